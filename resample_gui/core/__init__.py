@@ -1,0 +1,1 @@
+"""Tables, models and resampling. Nothing here uses Qt or touches a file."""

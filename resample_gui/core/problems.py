@@ -1,0 +1,63 @@
+"""What the program tells users: a refusal, or a problem that stands beside a result."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A button that answers a problem.
+
+    `changes` is part of an analysis file, such as `{"method": {"group_by": "clinic"}}`, and is merged into it.
+    """
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Literal["note", "warning"]
+    message: str
+    fix: Fix | None = None
+
+    def to_dict(self) -> dict[str, str]:
+        return {"severity": self.severity, "message": self.message}
+
+
+class InputError(ValueError):
+    """Bad input. The message gives the fact with its numbers, then the way out.
+
+    `field` names the parameter at fault, so that the form can put the message beside it.
+    """
+
+    def __init__(self, message: str, field: str | None = None, fix: Fix | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.fix = fix
+
+
+def note(message: str, fix: Fix | None = None) -> Problem:
+    return Problem("note", message, fix)
+
+
+def warning(message: str, fix: Fix | None = None) -> Problem:
+    return Problem("warning", message, fix)
+
+
+def listed(words: Iterable[str], most: int = 5) -> str:
+    """`a, b and c`, ending in `and 4 more` past `most`."""
+    shown = list(words)
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Iterable[str], most: int = 5) -> str:
+    return listed((f'"{name}"' for name in names), most)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row` or `1,200 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

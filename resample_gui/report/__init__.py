@@ -1,0 +1,1 @@
+"""A result as plain data for people: a finding, tables and charts."""

@@ -1,0 +1,115 @@
+"""A chart as plain data. One view draws it for the screen and for every export."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+# A role, which the theme turns into a colour; a number picks from the palette for series.
+Colour = Literal["training", "validation", "ink", "faint", "accent"] | int
+Dash = Literal["solid", "dashed", "dotted"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    """Something drawn, over the marks before it. One with a `label` has an entry in the legend."""
+
+    colour: Colour = "ink"
+    opacity: float = 1.0
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """Joined points. A NaN leaves a gap, so that one mark can hold many thin lines."""
+
+    x: ArrayLike
+    y: ArrayLike
+    width: float = 2.0
+    dash: Dash = "solid"
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    """Each point may have a text to show on hover, and a number that a click on it reports."""
+
+    x: ArrayLike
+    y: ArrayLike
+    size: float = 7.0
+    symbol: Literal["dot", "ring", "cross", "diamond"] = "dot"
+    tips: Sequence[str] = ()
+    picks: Sequence[int] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals(Mark):
+    """Capped bars from `low` to `high`: upright at x = `at`, or lying at y = `at`."""
+
+    at: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+    upright: bool = True
+    width: float = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(Mark):
+    """Filled rectangles: a histogram's bars, or the cells of a diagram. The four sides broadcast together."""
+
+    left: ArrayLike
+    right: ArrayLike
+    bottom: ArrayLike
+    top: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    x: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A line across the whole plot: upright at x = `at`, or lying at y = `at`."""
+
+    at: float
+    upright: bool = False
+    width: float = 1.5
+    dash: Dash = "dashed"
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Mark):
+    """Plain text centred on each point."""
+
+    x: ArrayLike
+    y: ArrayLike
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`limits`, `ticks` and the marks are in the data's units, on a log axis too.
+
+    Without `limits` the axis covers the marks. `ticks` replaces the automatic ones; empty means none.
+    """
+
+    label: str = ""
+    limits: tuple[float, float] | None = None
+    ticks: Sequence[tuple[float, str]] | None = None
+    log: bool = False
+    whole_numbers: bool = False
+    reversed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup."""
+
+    name: str
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark] = field(default_factory=tuple)
