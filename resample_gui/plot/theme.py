@@ -31,7 +31,7 @@ LIGHT = Theme(
     accent="#b5173f",
     training="#0072b2",
     validation="#e8860c",
-    series=("#009e73", "#882255", "#332288", "#d98cb8", "#6b5b00", "#55c4d4", "#a070f0", "#004d40"),
+    series=("#10b874", "#8b006c", "#8b5c00", "#b559ff", "#162c9e", "#e59fba", "#a3aff7", "#7010e0"),
 )
 DARK = Theme(
     background="#1c1f23",
@@ -40,7 +40,7 @@ DARK = Theme(
     accent="#ff6b81",
     training="#4aa8e8",
     validation="#f5a031",
-    series=("#2fc49a", "#cc5588", "#8068f0", "#f7c3df", "#eeee77", "#99eeee", "#aa7733", "#3d8578"),
+    series=("#66ffb7", "#b842a5", "#966a13", "#8159f8", "#f0db7d", "#c592b5", "#aed5ff", "#29824d"),
 )
 
 
