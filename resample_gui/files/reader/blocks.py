@@ -1,0 +1,187 @@
+"""Has pandas parse the rows, in blocks that are small enough for progress, Cancel and a second thread."""
+
+import io
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from resample_gui.core.problems import InputError
+from resample_gui.core.reading import Reading
+from resample_gui.files.reader.columns import without_values
+from resample_gui.files.reader.layout import Layout
+from resample_gui.files.reader.markers import STANDARD, is_missing_value
+from resample_gui.files.reader.numbers import EXACT
+from resample_gui.files.reader.records import CHARACTERS, line_number
+from resample_gui.files.reader.repairs import TOTAL_HINTS, Repair, repaired
+from resample_gui.files.reader.words import Piece, Words
+
+
+@dataclass
+class Block:
+    start: int
+    end: int
+    pieces: dict[int, Piece] = field(default_factory=dict)
+    repairs: list[Repair] = field(default_factory=list)
+    mended: bytes | None = None
+    rows: int = 0
+
+
+class BlockParser:
+    """Lets pandas convert plain numbers, and keeps as words whatever it might misread."""
+
+    def __init__(self, layout: Layout, reading: Reading) -> None:
+        self.layout, self.reading = layout, reading
+        self.decimal = reading.decimal or layout.habits.decimal or "."
+        if self.decimal == CHARACTERS[layout.separator]:
+            self.decimal = "."
+        self.as_words: dict[int, object] = {}
+        self.markers: dict[int, set[str]] = {}
+        self.repeating: set[int] = set()
+        columns = zip_longest(*layout.sample, [""] * layout.width, fillvalue="")
+        for place, (cells, found) in enumerate(zip(columns, layout.classes)):
+            distinct = set(cells)
+            if 2 * len(distinct) < len(cells):
+                self.repeating.add(place)
+            if found in ("text", "date") or self._needs_words(distinct):
+                self.as_words[place] = self._word_type(place)
+            elif markers := {cell for cell in distinct if found == "number" and is_missing_value(cell)} - set(STANDARD):
+                self.markers[place] = markers
+
+    def _word_type(self, place: int) -> object:
+        return "category" if place in self.repeating else object
+
+    def _needs_words(self, cells: set[str]) -> bool:
+        """Whether pandas could take the thousands mark in 1.200 for a decimal point."""
+        dotted = [cell for cell in cells if "." in cell]
+        if not dotted or self.decimal != ".":
+            return False
+        if self.reading.decimal == "," or self.layout.habits.decimal == ",":
+            return True
+        return self.layout.separator != "comma" and not (self.reading.decimal or self.layout.habits.decimal)
+
+    def parse(self, start: int, end: int) -> Block:
+        block = Block(start, end)
+        text = self._text(block)
+        try:
+            pieces = None if self._looks_untidy(text) else self._pieces(text)
+        except pd.errors.ParserError:
+            pieces = None
+        if pieces is None or self._has_odd_rows(text, pieces):
+            block.mended, block.repairs = repaired(self.layout, start, end, self.reading)
+            try:
+                pieces = self._pieces(block.mended) if block.mended else {}
+            except pd.errors.ParserError as error:
+                line = line_number(self.layout.data, start)
+                raise InputError(
+                    f"The rows from line {line:,} cannot be read ({error}). Check the separator."
+                ) from None
+        block.pieces, block.rows = pieces, len(pieces[0]) if pieces else 0
+        return block
+
+    def words(self, block: Block, places: Collection[int]) -> dict[int, Piece]:
+        """These columns of a parsed block, as they were written."""
+        return self._read(self._text(block), {place: self._word_type(place) for place in places}, places)
+
+    def _text(self, block: Block) -> bytes:
+        return bytes(memoryview(self.layout.data)[block.start : block.end]) if block.mended is None else block.mended
+
+    def _read(self, text: bytes, as_words: dict[int, object], places: Collection[int]) -> dict[int, Piece]:
+        layout = self.layout
+        missing = {place: [*STANDARD, *self.markers.get(place, ())] for place in places if place not in as_words}
+        # pandas takes the width from the first row, so it is given one that is neither short nor long.
+        first = CHARACTERS[layout.separator].join("0" * layout.width).encode() + b"\n"
+        frame = pd.read_csv(
+            io.BytesIO(first + text),
+            sep=r"\s+" if layout.separator == "spaces" else CHARACTERS[layout.separator],
+            header=None,
+            usecols=None if len(places) == layout.width else list(places),
+            dtype=as_words or None,
+            decimal=self.decimal,
+            na_values=missing if as_words or self.markers else STANDARD,
+            keep_default_na=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+        return {place: without_values(_piece(series), self.reading.missing) for place, series in frame.items()}
+
+    def _pieces(self, text: bytes) -> dict[int, Piece]:
+        pieces = self._read(text, self.as_words, range(self.layout.width))
+        whole = [place for place, piece in pieces.items() if not isinstance(piece, Words) and _are_whole(piece)]
+        if whole and not _has_padded_digits(text, CHARACTERS[self.layout.separator]):
+            whole = [place for place in whole if np.fmax.reduce(pieces[place]) > EXACT]  # type: ignore[arg-type]
+        return pieces | self._read(text, dict.fromkeys(whole, "category"), whole) if whole else pieces
+
+    def _looks_untidy(self, text: bytes) -> bool:
+        """Whether a line may be a comment."""
+        return (b"#" in text and (text.startswith(b"#") or b"\n#" in text)) or text.startswith((b"//", b"```"))
+
+    def _has_odd_rows(self, text: bytes, pieces: dict[int, Piece]) -> bool:
+        """Whether a row may be empty, short, a total or the header again."""
+        layout = self.layout
+        for place, piece in pieces.items():
+            name = layout.header[place].encode() if place < len(layout.header) else b""
+            if isinstance(piece, Words) and (place < 3 or layout.classes[place] != "text"):
+                if name and b"\0" + name + b"\0" in b"\0" + piece.packed + b"\0":
+                    return True
+                hints = (
+                    (b"subtotal", b"sub-total", b"sub total", b"zwischen", b"sous-")
+                    if layout.classes[place] == "text"
+                    else TOTAL_HINTS
+                )
+                if place < 3 and any(map(piece.packed.lower().__contains__, hints)):
+                    return True
+        empty = _blanks(pieces[layout.width - 1])
+        if not empty.any():
+            return False
+        if layout.separator == "spaces" or text.count(CHARACTERS[layout.separator].encode()) < len(empty) * (
+            layout.width - 1
+        ):
+            return True
+        return all((empty := empty & _blanks(piece)).any() for piece in pieces.values())
+
+
+def _piece(series: pd.Series) -> Piece:
+    """The column without the row that was put first."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        words, codes = series.cat.categories.tolist(), series.cat.codes.to_numpy()
+        if not (codes[1:] == codes[0]).any():
+            del words[codes[0]]
+            codes = codes - (codes > codes[0])
+        return Words.of(codes[1:], words)
+    values = np.asarray(series.array)[1:]
+    if values.dtype.kind in "iuf":
+        return values.astype(float, copy=False)
+    codes, distinct = pd.factorize(values)
+    return Words.of(codes.astype(np.int32), list(map(str, distinct.tolist())))
+
+
+def _blanks(piece: Piece) -> np.ndarray:
+    if not isinstance(piece, Words):
+        return np.isnan(piece)
+    if b"\0\0" not in b"\0" + piece.packed.translate(None, b" \t") + b"\0":
+        return np.zeros(len(piece), bool)
+    return np.array([not word.strip() for word in piece.unpack()])[piece.codes]
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return not any((np.floor(some) < some).any() for some in (values[:50], values)) and not np.isnan(values).all()
+
+
+def _has_padded_digits(text: bytes, separator: str) -> bool:
+    """Whether some cell is digits with a leading zero, which pandas would drop."""
+    characters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
+    edges = np.zeros(256, bool)
+    edges[list(b'\n\t "' + separator.encode())] = True
+    digit = characters - np.uint8(48) < 10
+    places = np.flatnonzero((characters[1:-1] == 48) & digit[2:] & ~digit[:-2]) + 1
+    places = places[edges[characters[places - 1]]]
+    while len(places):
+        places += 1
+        if edges[characters[places]].any():
+            return True
+        places = places[digit[places]]
+    return False

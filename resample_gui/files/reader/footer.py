@@ -1,0 +1,114 @@
+"""Finds the totals and notes under a table. A totals row is known by its label, since any row can equal a sum."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from resample_gui.files.reader.classes import VALUES, Class, Row, agreement, class_of, filled, is_comment, is_ruler
+
+_TOTAL = r"totals?|sum|summe|gesamt|gesamtsumme|insgesamt|totale|totaal|totalt|total général|somme|suma|合计|合計|итого"
+_PLAIN_TOTAL = re.compile(
+    rf"\W*(?:(?:grand|overall|sub)[- ]?)?(?:{_TOTAL}|mean|mittelwert|moyenne) ?(?:\(.*\))?\W*", re.I
+)
+SUBTOTAL = re.compile(r"\W*(?:sub[- ]?total|zwischensumme|sous-total)\b.*", re.I)
+# These also name ratings, people and films, so they need a second sign.
+_MAYBE_TOTAL = re.compile(
+    rf"(?:.* )?(?:{_TOTAL})\b.*|all(?: .*)?|(?:overall|average|avg|mean|median|durchschnitt|promedio|media)\b.*"
+    r"|(?:min|max|minimum|maximum|count|n|sd|se|sem|std|st\.? ?dev|std\.? ?dev|standard \w+|variance)\W*",
+    re.I,
+)
+_NOTE = re.compile(
+    r"(?:sources?|notes?|quelle|fuente|data source|legend|key|n)\s*[:=]|[*†©]+\s*\w|\(?\d+ rows?\b|-+ ?end\b"
+    r"|(?:generated|exported|printed|downloaded|retrieved|last updated|copyright|end of)\b",
+    re.I,
+)
+MOST_FOOTER_ROWS = 100
+
+
+def label_of(row: Row) -> tuple[int, str]:
+    """The place and text of the cell that may mark the row as a total: the first of its cells that holds words."""
+    return next(((place, cell) for place, cell in enumerate(row) if class_of(cell) == "text"), (0, ""))
+
+
+def is_total_label(label: str) -> bool:
+    return bool(_PLAIN_TOTAL.fullmatch(label))
+
+
+def is_inner_total(row: Row, classes: Sequence[Class]) -> bool:
+    """Whether a row amid the table is a total for certain. There, "Total" among labels may be a level."""
+    place, label = label_of(row)
+    among_values = place < len(classes) and classes[place] in VALUES
+    return bool(SUBTOTAL.fullmatch(label)) or (among_values and is_total_label(label))
+
+
+class FooterSearch:
+    """`is_level` says whether a label also stands further up in a column, and `adds_up` whether a row sums it up."""
+
+    def __init__(
+        self,
+        rows: list[Row],
+        classes: Sequence[Class],
+        is_level: Callable[[int, str], bool],
+        adds_up: Callable[[int], bool],
+    ) -> None:
+        self.rows, self.classes, self.is_level, self.adds_up = rows, classes, is_level, adds_up
+        self.used = sum(found != "empty" for found in classes)
+        self.body = rows[max(0, len(rows) - 2 * MOST_FOOTER_ROWS) : max(1, len(rows) // 2, len(rows) - 20)]
+
+    def find(self) -> int:
+        """The position of the first row that is not part of the table."""
+        start = len(self.rows)
+        for index in range(len(self.rows) - 1, max(0, len(self.rows) - MOST_FOOTER_ROWS), -1):
+            row = self.rows[index]
+            if not any(row):
+                start = index if start == index + 1 else start
+            elif self._is_total(index) or self._is_note(index):
+                start = index
+            elif not self._may_follow(row):
+                break
+        return start
+
+    def _may_follow(self, row: Row) -> bool:
+        """Whether the row belongs to a footer, if one has begun above it."""
+        fitting, other = agreement(row, self.classes)
+        if _MAYBE_TOTAL.fullmatch(label_of(row)[1]) or is_ruler(row):
+            return True
+        return self.used > 1 and not fitting and (other > 0 or 2 * len(filled(row)) <= self.used)
+
+    def _is_total(self, index: int) -> bool:
+        row = self.rows[index]
+        place, label = label_of(row)
+        plain = is_total_label(label)
+        if not (plain or _MAYBE_TOTAL.fullmatch(label)) or not any(class_of(cell) == "number" for cell in row):
+            return False
+        if place >= len(self.classes) or self.classes[place] != "text":
+            return plain or place == 0
+        if self.is_level(place, label):
+            return False
+        labels = [at for at, found in enumerate(self.classes) if found in ("text", "date") and at != place]
+        bare = bool(labels) and not any(row[at] for at in labels if at < len(row))
+        if plain:
+            return place == 0 or bare or not any(row[:place]) or self.adds_up(index)
+        return not any(self.rows[index - 1]) or self.adds_up(index)
+
+    def _is_note(self, index: int) -> bool:
+        row = self.rows[index]
+        cells, (fitting, other) = filled(row), agreement(row, self.classes)
+        after_gap = not any(self.rows[index - 1])
+        if is_ruler(row):
+            return len(row) < len(self.classes) or len(cells[0]) > 3
+        if fitting and not other and len(row) <= len(self.classes):
+            return False
+        if class_of(cells[0]) != "text" or any(
+            row[:1] == above[:1] for above in self.body if above is not row and row[0]
+        ):
+            return False
+        opens = is_comment(row) or _NOTE.match(cells[0])
+        if self.used == 1:
+            return bool(opens and (other or after_gap)) or (after_gap and other > 0)
+        if opens and (other or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
+            return True
+        if len(cells) > 1:
+            return after_gap and (other > fitting or len(row) > len(self.classes))
+        place = row.index(cells[0])
+        longest = max((len(above[place].split()) for above in self.body if place < len(above)), default=0)
+        return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2

@@ -1,0 +1,238 @@
+"""Finds the column names and the first row of data among titles, settings, units and comments."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+from resample_gui.core.problems import Problem, note, quoted
+from resample_gui.files.reader.classes import (
+    VALUES,
+    Class,
+    Row,
+    agreement,
+    class_of,
+    column_classes,
+    filled,
+    is_comment,
+    is_ruler,
+)
+from resample_gui.files.reader.dialect import spaced, usual_width
+from resample_gui.files.reader.levels import cleaned
+
+_UNIT = re.compile(
+    r"[(\[<].*[)\]>]|[-–%‰$€£#°]|°\s?[CFK]|[\w°%]+(/[\w^°]+)+|[kcmµμunpMG]?(g|m|s|l|L|N|V|A|W|J|Pa|Hz|M|mol|Wh)[23²³]?"
+    r"|(?i:K|h|hrs?|hours?|min|sec|seconds|minutes|days?|years?|yrs?|units?|deg\s?[cf]?|ppm|ppb|rpm|bpm|bar|psi|mmHg|dB"
+    r"|lbs?|in|ft|mph|mpg|usd|eur|gbp|a\.?u\.?|counts?|percent|pcs|kcal|yyyy.*|dd.mm.*|mm.dd.*|hh:mm.*)"
+)
+_SETTING = re.compile(
+    r".*[:=]|.*[:=] .*|(?i:(title|operator|author|instrument|device|serial|project|version|software|exported|created"
+    r"|generated|source|file ?name|user|sampl\w+ rate|report)\b.*)"
+)
+
+
+@dataclass(frozen=True)
+class Head:
+    """Positions among the first rows. `names` is None if the file has no header."""
+
+    names: int | None
+    data: int
+
+
+class HeaderSearch:
+    """Judges the first rows against the kinds that the columns have further down."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        written = [index for index, row in enumerate(rows) if any(row) and not is_ruler(row)]
+        plain = [index for index in written if not is_comment(rows[index])]
+        self.width = usual_width([rows[index] for index in plain or written])
+        regular = [rows[index] for index in plain or written if len(rows[index]) == self.width]
+        fullest = max((len(filled(row)) for row in regular), default=0)
+        regular = [row for row in regular if 2 * len(filled(row)) > fullest] or regular
+        self.body = spaced(regular[(len(regular) + 2) // 3 :] or regular)
+        self.classes: list[Class] = column_classes(self.body)
+        self.used = sum(found != "empty" for found in self.classes)
+        self.valued = sum(found in VALUES for found in self.classes)
+        self.written = written
+
+    def find(self, keep_rows: bool) -> Head:
+        wide = [index for index in self.written if self._is_wide(self.rows[index])] or self.written
+        # Rows that start with # are data if they agree with the columns, as ranks and colours do.
+        wide = [index for index in wide if not is_comment(self.rows[index]) or self._is_data(self.rows[index])] or wide
+        first = next((index for index in wide if self._is_data(self.rows[index])), wide[0])
+        names = self._names_above_values(wide) if self.valued else self._names_above_text(wide)
+        if names is None and not self.valued:
+            return Head(None, wide[0])
+        if names is None and self._values_as_names(self.rows[first]):
+            names = first
+        if names is None:
+            above = [index for index in self.written if index < first]
+            if not above or not self._could_name(self.rows[above[-1]]):
+                return Head(None, self._first_of_run(first))
+            names = above[-1]
+        return self.below(names, keep_rows)
+
+    def below(self, names: int, keep_rows: bool) -> Head:
+        """The head whose names are in this row, past any rulers, units and labels."""
+        data = names + 1
+        for index in range(names + 1, min(names + 5, len(self.rows) - 1)):
+            row = self.rows[index]
+            drawn = is_ruler(row) and index == data and (len(row) == 1 or min(map(len, filled(row))) > 1)
+            if drawn or (not keep_rows and self._describes(row)):
+                data = index + 1
+            elif any(row):
+                break
+        return Head(names, data)
+
+    def _is_wide(self, row: Row) -> bool:
+        count = len(filled(row))
+        if self.used == 1 or (not row[0] and count >= self.used - 1):
+            return True
+        return count > 1 and 2 * count >= self.used and (len(row) >= self.width - 1 or 2 * count > self.used)
+
+    def _is_data(self, row: Row) -> bool:
+        fitting, other = agreement(row, self.classes)
+        return fitting > 0 and (other == 0 or (fitting > 2 * other and self.width > 2))
+
+    def _is_names(self, row: Row) -> bool:
+        fitting, other = agreement(row, self.classes)
+        if len(row) == self.width - 1:
+            fitting, other = min((fitting, other), agreement(["", *row], self.classes), key=lambda pair: -pair[1])
+        return other > 0 and other >= fitting
+
+    def _is_setting(self, row: Row) -> bool:
+        cells = filled(row)
+        return len(cells) <= 2 and bool(_SETTING.fullmatch(cells[0]))
+
+    def _names_above_values(self, wide: list[int]) -> int | None:
+        names: int | None = None
+        data = 0
+        for position, index in enumerate(wide):
+            row = self.rows[index]
+            if not self._is_names(row):
+                data += self._is_data(row) and not self._is_setting(row) and not self._is_title(row, position)
+                if data > (30 if self.used == 2 else 3):
+                    break
+            elif names is None and not data:
+                names = index
+            elif self._takes_over(names, index, data, len(wide) - position - 1):
+                names, data = index, 0
+        return names
+
+    def _is_title(self, row: Row, position: int) -> bool:
+        """Whether a first row such as `Sales by shop, 2024` is wordier than any label below it."""
+        return position == 0 and len(row[0].split()) > max(len(other[0].split()) for other in self.body)
+
+    def _takes_over(self, earlier: int | None, index: int, data: int, following: int) -> bool:
+        """Whether this row is the header, and the one that seemed so before was a title or a setting."""
+        row, above = self.rows[index], self.rows[earlier] if earlier is not None else []
+        after_gap = not any(self.rows[index - 1]) or len(filled(self.rows[index - 1])) < min(2, self.used)
+        if not following or row == above or self._is_units(row):
+            return False
+        if data:
+            narrow = all(len(filled(other)) < max(3, self.used) for other in self.rows[:index])
+            return after_gap and narrow and len(filled(row)) >= self.used and (following > data or self.used > 2)
+        if self._is_setting(above) and not (earlier == index - 1 and self.used == 2 and above[0].isalpha()):
+            return True
+        if len(set(filled(row))) > len(set(filled(above))) + (not above[0] and len(above) > 2 and all(above[1:])):
+            return not agreement(row, self.classes)[0]
+        if len(filled(row)) < len(filled(above)) or agreement(row, self.classes)[0]:
+            return False
+        wordier = len(" ".join(above).split()) > len(" ".join(row).split())
+        return (
+            after_gap
+            or any(agreement(above, self.classes)[:1])
+            or (self.used <= 2 and (wordier or self._is_setting(above)))
+        )
+
+    def _names_above_text(self, wide: list[int]) -> int | None:
+        gaps = [later for earlier, later in pairwise(wide[:4]) if not any(self.rows[later - 1])]
+        titled = self.used <= 2 and gaps and gaps[0] == wide[1] and len(wide) > 3 and len(gaps) == 1
+        names = gaps[0] if titled and len(" ".join(self.rows[wide[0]]).split()) > self.used else wide[0]
+        below = [self.rows[index] for index in wide if index > names]
+        # Names do not come back as values, unless a whole header was pasted in again.
+        if self.used > 1:
+            below = [row for row in below if row != self.rows[names]]
+        recurs = [cell in column for cell, column in zip(self.rows[names], zip_longest(*below)) if cell]
+        return None if recurs and all(recurs) else names
+
+    def _values_as_names(self, row: Row) -> bool:
+        """Whether a row of numbers is a header of years, doses or wavelengths."""
+        places = [place for place, found in enumerate(self.classes[: len(row)]) if found == "number"]
+        others = [other for other in self.body if other is not row and len(other) >= len(row)]
+        if agreement(row, self.classes)[1]:
+            return class_of(row[0]) == "text" and self.classes[0] in VALUES
+        if not others or len(set(row)) < len(filled(row)):
+            return False
+        if not row[0] and all(row[1:]) and all(other[0] for other in others):
+            return True
+        return _is_series([row[place] for place in places]) and not any(
+            _is_series([other[place] for place in places]) for other in others
+        )
+
+    def _could_name(self, row: Row) -> bool:
+        """Whether the line just above the data is a header with blanks in it, or written as a comment."""
+        if is_comment(row):
+            return len(uncommented(row)) == self.width and not any(map(_SETTING.fullmatch, row))
+        return len(row) == self.width and (len(filled(row)) > 1 or not row[0] or len(row[0].split()) == 1)
+
+    def _first_of_run(self, index: int) -> int:
+        """Rows with many missing cells may come before the first full one."""
+        while index and len(row := self.rows[index - 1]) == self.width and any(row) and not is_comment(row):
+            if agreement(row, self.classes)[1] or self._is_title(row, 0):
+                break
+            index -= 1
+        return index
+
+    def _is_units(self, row: Row) -> bool:
+        cells = [cell for cell, found in zip(row, self.classes) if cell and found in VALUES]
+        units = [cell for cell in cells if _UNIT.fullmatch(cell) and class_of(cell) != "number"]
+        return 2 * len(units) > len(cells) and any(class_of(cell) == "text" for cell in cells)
+
+    def _describes(self, row: Row) -> bool:
+        """Whether a row under the names holds units or labels, and is not a row of data with an odd cell."""
+        fitting, other = agreement(row, self.classes)
+        if fitting or not other or is_comment(row):
+            return False
+        labels = [(cell, place) for place, cell in enumerate(row[: self.width]) if self.classes[place] == "text"]
+        if any(cell and cell == below[place] for cell, place in labels for below in self.body if below is not row):
+            return False
+        wordy = all(" " in cell for cell in filled(row)) and len(row) > 1
+        return self._is_units(row) or wordy or (other > 1 and len(set(filled(row))) > 1)
+
+
+def _is_series(cells: list[str]) -> bool:
+    """Whether the cells are years in order, or three or more whole numbers in equal steps."""
+    if not cells or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    numbers = list(map(int, cells))
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if all(1900 <= number <= 2100 for number in numbers):
+        return all(step > 0 for step in steps) or all(step < 0 for step in steps)
+    return len(numbers) > 2 and len(steps) == 1 and min(steps) > 0 and (len(numbers) > 3 or numbers[0] == 0)
+
+
+def uncommented(row: Row, spaces: bool = True) -> Row:
+    """A header without the # that numpy and others put before it. `# of visits` keeps it."""
+    if row[0] == "#":
+        return row[1:] if spaces else row
+    return [re.sub(r"^(#|//) (?!of )", "", row[0]), *row[1:]]
+
+
+def distinct_names(header: Row, places: list[int]) -> tuple[list[str], list[Problem]]:
+    """A name for each of the columns in `places`, made up where the header has none or repeats one."""
+    given = [cleaned(header[place]) if place < len(header) else "" for place in places]
+    taken, seen, names = set(given), Counter[str](), []
+    for place, name in zip(places, given):
+        base = name or f"Column {place + 1}"
+        if not name or seen[name]:
+            name = f"{base} ({seen[base] + 1})" if name else base
+            while name in taken:
+                name += "'"
+        seen[base] += 1
+        taken.add(name)
+        names.append(name)
+    made = [name for name, old in zip(names, given) if name != old]
+    told = [note(f"Columns with a blank or repeated name are called {quoted(made)}.")] if made and header else []
+    return names, told

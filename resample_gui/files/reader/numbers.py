@@ -1,0 +1,158 @@
+"""Numbers as people write them: 1.234,5 and (1,200.00) and −3 %."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from resample_gui.core.arrays import Array, Floats, Mask
+from resample_gui.core.reading import Decimal
+from resample_gui.files.reader.markers import INFINITE, is_missing_value
+from resample_gui.files.reader.words import Cells
+
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr\.?|zł|Kč|Rs\.?|Fr\."
+# A lone letter against the digits is more often a label (3A) or a multiplier (5k) than a unit.
+_UNIT = r"(?<= )[^\W\d][\w/°²³]{0,11}\.?|(?!st|nd|rd|th)[a-zµμ][^\W\d][\w/]{0,6}|[gmsh]|°[CF]?|℃"
+_NUMBER = re.compile(
+    rf"'?(?P<open>\()?(?P<sign>[-+])? ?(?:(?P<before>{_CURRENCY}|%) ?)?(?P<inner>[-+(])?"
+    r"(?P<body>[.,]?9(?:[9.,' ]*9)?\.?)(?:(?:[eE]|[dD](?=[-+]))(?P<power>[-+]?9{1,3}))?"
+    rf" ?(?:(?P<after>{_CURRENCY}|[%‰])|(?P<unit>{_UNIT}))?(?P<close>[-)])?"
+)
+_BODIES = {
+    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])999(?:\1999)*|99?(?:{other}99)+{other}999)(?:{point}(?P<tail>9*))?")
+    for mark, point, other in ((".", r"\.", ","), (",", ",", r"\."))
+}
+_PLAIN = str.maketrans("−–‐‑’", "----'")
+EXACT = 2.0**53
+
+
+@dataclass(frozen=True)
+class Form:
+    """How the digits of one shape make a number."""
+
+    digits: int
+    decimals: int
+    power: str
+    negative: bool
+    sign: str  # a currency or percent sign
+    unit: str
+    mark: str  # the decimal mark that the shape proves
+    doubtful: str  # the mark in 9,999 or 9.999, which may stand before decimals or thousands
+    grouped: bool
+    accounting: bool
+
+    def values(self, digits: Array) -> Floats:
+        """`digits` holds characters, words × digits."""
+        count = len(digits)
+        if self.digits <= 15 and not self.power:
+            # Both sides are exact in a float, so the quotient is correctly rounded.
+            scale = 10.0 ** np.arange(self.digits - 1, -1, -1)
+            size = np.einsum("wd,d->w", digits[:, : self.digits] - 48.0, scale) / 10.0**self.decimals
+        else:
+            end = self.digits + self.power.count("9")
+            whole, tail, power = np.split(digits[:, :end], [self.digits - self.decimals, self.digits], axis=1)
+            point, e = (np.tile(bytearray(text), (count, 1)) for text in (b".", b"e-0" if "-" in self.power else b"e0"))
+            text = np.ascontiguousarray(np.hstack([whole, point, tail, e, power]))
+            with np.errstate(over="ignore"):
+                size = text.view(f"S{text.shape[1]}")[:, 0].astype(float)
+        return -size if self.negative else size
+
+
+@lru_cache(4096)
+def number_form(shape: str) -> Form | None:
+    match = _NUMBER.fullmatch(shape.translate(_PLAIN)) if len(shape) < 400 else None
+    if not match or ("(" in (match["open"], match["inner"])) != (match["close"] == ")"):
+        return None
+    signs = [sign for sign in match.group("open", "sign", "inner") if sign] + ["-"] * (match["close"] == "-")
+    body = match["body"]
+    readings = {mark: len(fit["tail"] or "") for mark, form in _BODIES.items() if (fit := form.fullmatch(body))}
+    if not readings or len(signs) > 1:
+        return None
+    mark = max(readings, key=readings.__getitem__)
+    doubtful = len(set(readings.values())) > 1
+    return Form(
+        digits=body.count("9"),
+        decimals=readings[mark],
+        power=match["power"] or "",
+        negative=signs in (["-"], ["("]),
+        sign=match["before"] or match["after"] or "",
+        unit=match["unit"] or "",
+        mark=mark if len(readings) == 1 or (doubtful and match["power"]) else "",
+        doubtful=mark if doubtful and not match["power"] else "",
+        grouped=bool(body.replace("9", "").replace(mark, "", 1)),
+        accounting=bool(match["close"]),
+    )
+
+
+@dataclass
+class Values:
+    """What each word of a column stands for: NaN if it is missing or, where `odd`, not of the column's kind."""
+
+    values: Floats
+    odd: Mask
+    markers: set[str] = field(default_factory=set)
+
+    def set_aside(self, shape: str, words: Array) -> None:
+        if is_missing_value(shape):
+            self.markers.add(shape.replace("9", "0"))
+        elif INFINITE.fullmatch(shape):
+            self.values[words] = np.inf
+        else:
+            self.odd[words] = True
+
+
+class Numbers(Values):
+    """A column's words as numbers. Doubtful marks are read as decimal marks until `settle` is called."""
+
+    def __init__(self, cells: Cells) -> None:
+        count = len(cells.weights)
+        super().__init__(np.full(count, np.nan), np.zeros(count, bool))
+        self.forms: Counter[Form] = Counter()
+        self.marks: Counter[str] = Counter()
+        self.doubtful = {".": np.zeros(count, bool), ",": np.zeros(count, bool)}
+        self.lengths = np.zeros(count, np.int16)  # of words that are only digits
+        self.padded = np.zeros(count, bool)
+        self.round_ending = False
+        units: dict[str, list[Array]] = {}
+        for shape, words, digits in cells.shapes():
+            if not (form := number_form(shape)):
+                self.set_aside(shape, words)
+                continue
+            self._add(form, words, digits, cells.weights[words])
+            if not shape.strip("9"):
+                self.lengths[words], self.padded[words] = len(shape), (digits[:, 0] == 48) & (len(shape) > 1)
+            if form.unit:
+                units.setdefault(form.unit, []).append(words)
+        self.unit = ""
+        for unit, groups in units.items():
+            words = np.concatenate(groups)
+            # Dropping a unit is safe only if nothing suggests that other cells are in another.
+            if len(units) == 1 and 2 * cells.weights[words].sum() > self.forms.total() + cells.parsed:
+                self.unit = unit
+            else:
+                self.values[words], self.odd[words] = np.nan, True
+
+    def _add(self, form: Form, words: Array, digits: Array, weights: Array) -> None:
+        self.values[words] = form.values(digits)
+        self.forms[form] += int(weights.sum())
+        if form.mark:
+            self.marks[form.mark] += int(weights.sum())
+        if form.doubtful:
+            # No number in thousands starts with 0.
+            proof = digits[:, 0] == 48
+            self.doubtful[form.doubtful][words[~proof]] = True
+            self.marks += Counter({form.doubtful: int(weights[proof].sum())})
+            self.round_ending |= bool((digits[:, form.digits - 1] == 48).any())
+
+    def looks_grouped(self) -> bool:
+        """Whether the column is like 1.200 beside 950: a program that kept that last 0 would also write 950.000."""
+        whole = self.lengths[self.lengths > 0]
+        return self.round_ending and len(whole) > 0 and np.median(whole) == 3
+
+    def settle(self, decimal: Decimal) -> bool:
+        """Read the other mark as a thousands mark, and say whether there was one."""
+        thousands = self.doubtful["," if decimal == "." else "."]
+        self.values[thousands] = np.round(self.values[thousands] * 1000)
+        return bool(thousands.any())

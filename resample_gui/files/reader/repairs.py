@@ -1,0 +1,116 @@
+"""Takes what is not a row of data out of a block of lines, and deals with rows of the wrong length."""
+
+import csv
+import io
+from dataclasses import dataclass
+
+from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
+from resample_gui.core.reading import Reading
+from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment
+from resample_gui.files.reader.footer import is_inner_total
+from resample_gui.files.reader.layout import KEEP_ROWS, Layout
+from resample_gui.files.reader.records import CHARACTERS, line_number, lines_of, split_rows
+
+TOTAL_HINTS = (b"total", b"sum", b"gesamt", b"mean")
+_MESSAGES = {
+    "empty": "Skipped {rows} with nothing in {them} ({lines}).",
+    "comment": 'Skipped {rows} of comments ({lines}), such as "{text}".',
+    "header": "Skipped {rows} in which the header comes again ({lines}).",
+    "total": 'Skipped {rows} of totals ({lines}), such as "{text}".',
+    "long": 'Left out {rows} with more cells than there are columns ({lines}), such as "{text}".',
+    "remark": 'Dropped text beyond the last column in {rows} ({lines}), such as "{text}".',
+    "joined": 'The last column holds an unquoted separator in {rows} ({lines}), which was read as text: "{text}".',
+    "short": 'The last cells of {rows} are absent and were read as missing ({lines}). Check that "{text}" lines up.',
+}
+
+
+@dataclass(frozen=True)
+class Repair:
+    """What was done to the row in this line of its block."""
+
+    what: str
+    line: int
+    text: str = ""
+
+
+def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[bytes, list[Repair]]:
+    """The block with only rows of data, none of them too long."""
+    rows, repairs = [], []
+    needed = max((place + 1 for place, found in enumerate(layout.classes) if found != "empty"), default=0)
+    header = layout.header[layout.row_names :]
+    for line, row in split_rows(lines_of(layout.data[start:end]), layout.separator):
+        if what := _not_data(row, header, layout, reading.keep_rows):
+            repairs.append(Repair(what, line, excerpt(row) if what != "empty" else ""))
+            continue
+        if len(row) < needed:
+            repairs.append(Repair("short", line, excerpt(row)))
+        elif any(row[layout.width :]):
+            what = _long_row(row, layout) or "long"
+            if what == "long" and not reading.skip_long_rows:
+                raise _too_long(row, line_number(layout.data, start) + line, layout.width)
+            repairs.append(Repair(what, line, excerpt(row[layout.width :] if what == "remark" else row)))
+            if what == "long":
+                continue
+            if what == "joined":
+                glue = {"comma": ", ", "semicolon": "; "}.get(layout.separator, " ")
+                row[layout.width - 1] = glue.join(filled(row[layout.width - 1 :]))
+        rows.append(row[: layout.width])
+    text = io.StringIO()
+    csv.writer(text, delimiter=CHARACTERS[layout.separator], lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue().encode(), repairs
+
+
+def _not_data(row: Row, header: Row, layout: Layout, keep_rows: bool) -> str | None:
+    if not any(row):
+        # In a single column, "" is how programs write a missing value.
+        return None if layout.width == 1 and row and layout.separator == "none" else "empty"
+    if keep_rows:
+        return None
+    if row == header and (len(row) > 1 or layout.classes[0] in VALUES) and not agreement(row, layout.classes)[0]:
+        return "header"
+    if is_comment(row) and (len(filled(row)) == 1 < layout.width or agreement(row, layout.classes)[1]):
+        return "comment" if len(row) != layout.width or not agreement(row, layout.classes)[0] else None
+    start = "".join(row[:3]).lower().encode()
+    return "total" if any(hint in start for hint in TOTAL_HINTS) and is_inner_total(row, layout.classes) else None
+
+
+def _long_row(row: Row, layout: Layout) -> str | None:
+    """What explains the extra cells, if they cannot have pushed others into the wrong columns."""
+    extra = filled(row[layout.width :])
+    if agreement(row, layout.classes)[1] or ("text" in layout.classes[:-1] and layout.classes[-1] not in VALUES):
+        return None
+    if any(class_of(cell) != "text" for cell in extra[-1:]):
+        return None
+    if layout.classes[-1] in VALUES:
+        return "remark"
+    return "joined" if class_of(row[layout.width - 1]) == "text" else None
+
+
+def _too_long(row: Row, line: int, width: int) -> InputError:
+    return InputError(
+        f'Line {line:,} has {len(row)} cells, but the table has {counted(width, "column")}: "{excerpt(row)}". '
+        "Put quotes around any cell that holds the separator, choose another separator, or leave out such rows.",
+        "separator",
+        Fix("Leave out such rows", {"reading": {"skip_long_rows": True}}),
+    )
+
+
+def told_repairs(layout: Layout, blocks: list[tuple[int, list[Repair]]]) -> list[Problem]:
+    """`blocks` holds where each block starts, with its repairs."""
+    problems = []
+    for what, message in _MESSAGES.items():
+        found = [(start, repair) for start, repairs in blocks for repair in repairs if repair.what == what]
+        if not found:
+            continue
+        firsts = {start: line_number(layout.data, start) for start in {start for start, _ in found[:4]}}
+        numbers = [f"{firsts[start] + repair.line}" for start, repair in found[:4]]
+        numbers += [f"{len(found) - 4:,} more"] * (len(found) > 4)
+        lines, them = ("line ", "it") if len(found) == 1 else ("lines ", "them")
+        text = message.format(
+            rows=counted(len(found), "row"), lines=lines + listed(numbers), them=them, text=found[0][1].text
+        )
+        if what in ("long", "remark", "short"):
+            problems.append(warning(text))
+        else:
+            problems.append(note(text, None if what in ("empty", "joined") else KEEP_ROWS))
+    return problems

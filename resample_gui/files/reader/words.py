@@ -1,0 +1,119 @@
+"""The cells of one column before its kind is known."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from resample_gui.core.arrays import Array, Floats, Ints
+from resample_gui.core.stopping import checkpoint
+
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+
+
+def visible(text: str) -> str:
+    """`text` with single plain spaces inside it and none around it."""
+    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+
+
+def _narrowed(text: bytes) -> bytes:
+    return text if text.isascii() or b"\xef\xbc" not in text else text.decode().translate(_FULL_WIDTH).encode()
+
+
+def shape_of(cell: str) -> str:
+    """The cell with every digit as 9. A million numbers or dates have a handful of shapes, each studied once."""
+    return visible(_narrowed(cell.encode()).translate(_NINES).decode())
+
+
+@dataclass(frozen=True)
+class Words:
+    """A run of cells as text: row i holds word `codes[i]`. The words are joined by NULs, to save memory."""
+
+    codes: Ints
+    packed: bytes
+    count: int
+
+    @classmethod
+    def of(cls, codes: Ints, words: Sequence[str]) -> "Words":
+        """A code of -1 is an empty cell."""
+        if len(codes) and codes.min() < 0:
+            codes, words = np.where(codes < 0, len(words), codes.astype(np.int32)), [*words, ""]
+        return cls(codes, "\0".join(words).encode(errors="replace"), len(words))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def unpack(self) -> list[str]:
+        return self.packed.decode().split("\0") if self.count else []
+
+    @property
+    def weights(self) -> Ints:
+        return np.bincount(self.codes, minlength=self.count)
+
+    def shapes(self) -> Iterator[tuple[str, Ints, Array]]:
+        """Each shape, the words that have it, and their digits as characters (words × digits)."""
+        text = _narrowed(self.packed) + b"\0"
+        nines, characters = text.translate(_NINES), np.frombuffer(text, np.uint8)
+        first = nines[: nines.index(b"\0") + 1]
+        if len(first) * self.count == len(nines) and nines == first * self.count:
+            digits = characters.reshape(self.count, -1)[:, _digit_places(first)]
+            yield visible(first[:-1].decode()), np.arange(self.count), digits
+            return
+        groups, shapes = pd.factorize(np.array(nines.split(b"\0")[: self.count], object))
+        starts = np.concatenate([[0], np.flatnonzero(characters == 0) + 1])
+        order = np.argsort(groups.astype(np.min_scalar_type(len(shapes))), kind="stable")
+        for shape, words in zip(shapes, np.split(order, np.cumsum(np.bincount(groups))[:-1])):
+            yield visible(shape.decode()), words, characters[starts[words, None] + _digit_places(shape)]
+
+
+def _digit_places(shape: bytes) -> Ints:
+    return np.flatnonzero(np.frombuffer(shape, np.uint8) == ord("9"))
+
+
+Piece = Words | Floats
+
+
+class Cells:
+    """A column as consecutive pieces: plain numbers that pandas parsed, and words. Words are numbered throughout."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+        self.texts = [piece for piece in pieces if isinstance(piece, Words)]
+        self.starts = np.cumsum([0, *(piece.count for piece in self.texts)])
+
+    @cached_property
+    def weights(self) -> Ints:
+        """How many cells hold each word."""
+        return np.concatenate([np.zeros(0, int), *(piece.weights for piece in self.texts)])
+
+    @cached_property
+    def parsed(self) -> int:
+        """How many cells are plain numbers."""
+        return sum(int(np.count_nonzero(~np.isnan(piece))) for piece in self.pieces if not isinstance(piece, Words))
+
+    def shapes(self) -> Iterator[tuple[str, Ints, Array]]:
+        for start, piece in zip(self.starts, self.texts):
+            checkpoint()
+            for shape, words, digits in piece.shapes():
+                yield shape, words + start, digits
+
+    def words(self, numbers: Ints) -> list[str]:
+        """The words with these numbers, which are in rising order."""
+        found = []
+        for start, piece, some in zip(
+            self.starts, self.texts, np.split(numbers, numbers.searchsorted(self.starts[1:]))
+        ):
+            words = piece.unpack() if len(some) else []
+            found += [visible(words[number]) for number in some - start]
+        return found
+
+    def spread(self, values: Array) -> Array:
+        """One value per row, from one per word."""
+        starts = iter(self.starts)
+        parts = [values[next(starts) :][piece.codes] if isinstance(piece, Words) else piece for piece in self.pieces]
+        return np.concatenate(parts)
