@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from resample_gui.core.problems import Problem, counted, note
+from resample_gui.core.problems import Fix, Problem, counted, note
 from resample_gui.core.reading import Reading
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Column, Table

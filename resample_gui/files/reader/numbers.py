@@ -21,7 +21,7 @@ _NUMBER = re.compile(
     rf" ?(?:(?P<after>{_CURRENCY}|[%‰])|(?P<unit>{_UNIT}))?(?P<close>[-)])?"
 )
 _BODIES = {
-    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])999(?:\1999)*|99?(?:{other}99)+{other}999)(?:{point}(?P<tail>9*))?")
+    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])999(?:\1[9]99)*|99?(?:{other}99)+{other}999)(?:{point}(?P<tail>9*))?")
     for mark, point, other in ((".", r"\.", ","), (",", ",", r"\."))
 }
 _PLAIN = str.maketrans("−–‐‑’", "----'")
