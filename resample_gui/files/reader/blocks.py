@@ -8,6 +8,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from resample_gui.core.arrays import Mask
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
 from resample_gui.files.reader.columns import without_values
@@ -15,8 +16,8 @@ from resample_gui.files.reader.layout import Layout
 from resample_gui.files.reader.markers import STANDARD, is_missing_value
 from resample_gui.files.reader.numbers import EXACT
 from resample_gui.files.reader.records import CHARACTERS, line_number
-from resample_gui.files.reader.repairs import TOTAL_HINTS, Repair, repaired
-from resample_gui.files.reader.words import Piece, Words
+from resample_gui.files.reader.repairs import SUBTOTAL_HINTS, TOTAL_HINTS, Repair, repaired
+from resample_gui.files.reader.words import Piece, Words, are_whole
 
 
 @dataclass
@@ -66,7 +67,7 @@ class BlockParser:
         block = Block(start, end)
         text = self._text(block)
         try:
-            pieces = None if self._looks_untidy(text) else self._pieces(text)
+            pieces = None if _may_have_comments(text) else self._pieces(text)
         except pd.errors.ParserError:
             pieces = None
         if pieces is None or self._has_odd_rows(text, pieces):
@@ -91,8 +92,10 @@ class BlockParser:
     def _read(self, text: bytes, as_words: dict[int, object], places: Collection[int]) -> dict[int, Piece]:
         layout = self.layout
         missing = {place: [*STANDARD, *self.markers.get(place, ())] for place in places if place not in as_words}
-        # pandas takes the width from the first row, so it is given one that is neither short nor long.
-        first = CHARACTERS[layout.separator].join("0" * layout.width).encode() + b"\n"
+        # pandas takes the width from the first row, so it is given one of the right length. The row's letters stop
+        # it from making numbers of a category's levels, and its zeros from making booleans of words.
+        cells = ("x" if place in as_words else "0" for place in range(layout.width))
+        first = CHARACTERS[layout.separator].join(cells).encode() + b"\n"
         frame = pd.read_csv(
             io.BytesIO(first + text),
             sep=r"\s+" if layout.separator == "spaces" else CHARACTERS[layout.separator],
@@ -110,38 +113,36 @@ class BlockParser:
 
     def _pieces(self, text: bytes) -> dict[int, Piece]:
         pieces = self._read(text, self.as_words, range(self.layout.width))
-        whole = [place for place, piece in pieces.items() if not isinstance(piece, Words) and _are_whole(piece)]
+        whole = {place: one for place, one in pieces.items() if not isinstance(one, Words) and are_whole(one)}
+        whole = {place: values for place, values in whole.items() if not np.isnan(values).all()}
         if whole and not _has_padded_digits(text, CHARACTERS[self.layout.separator]):
-            whole = [place for place in whole if np.fmax.reduce(pieces[place]) > EXACT]  # type: ignore[arg-type]
+            whole = {place: values for place, values in whole.items() if np.fmax.reduce(values) > EXACT}
         return pieces | self._read(text, dict.fromkeys(whole, "category"), whole) if whole else pieces
 
-    def _looks_untidy(self, text: bytes) -> bool:
-        """Whether a line may be a comment."""
-        return (b"#" in text and (text.startswith(b"#") or b"\n#" in text)) or text.startswith((b"//", b"```"))
-
     def _has_odd_rows(self, text: bytes, pieces: dict[int, Piece]) -> bool:
-        """Whether a row may be empty, short, a total or the header again."""
-        layout = self.layout
-        for place, piece in pieces.items():
-            name = layout.header[place].encode() if place < len(layout.header) else b""
-            if isinstance(piece, Words) and (place < 3 or layout.classes[place] != "text"):
-                if name and b"\0" + name + b"\0" in b"\0" + piece.packed + b"\0":
-                    return True
-                hints = (
-                    (b"subtotal", b"sub-total", b"sub total", b"zwischen", b"sous-")
-                    if layout.classes[place] == "text"
-                    else TOTAL_HINTS
-                )
-                if place < 3 and any(map(piece.packed.lower().__contains__, hints)):
-                    return True
-        empty = _blanks(pieces[layout.width - 1])
+        """Whether a row may be empty, short, a total or the header again. The slow search runs only then."""
+        if any(isinstance(piece, Words) and self._has_odd_words(place, piece) for place, piece in pieces.items()):
+            return True
+        separator, width = self.layout.separator, self.layout.width
+        empty = _blanks(pieces[width - 1])
         if not empty.any():
             return False
-        if layout.separator == "spaces" or text.count(CHARACTERS[layout.separator].encode()) < len(empty) * (
-            layout.width - 1
-        ):
+        if separator == "spaces" or text.count(CHARACTERS[separator].encode()) < len(empty) * (width - 1):
             return True
         return all((empty := empty & _blanks(piece)).any() for piece in pieces.values())
+
+    def _has_odd_words(self, place: int, piece: Words) -> bool:
+        layout = self.layout
+        labels = layout.classes[place] == "text"
+        if place >= 3 and labels:
+            return False
+        if place < len(layout.header) and layout.header[place] and piece.holds(layout.header[place]):
+            return True
+        return place < 3 and any(map(piece.packed.lower().__contains__, SUBTOTAL_HINTS if labels else TOTAL_HINTS))
+
+
+def _may_have_comments(text: bytes) -> bool:
+    return text.startswith((b"#", b"//")) or (b"#" in text and b"\n#" in text)
 
 
 def _piece(series: pd.Series) -> Piece:
@@ -159,16 +160,12 @@ def _piece(series: pd.Series) -> Piece:
     return Words.of(codes.astype(np.int32), list(map(str, distinct.tolist())))
 
 
-def _blanks(piece: Piece) -> np.ndarray:
+def _blanks(piece: Piece) -> Mask:
     if not isinstance(piece, Words):
         return np.isnan(piece)
     if b"\0\0" not in b"\0" + piece.packed.translate(None, b" \t") + b"\0":
         return np.zeros(len(piece), bool)
     return np.array([not word.strip() for word in piece.unpack()])[piece.codes]
-
-
-def _are_whole(values: np.ndarray) -> bool:
-    return not any((np.floor(some) < some).any() for some in (values[:50], values)) and not np.isnan(values).all()
 
 
 def _has_padded_digits(text: bytes, separator: str) -> bool:

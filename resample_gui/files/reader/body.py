@@ -1,7 +1,8 @@
 """Reads the rows under the header into a table."""
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -20,10 +21,11 @@ from resample_gui.files.reader.layout import KEEP_ROWS, Layout, no_rows
 from resample_gui.files.reader.numbers import Numbers
 from resample_gui.files.reader.records import lines_of, row_end, split_rows
 from resample_gui.files.reader.repairs import told_repairs
-from resample_gui.files.reader.words import Cells, Words
+from resample_gui.files.reader.words import Cells, Words, are_whole
 
 BLOCK_BYTES = 2 << 20
 TAIL_BYTES = 16 << 10
+THREADS = min(4, os.cpu_count() or 1)
 
 
 class Body:
@@ -36,23 +38,31 @@ class Body:
         self.problems: list[Problem] = []
 
     def read(self) -> Table:
-        *spans, (start, end) = self._spans()
-        pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-        try:
-            for block in pool.map(lambda span: self.parser.parse(*span), spans):
-                checkpoint()
-                self.blocks.append(block)
-                self.progress(0.8 * block.end / end)
-        finally:
-            pool.shutdown(cancel_futures=True)
-        if (end := self._without_footer(start, end)) > start:
-            self.blocks.append(self.parser.parse(start, end))
+        for block in self._parsed():
+            checkpoint()
+            self.blocks.append(block)
+            self.progress(0.8 * block.end / len(self.layout.data))
+            if block.repairs and block.repairs[-1].what == "table":
+                break
         repairs = told_repairs(self.layout, [(block.start, block.repairs) for block in self.blocks])
         self.blocks = [block for block in self.blocks if block.rows]
         if not self.blocks:
             raise no_rows(self.layout.header)
         columns = self._columns()
         return Table(tuple(columns), (*self.layout.problems, *repairs, *self.problems))
+
+    def _parsed(self) -> Iterator[Block]:
+        *spans, (start, end) = self._spans()
+        with ThreadPoolExecutor(THREADS) as pool:
+            # Only a few blocks are ever waiting, so a stop takes effect at once.
+            waiting = deque(pool.submit(self.parser.parse, *span) for span in spans[: 2 * THREADS])
+            for span in spans[2 * THREADS :]:
+                yield waiting.popleft().result()
+                waiting.append(pool.submit(self.parser.parse, *span))
+            while waiting:
+                yield waiting.popleft().result()
+        if (end := self._without_footer(start, end)) > start:
+            yield self.parser.parse(start, end)
 
     def _spans(self) -> list[tuple[int, int]]:
         """Runs of whole rows. The last is short, and is searched for a footer."""
@@ -89,7 +99,7 @@ class Body:
     def _is_level(self, tail: list[Row], place: int, label: str) -> bool:
         above = (block.pieces.get(place) for block in self.blocks)
         return sum(row[place : place + 1] == [label] for row in tail) > 1 or any(
-            isinstance(piece, Words) and label in piece.unpack() for piece in above
+            isinstance(piece, Words) and piece.holds(label) for piece in above
         )
 
     def _adds_up(self, tail: list[Row], index: int) -> bool:
@@ -158,6 +168,13 @@ class Body:
             columns.append(column := reader.read())
             if column.kind != "category":
                 reader.markers |= self.parser.markers.get(place, set())
+            if (
+                self.parser.decimal == ","
+                and column.kind == "number"
+                and reader.cells.parsed
+                and not are_whole(column.values)
+            ):
+                reader.spellings.insert(0, "decimal commas")
             # Letting go of each column's pieces keeps one copy of the table in memory.
             reader.cells = Cells([])
             for block in self.blocks:

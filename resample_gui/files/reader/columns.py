@@ -15,7 +15,7 @@ from resample_gui.files.reader.classes import class_of
 from resample_gui.files.reader.dates import Dates, from_serials
 from resample_gui.files.reader.levels import read_levels
 from resample_gui.files.reader.markers import STANDARD
-from resample_gui.files.reader.numbers import EXACT, Numbers, Values
+from resample_gui.files.reader.numbers import Numbers, Values
 from resample_gui.files.reader.words import Cells, Words
 
 _SENTINELS = (-99.0, -999.0, -9999.0, -99999.0, -999.9, -99.99, -999.99)
@@ -115,8 +115,15 @@ class ColumnReader:
 
     def _numbers(self) -> Column | None:
         found = Numbers(self.cells)
-        if self.kind != "number" and self._are_codes(found):
-            return None
+        if self.kind != "number" and found.codes.any():
+            if self.cells.parsed:
+                self.cells = self._words()
+                found = Numbers(self.cells)
+            if found.are_codes(self.cells.weights):
+                example = self.cells.words(np.flatnonzero(found.codes)[:1])[0]
+                message = f'"{self.name}" holds codes such as {example}, which were kept as labels.'
+                self.problems += [] if self.kind else [note(message, self._fix("number"))]
+                return None
         if not self._accepts(found, "number"):
             return None
         decimal = self._decimal(found)
@@ -136,32 +143,6 @@ class ColumnReader:
         if len(found.marks) > 1:
             self.problems.append(warning(f'"{self.name}" has both points and commas as decimal marks. Both were read.'))
         return self._finished(self.cells.spread(found.values))
-
-    def _are_codes(self, found: Numbers) -> bool:
-        """Whether the cells are digits that a number would not keep: leading zeros, or more than a float holds."""
-        long = (found.lengths > 15) & (found.values > EXACT)
-        if not (found.padded.any() or long.any()):
-            return False
-        if self.cells.parsed:
-            self.cells = self.as_words()
-            found.__init__(self.cells)  # type: ignore[misc]
-            return self._are_codes(found)
-        weights, digits = self.cells.weights, found.lengths > 0
-        if (np.isfinite(found.values) & ~digits).any():
-            return False
-        if long.any():
-            # Large counts vary in length and end in zeros. Serial numbers do neither.
-            if np.ptp(found.lengths[digits]) > 1:
-                return False
-        elif found.lengths[digits].min() < found.lengths[found.padded].min():
-            if 5 * weights[found.padded].sum() < weights[digits].sum():
-                return False
-        if not self.kind:
-            example = self.cells.words(np.flatnonzero(found.padded | long)[:1])[0]
-            self.problems.append(
-                note(f'"{self.name}" holds codes such as {example}, kept as labels.', self._fix("number"))
-            )
-        return True
 
     def _decimal(self, found: Numbers) -> Decimal:
         if self.reading.decimal:
@@ -240,7 +221,7 @@ def shared_notes(readers: list[ColumnReader]) -> list[Problem]:
     """One note for each marker or spelling, however many columns have it."""
     spellings: dict[str, list[str]] = {}
     for reader in readers:
-        for spelling in reader.spellings:
+        for spelling in dict.fromkeys(reader.spellings):
             spellings.setdefault(spelling, []).append(reader.name)
     notes = [note(f"{quoted(names)} {'has' if len(names) == 1 else 'have'} {way}.") for way, names in spellings.items()]
     if marked := [reader for reader in readers if reader.markers]:

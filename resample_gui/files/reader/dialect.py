@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,7 @@ from resample_gui.files.reader.records import CHARACTERS, Data, line_end, lines_
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
-_LEFT_OVER = re.compile(r'[;\t|"]|,(?! )')
+_LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
 
 def first_lines(data: Data, start: int = 0) -> Data:
@@ -94,7 +95,7 @@ def _is_one_column(lines: list[str]) -> bool:
                 )
             name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1])
             unlike = len(parted) < len(values) and (mark == " " or ", " in name)
-            return unlike or all(name.count(mark) != line.count(mark) for line in parted)
+            return unlike or mark not in name
     return True
 
 
@@ -162,12 +163,34 @@ def with_tabs(data: Data, start: int) -> Data:
     """Text in fixed widths as tab-separated text with the same lines. The table begins at or after `start`."""
     if not (cuts := gutters(lines_of(first_lines(data, start)))):
         raise InputError("The lines do not line up in columns of fixed widths. Choose another separator.", "separator")
+    return _rewritten(data, partial(_tabbed, cuts))
+
+
+def _tabbed(cuts: list[int], lines: list[str]) -> str:
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(_cut(line, cuts) for line in lines)
+    return text.getvalue()
+
+
+def unwrapped(data: Data, workbook: bool) -> Data | None:
+    """The rows inside a file with a whole row in each cell, as a spreadsheet saves text that it did not split."""
+    sample = first_lines(data)
+    if not re.match(rb'"[^\n]*\S[,;\t|]\S[^\n]*"\n"' + (rb"|[^\n]*\S;\S" if workbook else b""), sample[:100_000]):
+        return None
+    rows = [row for _, row in sample_rows(sample, "comma") if any(row)]
+    if any(len(row) > 1 for row in rows) or find_separator(_rewritten(sample, _first_cells)) not in _DELIMITERS:
+        return None
+    return _rewritten(data, _first_cells)
+
+
+def _first_cells(lines: list[str]) -> str:
+    return "".join(",".join(row) + "\n" for _, row in split_rows(lines, "comma"))
+
+
+def _rewritten(data: Data, rewrite: Callable[[list[str]], str]) -> Data:
     result, start = bytearray(), 0
     while start < len(data):
         checkpoint()
         end = line_end(data, start + 100_000)
-        rows = (_cut(line, cuts) for line in lines_of(data[start:end]))
-        csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
-        result += text.getvalue().encode()
+        result += rewrite(lines_of(data[start:end])).encode()
         start = end
     return result

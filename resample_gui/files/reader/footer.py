@@ -11,11 +11,12 @@ _PLAIN_TOTAL = re.compile(
 )
 SUBTOTAL = re.compile(r"\W*(?:sub[- ]?total|zwischensumme|sous-total)\b.*", re.I)
 # These also name ratings, people and films, so they need a second sign.
-_MAYBE_TOTAL = re.compile(
-    rf"(?:.* )?(?:{_TOTAL})\b.*|all(?: .*)?|(?:overall|average|avg|mean|median|durchschnitt|promedio|media)\b.*"
-    r"|(?:min|max|minimum|maximum|count|n|sd|se|sem|std|st\.? ?dev|std\.? ?dev|standard \w+|variance)\W*",
+_SUM_OR_MEAN = rf"(?:.* )?(?:{_TOTAL})\b.*|all(?: .*)?|(?:overall|average|avg|mean|durchschnitt|promedio|media)\b.*"
+_STATISTIC = re.compile(
+    r"(?:mean|average|median|min|max|minimum|maximum|count|n|sd|sem|std|st\.? ?dev|std\.? ?dev|standard \w+|variance)\W*",
     re.I,
 )
+_MAYBE_TOTAL = re.compile(f"{_SUM_OR_MEAN}|{_STATISTIC.pattern}", re.I)
 _NOTE = re.compile(
     r"(?:sources?|notes?|quelle|fuente|data source|legend|key|n)\s*[:=]|[*†©]+\s*\w|\(?\d+ rows?\b|-+ ?end\b"
     r"|(?:generated|exported|printed|downloaded|retrieved|last updated|copyright|end of)\b",
@@ -88,7 +89,12 @@ class FooterSearch:
         bare = bool(labels) and not any(row[at] for at in labels if at < len(row))
         if plain:
             return place == 0 or bare or not any(row[:place]) or self.adds_up(index)
-        return not any(self.rows[index - 1]) or self.adds_up(index)
+        near = {label_of(other)[1] for other in self.rows[index - 1 : index + 2]}
+        if not any(self.rows[index - 1]) or (
+            _STATISTIC.fullmatch(label) and len(set(filter(_STATISTIC.fullmatch, near))) > 1
+        ):
+            return True
+        return bool(re.fullmatch(_SUM_OR_MEAN, label, re.I)) and self.adds_up(index)
 
     def _is_note(self, index: int) -> bool:
         row = self.rows[index]
@@ -96,7 +102,12 @@ class FooterSearch:
         after_gap = not any(self.rows[index - 1])
         if is_ruler(row):
             return len(row) < len(self.classes) or len(cells[0]) > 3
-        if fitting and not other and len(row) <= len(self.classes):
+        if (
+            fitting
+            and not other
+            and len(row) <= len(self.classes)
+            and not (_NOTE.match(cells[0]) and (after_gap or ":" in cells[0]))
+        ):
             return False
         if class_of(cells[0]) != "text" or any(
             row[:1] == above[:1] for above in self.body if above is not row and row[0]
@@ -105,7 +116,7 @@ class FooterSearch:
         opens = is_comment(row) or _NOTE.match(cells[0])
         if self.used == 1:
             return bool(opens and (other or after_gap)) or (after_gap and other > 0)
-        if opens and (other or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
+        if opens and (other or fitting or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
             return True
         if len(cells) > 1:
             return after_gap and (other > fitting or len(row) > len(self.classes))

@@ -26,8 +26,8 @@ _UNIT = re.compile(
     r"|lbs?|in|ft|mph|mpg|usd|eur|gbp|a\.?u\.?|counts?|percent|pcs|kcal|yyyy.*|dd.mm.*|mm.dd.*|hh:mm.*)"
 )
 _SETTING = re.compile(
-    r".*[:=]|.*[:=] .*|(?i:(title|operator|author|instrument|device|serial|project|version|software|exported|created"
-    r"|generated|source|file ?name|user|sampl\w+ rate|report)\b.*)"
+    r".*[:=]|.*[:=] .*|(?i:(title|operator|author|instrument|serial|software|exported|created"
+    r"|generated|file ?name|sampl\w+ rate|report)\b.*)"
 )
 
 
@@ -150,6 +150,9 @@ class HeaderSearch:
         gaps = [later for earlier, later in pairwise(wide[:4]) if not any(self.rows[later - 1])]
         titled = self.used <= 2 and gaps and gaps[0] == wide[1] and len(wide) > 3 and len(gaps) == 1
         names = gaps[0] if titled and len(" ".join(self.rows[wide[0]]).split()) > self.used else wide[0]
+        following = next((index for index in wide[:-1] if index > names), names)
+        if 2 * len(filled(self.rows[names])) <= len(set(filled(self.rows[following]))) == self.used > 2:
+            names = following
         below = [self.rows[index] for index in wide if index > names]
         # Names do not come back as values, unless a whole header was pasted in again.
         if self.used > 1:
@@ -167,14 +170,18 @@ class HeaderSearch:
             return False
         if not row[0] and all(row[1:]) and all(other[0] for other in others):
             return True
-        return _is_series([row[place] for place in places]) and not any(
-            _is_series([other[place] for place in places]) for other in others
-        )
+        top, *below = (_plain_numbers([one[place] for place in places]) for one in (row, *others))
+        if 2 * sum(map(_is_series, below)) > len(below):
+            return False
+        # Wavelengths rise along the row, and lie far from the readings under them.
+        readings = [abs(value) for values in below for value in values]
+        apart = len(top) > 2 and top == sorted(top) and bool(readings) and top[0] > 5 * max(readings)
+        return apart or _is_series(top)
 
     def _could_name(self, row: Row) -> bool:
         """Whether the line just above the data is a header with blanks in it, or written as a comment."""
         if is_comment(row):
-            return len(uncommented(row)) == self.width and not any(map(_SETTING.fullmatch, row))
+            return len(uncommented(row, len(row) > self.width)) == self.width and not any(map(_SETTING.fullmatch, row))
         return len(row) == self.width and (len(filled(row)) > 1 or not row[0] or len(row[0].split()) == 1)
 
     def _first_of_run(self, index: int) -> int:
@@ -202,21 +209,24 @@ class HeaderSearch:
         return self._is_units(row) or wordy or (other > 1 and len(set(filled(row))) > 1)
 
 
-def _is_series(cells: list[str]) -> bool:
-    """Whether the cells are years in order, or three or more whole numbers in equal steps."""
-    if not cells or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+def _plain_numbers(cells: list[str]) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(r"-?\d+([.,]\d+)?", cell)]
+
+
+def _is_series(numbers: list[float]) -> bool:
+    """Whether these are years in order, or a run of whole numbers in equal steps."""
+    if not numbers or not all(number.is_integer() for number in numbers):
         return False
-    numbers = list(map(int, cells))
     steps = {later - earlier for earlier, later in pairwise(numbers)}
     if all(1900 <= number <= 2100 for number in numbers):
         return all(step > 0 for step in steps) or all(step < 0 for step in steps)
     return len(numbers) > 2 and len(steps) == 1 and min(steps) > 0 and (len(numbers) > 3 or numbers[0] == 0)
 
 
-def uncommented(row: Row, spaces: bool = True) -> Row:
+def uncommented(row: Row, extra: bool) -> Row:
     """A header without the # that numpy and others put before it. `# of visits` keeps it."""
     if row[0] == "#":
-        return row[1:] if spaces else row
+        return row[1:] if extra else row
     return [re.sub(r"^(#|//) (?!of )", "", row[0]), *row[1:]]
 
 

@@ -17,6 +17,7 @@ from resample_gui.files.reader.dialect import (
     first_lines,
     sample_rows,
     spaced,
+    unwrapped,
     usual_width,
     with_tabs,
 )
@@ -48,17 +49,14 @@ class Layout:
 
 
 def find_layout(text: Text, reading: Reading) -> Layout:
-    data, skipped = text.data, max((reading.header_row or 0) - 1, 0)
+    skipped = max((reading.header_row or 0) - 1, 0)
+    data, separator = _separated(text, reading, skipped)
     sample = first_lines(data, line_start(data, skipped))
-    _check_size(sample, reading)
-    separator = "comma" if text.sheet is not None else reading.separator or find_separator(sample)
-    if separator == "aligned":
-        data = with_tabs(data, line_start(data, skipped))
-        sample = first_lines(data, line_start(data, skipped))
     numbered = [(skipped + line, row) for line, row in sample_rows(sample, separator)]
     if not skipped and SEP_LINE.fullmatch(sample[: line_end(sample, 0)].decode().rstrip("\n")):
         numbered[0] = (0, [])
     lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
+    _check_width(max(map(len, rows)))
     head = _head(rows, reading)
     lines.append(skipped + sample.count(b"\n") + 1)
     body = [row for row in rows[head.data :] if any(row)]
@@ -66,16 +64,33 @@ def find_layout(text: Text, reading: Reading) -> Layout:
     header = [] if head.names is None else rows[head.names]
     start = line_start(data, lines[head.data])
     if head.names is not None:
+        # This refuses an unclosed quote in the header.
         row_end(data, line_start(data, lines[head.names]), start - 1, separator)
     if not body:
         raise no_rows(header)
-    header, row_names, width = _fit_header(header, body, separator)
+    header, row_names, width = _fit_header(header, body)
     some = [row[:width] for row in spaced(body, 2000)]
     classes = column_classes([*some, [""] * width])
     habits = _habits(some, classes, separator)
     problems = _told(rows, lines, head, skipped, reading)
     header_row = 0 if head.names is None else lines[head.names] + 1
     return Layout(data, start, separator, header_row, header, row_names, width, classes, some, habits, problems)
+
+
+def _separated(text: Text, reading: Reading, skipped: int) -> tuple[Data, Separator]:
+    """The text, rewritten line for line if pandas could not split it, and its separator."""
+    workbook = text.sheet is not None
+    inner = None if reading.separator and not workbook else unwrapped(text.data, workbook)
+    data = inner or text.data
+    start = line_start(data, skipped)
+    if skipped and start == len(data):
+        raise InputError(f"The file ends before line {skipped + 1:,}. Choose an earlier header row.", "header_row")
+    sample = first_lines(data, start)
+    if not sample.strip(b' \t\n,;"'):
+        raise InputError("The file is empty: it has no rows. Check that it was saved in full.", "data")
+    _check_width(1 + max(map(sample[: line_end(sample, 0)].count, b",;\t|")))
+    separator = "comma" if workbook and not inner else reading.separator or find_separator(sample)
+    return with_tabs(data, start) if separator == "aligned" else data, separator
 
 
 def no_rows(header: Row) -> InputError:
@@ -86,25 +101,10 @@ def no_rows(header: Row) -> InputError:
     )
 
 
-def _check_size(sample: Data, reading: Reading) -> None:
-    if not sample and (reading.header_row or 0) > 1:
+def _check_width(cells: int) -> None:
+    if cells > MOST_COLUMNS:
         raise InputError(
-            f"The file ends before line {reading.header_row:,}. Choose an earlier header row.", "header_row"
-        )
-    if not sample.strip(b' \t\n,;"'):
-        raise InputError("The file is empty: it has no rows. Check that it was saved in full.", "data")
-    line = sample[: line_end(sample, 0)]
-    if (
-        len(line) > MOST_COLUMNS
-        and (
-            cells := 1
-            + max(map(line.count, b",;\t|"))
-            + line.count(b" ") * (b"," not in line and b"\t" not in line and b";" not in line)
-        )
-        > MOST_COLUMNS
-    ):
-        raise InputError(
-            f"The file has about {cells:,} columns, and the limit is {MOST_COLUMNS:,}. "
+            f"The file has {cells:,} columns, and the limit is {MOST_COLUMNS:,}. "
             "Save it with a row for each observation, or with only the columns that you need.",
             "data",
         )
@@ -124,7 +124,7 @@ def _head(rows: list[Row], reading: Reading) -> Head:
     return search.below(0, reading.keep_rows)
 
 
-def _fit_header(header: Row, body: list[Row], separator: Separator) -> tuple[Row, bool, int]:
+def _fit_header(header: Row, body: list[Row]) -> tuple[Row, bool, int]:
     """The header with a cell for each column, whether the first column holds row names, and the number of columns."""
     width = usual_width(body)
     if not header:
@@ -135,9 +135,9 @@ def _fit_header(header: Row, body: list[Row], separator: Separator) -> tuple[Row
     if len(header) < width and not any(any(row[len(header) :]) for row in regular):
         return header, False, width
     # R leaves out the name above its row names, which are all different.
-    if len(header) == width - 1 and len(regular) > 0.8 * len(body) and len({row[0] for row in regular}) == len(regular):
-        if len(regular) > 1 and all(row[0].isdecimal() or class_of(row[0]) != "number" for row in regular):
-            return ["", *header], True, width
+    firsts = {row[0] for row in regular if row[0].isdecimal() or class_of(row[0]) != "number"}
+    if len(header) == width - 1 and len(firsts) == len(regular) > max(1, 0.8 * len(body)):
+        return ["", *header], True, width
     return header, False, len(header)
 
 

@@ -21,7 +21,9 @@ _NUMBER = re.compile(
     rf" ?(?:(?P<after>{_CURRENCY}|[%‰])|(?P<unit>{_UNIT}))?(?P<close>[-)])?"
 )
 _BODIES = {
-    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])999(?:\1[9]99)*|99?(?:{other}99)+{other}999)(?:{point}(?P<tail>9*))?")
+    mark: re.compile(
+        rf"(?:9*|9{{1,3}}([{other}' ])999(?:\1[9]99)*|99?(?:{other}99)+{other}999)(?:{point}(?P<tail>9*))?"
+    )
     for mark, point, other in ((".", r"\.", ","), (",", ",", r"\."))
 }
 _PLAIN = str.maketrans("−–‐‑’", "----'")
@@ -145,6 +147,22 @@ class Numbers(Values):
             self.doubtful[form.doubtful][words[~proof]] = True
             self.marks += Counter({form.doubtful: int(weights[proof].sum())})
             self.round_ending |= bool((digits[:, form.digits - 1] == 48).any())
+
+    @property
+    def codes(self) -> Mask:
+        """The words whose digits a number would not keep: with leading zeros, or more than a float holds."""
+        return self.padded | ((self.lengths > 15) & (self.values > EXACT))
+
+    def are_codes(self, weights: Array) -> bool:
+        digits = self.lengths > 0
+        if (np.isfinite(self.values) & ~digits).any():
+            return False
+        if not self.padded.any():
+            # Serial numbers are all about as long, and large counts are not.
+            return bool(np.ptp(self.lengths[digits]) <= 1)
+        # One 08 beside 9 is a slip of the pen.
+        slip = self.lengths[digits].min() < self.lengths[self.padded].min()
+        return bool(not slip or 5 * weights[self.padded].sum() >= weights[digits].sum())
 
     def looks_grouped(self) -> bool:
         """Whether the column is like 1.200 beside 950: a program that kept that last 0 would also write 950.000."""

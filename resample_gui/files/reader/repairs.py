@@ -11,7 +11,9 @@ from resample_gui.files.reader.footer import is_inner_total
 from resample_gui.files.reader.layout import KEEP_ROWS, Layout
 from resample_gui.files.reader.records import CHARACTERS, line_number, lines_of, split_rows
 
+# Looking for these in a block's bytes is far quicker than matching each of its rows.
 TOTAL_HINTS = (b"total", b"sum", b"gesamt", b"mean")
+SUBTOTAL_HINTS = (b"subtotal", b"sub-total", b"sub total", b"zwischensumme", b"sous-total")
 _MESSAGES = {
     "empty": "Skipped {rows} with nothing in {them} ({lines}).",
     "comment": 'Skipped {rows} of comments ({lines}), such as "{text}".',
@@ -19,6 +21,7 @@ _MESSAGES = {
     "total": 'Skipped {rows} of totals ({lines}), such as "{text}".',
     "long": 'Left out {rows} with more cells than there are columns ({lines}), such as "{text}".',
     "remark": 'Dropped text beyond the last column in {rows} ({lines}), such as "{text}".',
+    "table": 'Another table starts in {lines}, with "{text}". Only the first was read.',
     "joined": 'The last column holds an unquoted separator in {rows} ({lines}), which was read as text: "{text}".',
     "short": 'The last cells of {rows} are absent and were read as missing ({lines}). Check that "{text}" lines up.',
 }
@@ -38,7 +41,12 @@ def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[by
     rows, repairs = [], []
     needed = max((place + 1 for place, found in enumerate(layout.classes) if found != "empty"), default=0)
     header = layout.header[layout.row_names :]
+    gap = -2
     for line, row in split_rows(lines_of(layout.data[start:end]), layout.separator):
+        if gap == line - 1 and not reading.keep_rows and _starts_a_table(row, header, layout):
+            repairs.append(Repair("table", line, excerpt(row)))
+            break
+        gap = gap if any(row) else line
         if what := _not_data(row, header, layout, reading.keep_rows):
             repairs.append(Repair(what, line, excerpt(row) if what != "empty" else ""))
             continue
@@ -72,6 +80,12 @@ def _not_data(row: Row, header: Row, layout: Layout, keep_rows: bool) -> str | N
         return "comment" if len(row) != layout.width or not agreement(row, layout.classes)[0] else None
     start = "".join(row[:3]).lower().encode()
     return "total" if any(hint in start for hint in TOTAL_HINTS) and is_inner_total(row, layout.classes) else None
+
+
+def _starts_a_table(row: Row, header: Row, layout: Layout) -> bool:
+    cells = filled(row)
+    names = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
+    return names and row != header and not is_comment(row) and agreement(row, layout.classes)[1] > 1
 
 
 def _long_row(row: Row, layout: Layout) -> str | None:
@@ -109,8 +123,6 @@ def told_repairs(layout: Layout, blocks: list[tuple[int, list[Repair]]]) -> list
         text = message.format(
             rows=counted(len(found), "row"), lines=lines + listed(numbers), them=them, text=found[0][1].text
         )
-        if what in ("long", "remark", "short"):
-            problems.append(warning(text))
-        else:
-            problems.append(note(text, None if what in ("empty", "joined") else KEEP_ROWS))
+        tell = warning if what in ("long", "remark", "short", "table") else note
+        problems.append(tell(text, KEEP_ROWS if what in ("comment", "header", "total", "table") else None))
     return problems

@@ -12,6 +12,7 @@ from resample_gui.core.stopping import checkpoint
 
 MOST_BYTES = 4 * 10**9
 HEAD_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document",
@@ -81,9 +82,9 @@ def read_text(path: Path, encoding: str | None) -> Text:
 
 def _decoded(raw: bytes, encoding: str | None, path: Path) -> Text:
     if not encoding:
-        # Any text that decodes will do: a table of symbols is not prose, and would be rejected as noise.
-        match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False)
-        encoding = best.encoding if (best := match.best()) is not None else None
+        # The library ranks by likeness to prose, which a table of signs and digits lacks, so our order decides.
+        matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
     if not encoding:
         raise _not_text(path)
     try:

@@ -51,6 +51,9 @@ class Words:
     def unpack(self) -> list[str]:
         return self.packed.decode().split("\0") if self.count else []
 
+    def holds(self, word: str) -> bool:
+        return b"\0" + word.encode() + b"\0" in b"\0" + self.packed + b"\0"
+
     @property
     def weights(self) -> Ints:
         return np.bincount(self.codes, minlength=self.count)
@@ -76,6 +79,11 @@ def _digit_places(shape: bytes) -> Ints:
 
 
 Piece = Words | Floats
+
+
+def are_whole(values: Floats) -> bool:
+    """Whether none has decimals. The first few settle it for most columns."""
+    return not any((np.floor(some) < some).any() for some in (values[:50], values))
 
 
 class Cells:
