@@ -96,7 +96,8 @@ class ImportPreview(QDialog):
         self.seen: Preview | None = None
         self.setWindowTitle(f"Import {self._path.name}")
         self.boxes = {name: QComboBox() for name in _CHOICES}
-        self.header_row = QSpinBox(minimum=-1, maximum=1_000_000, keyboardTracking=False)
+        self.header_row = QSpinBox(minimum=-1, maximum=1_000_000)
+        self.header_row.setKeyboardTracking(False)
         self.lines = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.rows, self._model = QTableView(), _Rows(self)

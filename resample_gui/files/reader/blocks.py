@@ -11,6 +11,7 @@ import pandas as pd
 from resample_gui.core.arrays import Mask
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
+from resample_gui.files.reader.classes import class_of
 from resample_gui.files.reader.columns import without_values
 from resample_gui.files.reader.layout import Layout
 from resample_gui.files.reader.markers import STANDARD, is_missing_value
@@ -38,26 +39,25 @@ class BlockParser:
         self.decimal = reading.decimal or layout.habits.decimal or "."
         if self.decimal == CHARACTERS[layout.separator]:
             self.decimal = "."
-        self.as_words: dict[int, object] = {}
+        self.as_words: dict[int, str] = {}
         self.markers: dict[int, set[str]] = {}
-        self.repeating: set[int] = set()
+        self.word_types: list[str] = []
         columns = zip_longest(*layout.sample, [""] * layout.width, fillvalue="")
         for place, (cells, found) in enumerate(zip(columns, layout.classes)):
             distinct = set(cells)
-            if 2 * len(distinct) < len(cells):
-                self.repeating.add(place)
-            if found in ("text", "date") or self._needs_words(distinct):
-                self.as_words[place] = self._word_type(place)
+            days = found == "date" and not any(":" in cell for cell in distinct)
+            self.word_types.append("category" if days else _word_type(distinct, len(cells)))
+            if found in ("text", "date") or (found == "number" and self._needs_words(distinct)):
+                self.as_words[place] = self.word_types[place]
             elif markers := {cell for cell in distinct if found == "number" and is_missing_value(cell)} - set(STANDARD):
                 self.markers[place] = markers
 
-    def _word_type(self, place: int) -> object:
-        return "category" if place in self.repeating else object
-
     def _needs_words(self, cells: set[str]) -> bool:
-        """Whether pandas could take the thousands mark in 1.200 for a decimal point."""
-        dotted = [cell for cell in cells if "." in cell]
-        if not dotted or self.decimal != ".":
+        """Whether the numbers are more than pandas can read, or it could take the point in 1.200 for a decimal mark."""
+        text = "".join(cell for cell in cells if class_of(cell) == "number")
+        if text.translate(dict.fromkeys(map(ord, "0123456789eE+-" + self.decimal))):
+            return True
+        if "." not in text:
             return False
         if self.reading.decimal == "," or self.layout.habits.decimal == ",":
             return True
@@ -84,12 +84,12 @@ class BlockParser:
 
     def words(self, block: Block, places: Collection[int]) -> dict[int, Piece]:
         """These columns of a parsed block, as they were written."""
-        return self._read(self._text(block), {place: self._word_type(place) for place in places}, places)
+        return self._read(self._text(block), {place: self.word_types[place] for place in places}, places)
 
     def _text(self, block: Block) -> bytes:
         return bytes(memoryview(self.layout.data)[block.start : block.end]) if block.mended is None else block.mended
 
-    def _read(self, text: bytes, as_words: dict[int, object], places: Collection[int]) -> dict[int, Piece]:
+    def _read(self, text: bytes, as_words: dict[int, str], places: Collection[int]) -> dict[int, Piece]:
         layout = self.layout
         missing = {place: [*STANDARD, *self.markers.get(place, ())] for place in places if place not in as_words}
         # pandas takes the width from the first row, so it is given one of the right length. The row's letters stop
@@ -105,11 +105,14 @@ class BlockParser:
             decimal=self.decimal,
             na_values=missing if as_words or self.markers else STANDARD,
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in text,
             skip_blank_lines=False,
             low_memory=False,
         )
-        return {place: without_values(_piece(series), self.reading.missing) for place, series in frame.items()}
+        if cut := [place for place, kind in as_words.items() if kind[0] == "S" and _is_cut(frame[place], kind)]:
+            return self._read(text, as_words | dict.fromkeys(cut, "object"), places)
+        pieces = {place: _piece(series, as_words.get(place, "")) for place, series in frame.items()}
+        return {place: without_values(piece, self.reading.missing) for place, piece in pieces.items()}
 
     def _pieces(self, text: bytes) -> dict[int, Piece]:
         pieces = self._read(text, self.as_words, range(self.layout.width))
@@ -127,7 +130,8 @@ class BlockParser:
         empty = _blanks(pieces[width - 1])
         if not empty.any():
             return False
-        if separator == "spaces" or text.count(CHARACTERS[separator].encode()) < len(empty) * (width - 1):
+        separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(CHARACTERS[separator]))
+        if separator == "spaces" or separators < len(empty) * (width - 1):
             return True
         return all((empty := empty & _blanks(piece)).any() for piece in pieces.values())
 
@@ -141,11 +145,23 @@ class BlockParser:
         return place < 3 and any(map(piece.packed.lower().__contains__, SUBTOTAL_HINTS if labels else TOTAL_HINTS))
 
 
+def _word_type(distinct: set[str], cells: int) -> str:
+    """How pandas should hold a column's words. Neither levels nor bytes of one length cost an object for each cell."""
+    if 2 * len(distinct) < cells:
+        return "category"
+    longest = max(map(len, distinct))
+    return f"S{longest + 12}" if longest < 40 else "object"
+
+
+def _is_cut(series: pd.Series, kind: str) -> bool:
+    return bool(np.asarray(series.array, kind).view(np.uint8).reshape(len(series), -1)[:, -1].any())
+
+
 def _may_have_comments(text: bytes) -> bool:
     return text.startswith((b"#", b"//")) or (b"#" in text and b"\n#" in text)
 
 
-def _piece(series: pd.Series) -> Piece:
+def _piece(series: pd.Series, kind: str) -> Piece:
     """The column without the row that was put first."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         words, codes = series.cat.categories.tolist(), series.cat.codes.to_numpy()
@@ -153,6 +169,8 @@ def _piece(series: pd.Series) -> Piece:
             del words[codes[0]]
             codes = codes - (codes > codes[0])
         return Words.of(codes[1:], words)
+    if kind.startswith("S"):
+        return Words.of_bytes(np.asarray(series.array, kind)[1:])
     values = np.asarray(series.array)[1:]
     if values.dtype.kind in "iuf":
         return values.astype(float, copy=False)
@@ -172,9 +190,11 @@ def _has_padded_digits(text: bytes, separator: str) -> bool:
     """Whether some cell is digits with a leading zero, which pandas would drop."""
     characters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
     edges = np.zeros(256, bool)
-    edges[list(b'\n\t "' + separator.encode())] = True
-    digit = characters - np.uint8(48) < 10
-    places = np.flatnonzero((characters[1:-1] == 48) & digit[2:] & ~digit[:-2]) + 1
+    edges[list(b'\r\n\t "' + separator.encode())] = True
+    digit, before = characters - np.uint8(48) < 10, characters[:-2]
+    places = (
+        np.flatnonzero((characters[1:-1] == 48) & digit[2:] & ((before <= ord('"')) | (before == ord(separator)))) + 1
+    )
     places = places[edges[characters[places - 1]]]
     while len(places):
         places += 1

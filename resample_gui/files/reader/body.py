@@ -19,11 +19,11 @@ from resample_gui.files.reader.footer import FooterSearch, is_total_label
 from resample_gui.files.reader.header import distinct_names
 from resample_gui.files.reader.layout import KEEP_ROWS, Layout, no_rows
 from resample_gui.files.reader.numbers import Numbers
-from resample_gui.files.reader.records import lines_of, row_end, split_rows
+from resample_gui.files.reader.records import line_start, lines_of, row_end, split_rows
 from resample_gui.files.reader.repairs import told_repairs
 from resample_gui.files.reader.words import Cells, Words, are_whole
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 4 << 20
 TAIL_BYTES = 16 << 10
 THREADS = min(4, os.cpu_count() or 1)
 
@@ -94,7 +94,7 @@ class Body:
             shown = "; ".join(footer[:4]) + "; …" * (len(footer) > 4)
             message = f"Skipped {counted(len(footer), 'row')} of totals or notes under the table: {shown}."
             self.problems.append(note(message, KEEP_ROWS))
-        return start + sum(len(line.encode()) + 1 for line in lines[: numbered[cut][0]])
+        return start + line_start(layout.data[start:end], numbered[cut][0])
 
     def _is_level(self, tail: list[Row], place: int, label: str) -> bool:
         above = (block.pieces.get(place) for block in self.blocks)

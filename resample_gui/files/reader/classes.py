@@ -16,6 +16,7 @@ Row = list[str]
 VALUES = ("number", "date")
 
 
+@lru_cache(4096)
 def class_of(cell: str) -> Class:
     return _class_of_shape(shape_of(cell))
 

@@ -67,8 +67,8 @@ class ColumnReader:
         step = max(1, len(self.cells.texts) // 6)
         for piece in self.cells.texts[::step]:
             stride = max(1, piece.count // 100)
-            for word, weight in zip(piece.unpack()[::stride], piece.weights[::stride].tolist()):
-                counts[class_of(word)] += weight * stride * step
+            for word, weight in zip(piece.packed.split(b"\0")[::stride], piece.weights[::stride].tolist()):
+                counts[class_of(word.decode())] += weight * stride * step
         if counts["text"] > counts["number"] + counts["date"]:
             return "category"
         return "date" if counts["date"] > counts["number"] else "number"

@@ -21,17 +21,17 @@ _DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
 
-def first_lines(data: Data, start: int = 0) -> Data:
+def first_lines(data: Data, start: int = 0) -> bytes:
     """Enough lines to hold an instrument's settings and some rows, however long the rows are."""
     end = start
     for count in range(1500):
         if end == len(data) or (count >= 8 and end - start > 200_000):
             break
         end = line_end(data, end)
-    return data[start:end]
+    return bytes(data[start:end])
 
 
-def sample_rows(sample: Data, separator: Separator) -> list[tuple[int, Row]]:
+def sample_rows(sample: bytes, separator: Separator) -> list[tuple[int, Row]]:
     # A stray quote would hide the layout. It is reported later, if it lies within the table.
     for _ in range(5):
         if (quote := open_quote(sample, 0, len(sample), separator)) is None:
@@ -52,7 +52,7 @@ def spaced(rows: Sequence[Row], cells: int = 1000) -> Sequence[Row]:
     return rows[:: max(1, len(rows) // wanted)]
 
 
-def find_separator(sample: Data) -> Separator:
+def find_separator(sample: bytes) -> Separator:
     lines = lines_of(sample)
     if told := SEP_LINE.fullmatch(lines[0]):
         return next((name for name, character in CHARACTERS.items() if character == told[1]), "comma")
@@ -67,11 +67,10 @@ def find_separator(sample: Data) -> Separator:
         if b"  " in sample and b"\t" not in sample and b'"' not in sample and (cuts := gutters(lines)):
             rows = [row for line in lines if any(row := _cut(line, cuts)) and not is_comment(row) and not is_ruler(row)]
             scores["aligned"] = 0.8999 * _score(rows, "aligned")
-    best = max(scores, key=scores.__getitem__, default="none")
-    return best if scores.get(best, 0) > 0 else "none"
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else "none"
 
 
-def _table_rows(sample: Data, separator: Separator) -> list[Row]:
+def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
     rows = [row for _, row in sample_rows(sample, separator) if any(row) and not is_ruler(row)]
     plain = [row for row in rows if not is_comment(row)]
     return plain if len(plain) > 1 else rows
@@ -174,10 +173,10 @@ def _tabbed(cuts: list[int], lines: list[str]) -> str:
 def unwrapped(data: Data, workbook: bool) -> Data | None:
     """The rows inside a file with a whole row in each cell, as a spreadsheet saves text that it did not split."""
     sample = first_lines(data)
-    if not re.match(rb'"[^\n]*\S[,;\t|]\S[^\n]*"\n"' + (rb"|[^\n]*\S;\S" if workbook else b""), sample[:100_000]):
+    if not re.match(rb'"[^\n]*\S[,;\t|]\S[^\n]*"\r?\n"' + (rb"|[^\n]*\S;\S" if workbook else b""), sample[:100_000]):
         return None
     rows = [row for _, row in sample_rows(sample, "comma") if any(row)]
-    if any(len(row) > 1 for row in rows) or find_separator(_rewritten(sample, _first_cells)) not in _DELIMITERS:
+    if any(len(row) > 1 for row in rows) or find_separator(_first_cells(lines_of(sample)).encode()) not in _DELIMITERS:
         return None
     return _rewritten(data, _first_cells)
 

@@ -13,7 +13,8 @@ SUBTOTAL = re.compile(r"\W*(?:sub[- ]?total|zwischensumme|sous-total)\b.*", re.I
 # These also name ratings, people and films, so they need a second sign.
 _SUM_OR_MEAN = rf"(?:.* )?(?:{_TOTAL})\b.*|all(?: .*)?|(?:overall|average|avg|mean|durchschnitt|promedio|media)\b.*"
 _STATISTIC = re.compile(
-    r"(?:mean|average|median|min|max|minimum|maximum|count|n|sd|sem|std|st\.? ?dev|std\.? ?dev|standard \w+|variance)\W*",
+    r"(?:mean|average|median|min|max|minimum|maximum|count|n|sd|sem|std"
+    r"|st\.? ?dev|std\.? ?dev|standard \w+|variance)\W*",
     re.I,
 )
 _MAYBE_TOTAL = re.compile(f"{_SUM_OR_MEAN}|{_STATISTIC.pattern}", re.I)

@@ -23,7 +23,7 @@ from resample_gui.files.reader.dialect import (
 )
 from resample_gui.files.reader.header import Head, HeaderSearch, uncommented
 from resample_gui.files.reader.numbers import Numbers
-from resample_gui.files.reader.records import Data, line_end, line_start, row_end
+from resample_gui.files.reader.records import Data, line_end, line_start, lines_of, row_end
 from resample_gui.files.reader.text import Text
 from resample_gui.files.reader.words import Cells, Words
 
@@ -33,7 +33,7 @@ KEEP_ROWS = Fix("Read as data", {"reading": {"keep_rows": True}})
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` is where the rows begin in `data`, and `sample` holds some of them. `header` is empty if there is none."""
+    """`start` is where the rows begin in `data`, and `sample` holds some of them. `header` may be empty."""
 
     data: Data
     start: int
@@ -53,7 +53,7 @@ def find_layout(text: Text, reading: Reading) -> Layout:
     data, separator = _separated(text, reading, skipped)
     sample = first_lines(data, line_start(data, skipped))
     numbered = [(skipped + line, row) for line, row in sample_rows(sample, separator)]
-    if not skipped and SEP_LINE.fullmatch(sample[: line_end(sample, 0)].decode().rstrip("\n")):
+    if not skipped and SEP_LINE.fullmatch(lines_of(sample)[0]):
         numbered[0] = (0, [])
     lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
     _check_width(max(map(len, rows)))
@@ -86,7 +86,7 @@ def _separated(text: Text, reading: Reading, skipped: int) -> tuple[Data, Separa
     if skipped and start == len(data):
         raise InputError(f"The file ends before line {skipped + 1:,}. Choose an earlier header row.", "header_row")
     sample = first_lines(data, start)
-    if not sample.strip(b' \t\n,;"'):
+    if not sample.strip(b' \t\r\n,;"'):
         raise InputError("The file is empty: it has no rows. Check that it was saved in full.", "data")
     _check_width(1 + max(map(sample[: line_end(sample, 0)].count, b",;\t|")))
     separator = "comma" if workbook and not inner else reading.separator or find_separator(sample)

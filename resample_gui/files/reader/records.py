@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from mmap import mmap
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Separator
 from resample_gui.files.reader.classes import Row
 
-Data = bytes | bytearray
+Data = bytes | bytearray | mmap
 # Fixed widths are rewritten with tabs. A single column is parted by a control character that text does not use.
 CHARACTERS: dict[Separator, str] = {
     "comma": ",",
@@ -26,7 +27,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def lines_of(data: Data) -> list[str]:
-    return data.decode().removesuffix("\n").split("\n")
+    return str(data, "utf-8").replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 def split_rows(lines: Sequence[str], separator: Separator) -> Iterator[tuple[int, Row]]:
@@ -53,12 +54,13 @@ def line_start(data: Data, line: int) -> int:
 
 
 def line_number(data: Data, position: int) -> int:
-    return data.count(b"\n", 0, position) + 1
+    step = 1 << 22
+    return 1 + sum(data[at : min(at + step, position)].count(b"\n") for at in range(0, position, step))
 
 
 @cache
 def _well_quoted(separator: Separator) -> re.Pattern[bytes]:
-    edge = re.escape(" \t" if separator == "spaces" else CHARACTERS[separator]) + r"\n"
+    edge = re.escape(" \t" if separator == "spaces" else CHARACTERS[separator]) + r"\r\n"
     opens = rf"(?:(?<![^{edge}])|(?<=[{edge}] ))"
     in_one_line = r'"[^"\n]*+(?:""[^"\n]*+)*+"'
     # A cell of several lines must end cleanly, or two stray quotes would swallow the rows between them.

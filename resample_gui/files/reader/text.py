@@ -1,17 +1,25 @@
-"""Turns a file into UTF-8 text with plain line ends, or says why it holds no table."""
+"""Turns a file into UTF-8 text, or says why it holds no table."""
 
+import codecs
 import io
+import mmap
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain, filterfalse, islice, pairwise
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from resample_gui.core.problems import Fix, InputError, Problem
 from resample_gui.core.stopping import checkpoint
+from resample_gui.files.reader.records import Data
 
 MOST_BYTES = 4 * 10**9
 HEAD_BYTES = 1 << 20
+_STEP = 1 << 18
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _OTHER_FORMATS = {
@@ -31,16 +39,17 @@ SAVE_AS = "Save the table as CSV or .xlsx, and open that."
 
 @dataclass(frozen=True)
 class Text:
-    """`data` is UTF-8 with line feeds only. It is not `whole` if it is only the start of the file."""
+    """`data` is UTF-8 whose lines end in LF or CR LF. It is not `whole` if it is only the start of the file."""
 
-    data: bytes | bytearray
+    data: Data
     whole: bool = True
     encoding: str | None = None
     sheet: str | None = None
     problems: tuple[Problem, ...] = ()
 
 
-def read_bytes(path: Path, most: int = -1) -> bytes:
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedReader]:
     try:
         if path.is_dir():
             raise InputError(f'"{path}" is a folder. Choose a data file inside it.', "data")
@@ -51,7 +60,7 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
                 "data",
             )
         with path.open("rb") as file:
-            return file.read(most)
+            yield file
     except FileNotFoundError:
         raise InputError(f'There is no file "{path}". Check its name and folder.', "data") from None
     except OSError as error:
@@ -63,32 +72,55 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
 
 def read_head(path: Path, encoding: str | None) -> Text:
     """The first lines of a text file."""
-    raw = read_bytes(path, HEAD_BYTES)
+    with opened(path) as file:
+        raw = file.read(HEAD_BYTES)
     for signature, what in _OTHER_FORMATS.items():
         if re.match(signature, raw):
             raise InputError(f'"{path.name}" is {what}, not a table in text or a workbook. {SAVE_AS}', "data")
     if len(raw) < HEAD_BYTES:
         return _decoded(raw, encoding, path)
-    # The cut must split neither a UTF-8 character nor a UTF-16 pair of bytes.
-    end = next((end for end in range(len(raw), 0, -2) if raw[end - 1] < 0x80), 0)
-    text = _decoded(raw[:end], encoding, path)
+    text = _decoded(raw[: _between_characters(raw, len(raw))], encoding, path)
     return Text(text.data[: text.data.rfind(b"\n") + 1 or None], False, text.encoding)
 
 
 def read_text(path: Path, encoding: str | None) -> Text:
     head = read_head(path, encoding)
-    return head if head.whole else _decoded(read_bytes(path), encoding, path)
+    if head.whole:
+        return head
+    with opened(path) as file:
+        # Memory in large pages fills five times as fast as a bytes object does.
+        raw = mmap.mmap(-1, path.stat().st_size, access=mmap.ACCESS_COPY)
+        with suppress(AttributeError, OSError):
+            raw.madvise(getattr(mmap, "MADV_HUGEPAGE"))  # noqa: B009
+        for start in range(0, len(raw), 16 * _STEP):
+            checkpoint()
+            file.readinto(memoryview(raw)[start : start + 16 * _STEP])
+    return _decoded(raw, encoding, path)
 
 
-def _decoded(raw: bytes, encoding: str | None, path: Path) -> Text:
+def _between_characters(raw: Data, near: int) -> int:
+    """A place at or before `near` that splits neither a UTF-8 character nor a UTF-16 pair of bytes."""
+    return next((end for end in range(near, 0, -2) if raw[end - 1] < 0x80), 0)
+
+
+def _stretches(raw: Data) -> Iterator[bytes]:
+    for start, end in pairwise([*(_between_characters(raw, near) for near in range(0, len(raw), _STEP)), len(raw)]):
+        checkpoint()
+        yield bytes(raw[start:end])
+
+
+def _decoded(raw: Data, encoding: str | None, path: Path) -> Text:
+    # Only what is not ASCII tells the encoding, wherever it lies. A whole large file would stall the window.
+    telling = b"".join(islice(filterfalse(bytes.isascii, _stretches(raw)), 4))
     if not encoding:
         # The library ranks by likeness to prose, which a table of signs and digits lacks, so our order decides.
-        matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+        matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
         encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
     if not encoding:
         raise _not_text(path)
     try:
-        data = _as_utf8(raw, encoding)
+        ready = not telling and encoding in ("utf_8", "utf-8") and not _has_lone_returns(raw)
+        data = raw if ready else _as_utf8(raw, encoding)
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}". Try utf-8, utf-16 or cp1252.', "encoding") from None
     except UnicodeError:
@@ -97,7 +129,8 @@ def _decoded(raw: bytes, encoding: str | None, path: Path) -> Text:
     if len(_CONTROLS.findall(re.sub(rb"\0{2,}", b"", start))) > 2 + len(start) / 20:
         raise _not_text(path, Fix("Read as UTF-16", {"reading": {"encoding": "utf-16-le"}}) if raw[1] == 0 else None)
     # NULs pad the cells of some exports, and Ctrl-Z ends files from DOS.
-    data = data.translate(None, b"\0\x1a") if b"\0" in data or data.endswith((b"\x1a", b"\x1a\n")) else data
+    if data.find(b"\0") >= 0 or b"\x1a" in data[-3:]:
+        data = b"".join(stretch.translate(None, b"\0\x1a") for stretch in _stretches(data))
     return Text(data, True, encoding.replace("_", "-"))
 
 
@@ -110,11 +143,20 @@ def _not_text(path: Path, fix: Fix | None = None) -> InputError:
     )
 
 
-def _as_utf8(raw: bytes, encoding: str) -> bytes | bytearray:
-    if encoding == "utf_8" and b"\r" not in raw and not raw.startswith(b"\xef\xbb\xbf"):
-        return raw
-    data, stream = bytearray(), io.TextIOWrapper(io.BytesIO(raw), encoding)
-    while part := stream.read(1 << 18):
-        checkpoint()
-        data += part.removeprefix("\ufeff").encode()
+def _has_lone_returns(raw: Data) -> bool:
+    characters = np.frombuffer(raw, np.uint8)
+    parts = (characters[at : at + _STEP + 1] for at in range(0, len(raw), _STEP)) if raw.find(b"\r") >= 0 else ()
+    return raw[-1:] == b"\r" or any(((part[:-1] == 13) & (part[1:] != 10)).any() for part in parts)
+
+
+def _as_utf8(raw: Data, encoding: str) -> Data:
+    "".encode(encoding)  # refuses codecs that are not text encodings, such as base64
+    decoder, data = codecs.getincrementaldecoder(encoding)(), bytearray()
+    for stretch in chain(_stretches(raw), [None]):
+        data += decoder.decode(stretch or b"", stretch is None).removeprefix("\ufeff").encode()
+    if not _has_lone_returns(data):
+        return data
+    characters = np.frombuffer(data, np.uint8)
+    returns = np.flatnonzero(characters == 13)
+    characters[returns[characters.take(returns + 1, mode="clip") != 10]] = 10
     return data

@@ -45,6 +45,14 @@ class Words:
             codes, words = np.where(codes < 0, len(words), codes.astype(np.int32)), [*words, ""]
         return cls(codes, "\0".join(words).encode(errors="replace"), len(words))
 
+    @classmethod
+    def of_bytes(cls, cells: Array) -> "Words":
+        """`cells` are UTF-8 of one length, each padded with at least one NUL."""
+        characters = cells.view(np.uint8).reshape(len(cells), cells.itemsize)
+        kept = np.ones(characters.shape, bool)
+        kept[:, 1:] = characters[:, :-1] != 0
+        return cls(np.arange(len(cells), dtype=np.int32), characters[kept][:-1].tobytes(), len(cells))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from itertools import islice
@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from resample_gui.core.problems import InputError, note, quoted
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import suggestion
-from resample_gui.files.reader.text import SAVE_AS, Text, read_bytes
+from resample_gui.files.reader.text import SAVE_AS, Text, opened
 
 MOST_WORKBOOK_BYTES = 300 * 10**6
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -22,11 +22,12 @@ _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 def is_workbook(path: Path) -> bool:
     """Goes by the content, since exports named .xls are often text."""
-    return read_bytes(path, 4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    with opened(path) as file:
+        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+def _book(path: Path) -> Iterator[CalamineWorkbook]:
     if (size := path.stat().st_size) > MOST_WORKBOOK_BYTES:
         raise InputError(
             f'"{path.name}" is {size / 1e6:,.0f} MB, and the limit for a workbook is {MOST_WORKBOOK_BYTES / 1e6:g} MB. '
@@ -46,19 +47,20 @@ def _opened(path: Path) -> Iterator[CalamineWorkbook]:
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:
-    with _opened(path) as book:
+    with _book(path) as book:
         return tuple(book.sheet_names)
 
 
 def read_sheet(path: Path, name: str | None, most_rows: int | None = None) -> Text:
-    with _opened(path) as book:
+    with _book(path) as book:
         names = book.sheet_names
         if name is not None and name not in names:
             raise InputError(f'There is no sheet "{name}". {suggestion(name, names, "sheets")}', "sheet")
         sheet = _first_table(book) if name is None else book.get_sheet_by_name(name, load_merged_cells=False)
     others = [other for other in names if other != sheet.name] if name is None else []
     told = [note(f'Read the sheet "{sheet.name}". The workbook also has {quoted(others)}.')] if others else []
-    data, rows = bytearray(), islice(sheet.iter_rows(preserve_errors=True) if sheet.height else (), most_rows)
+    data = bytearray()
+    rows: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), most_rows if sheet.height else 0)
     while batch := list(islice(rows, 1 + 20_000 // max(sheet.width, 1))):
         checkpoint()
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_spelt, row) for row in batch)
