@@ -7,14 +7,15 @@ import sys
 import tempfile
 import threading
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from resample_gui.files.reader import load
 
@@ -59,11 +60,14 @@ def longest_stall(job: Callable[[], object]) -> float:
 
 
 def peak_bytes(job: Callable[[], object]) -> int:
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+    """How far the job raises the resident memory. Only a new process has no freed memory to reuse."""
+    process, worker = psutil.Process(), threading.Thread(target=job)
+    before = peak = process.memory_info().rss
+    worker.start()
+    while worker.is_alive():
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.002)
+    return peak - before
 
 
 def main() -> None:
@@ -76,9 +80,11 @@ def main() -> None:
             path.write_bytes(header + b"\n" + rows * parts)
             ours, theirs = partial(load, path), partial(pd.read_csv, path, **reading)
             mine, other = np.min([(seconds(ours), seconds(theirs)) for _ in range(3)], axis=0)
+            with get_context("spawn").Pool(1) as pool:
+                peak = pool.apply(peak_bytes, (ours,))
             print(
                 f"{name:30} {mine:5.2f} s, {mine / other:.1f}× pandas; "
-                f"memory {peak_bytes(ours) / path.stat().st_size:.1f}× the file; "
+                f"memory {peak / path.stat().st_size:.1f}× the file; "
                 f"longest stall {longest_stall(ours) * 1000:.0f} ms"
             )
 

@@ -1,5 +1,6 @@
 """What a single cell looks like, which is all that the search for the table's layout goes by."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,6 +15,11 @@ from resample_gui.files.reader.words import shape_of
 Class = Literal["empty", "missing", "number", "date", "text"]
 Row = list[str]
 VALUES = ("number", "date")
+UNIT = re.compile(
+    r"[(\[<].*[)\]>]|[-–%‰$€£#°]|°\s?[CFK]|[\w°%]+(/[\w^°]+)+|[kcmµμunpMG]?(g|m|s|l|L|N|V|A|W|J|Pa|Hz|M|mol|Wh)[23²³]?"
+    r"|(?i:K|h|hrs?|hours?|min|sec|seconds|minutes|days?|years?|yrs?|units?|deg\s?[cf]?|ppm|ppb|rpm|bpm|bar|psi|mmHg|dB"
+    r"|lbs?|in|ft|mph|mpg|usd|eur|gbp|a\.?u\.?|counts?|percent|pcs|kcal|yyyy.*|dd.mm.*|mm.dd.*|hh:mm.*)"
+)
 
 
 @lru_cache(4096)

@@ -13,11 +13,12 @@ import numpy as np
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Separator
 from resample_gui.core.stopping import checkpoint
-from resample_gui.files.reader.classes import VALUES, Row, class_of, is_comment, is_ruler
+from resample_gui.files.reader.classes import UNIT, VALUES, Row, class_of, is_comment, is_ruler
 from resample_gui.files.reader.records import CHARACTERS, Data, line_end, lines_of, open_quote, split_rows
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 _DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
+_ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
 
@@ -59,11 +60,11 @@ def find_separator(sample: bytes) -> Separator:
     whole = _table_rows(sample, "none")
     if _is_one_column([row[0] for row in whole]):
         return "none"
-    candidates = [name for name in _DELIMITERS if CHARACTERS[name].encode() in sample]
-    scores = {name: _score(_table_rows(sample, name), name) for name in candidates}
-    if (b" " in sample or b"\t" in sample) and max(scores.values(), default=0) < 1.3:
+    tables = {name: _table_rows(sample, name) for name in _DELIMITERS if CHARACTERS[name].encode() in sample}
+    scores = {name: _score(rows, name) for name, rows in tables.items()}
+    if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
         # Spaces also part words, so they must do clearly better than a real separator.
-        scores["spaces"] = 0.9 * _score(_table_rows(sample, "spaces"), "spaces")
+        scores["spaces"] = 0.9 * _score(_table_rows(sample, "spaces"), "spaces", quoted=b'" "' in sample)
         if b"  " in sample and b"\t" not in sample and b'"' not in sample and (cuts := gutters(lines)):
             rows = [row for line in lines if any(row := _cut(line, cuts)) and not is_comment(row) and not is_ruler(row)]
             scores["aligned"] = 0.8999 * _score(rows, "aligned")
@@ -82,6 +83,8 @@ def _is_one_column(lines: list[str]) -> bool:
     if start is None:
         return False
     body = [line for line in lines[start : start + 200] if class_of(line) != "missing"]
+    while class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
+        body.pop()
     values = [line for line in body if class_of(line) in VALUES]
     if len(values) < 0.8 * len(body) or any(re.search(r"\t|  ", line) for line in values):
         return False
@@ -94,11 +97,19 @@ def _is_one_column(lines: list[str]) -> bool:
                 )
             name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1])
             unlike = len(parted) < len(values) and (mark == " " or ", " in name)
-            return unlike or mark not in name
+            return unlike or mark not in name or (mark == "," and bool(UNIT.fullmatch(name.partition(", ")[2])))
     return True
 
 
-def _score(rows: list[Row], separator: Separator) -> float:
+def _is_tidy(rows: list[Row]) -> bool:
+    """Whether the rows with several cells are names above values, and all of one width."""
+    parted = [row for row in rows if len(row) > 1]
+    if len(parted) < max(2, len(rows) / 2) or len(set(map(len, parted))) > 1:
+        return False
+    return _all_text(parted[0]) and not _all_text(parted[-1]) and not any(' "' in cell for cell in parted[0])
+
+
+def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float:
     """About 1 for rows of one width with no other separator left in them, and more if they hold values and a header."""
     width = usual_width([row for row in rows if len(row) > 1])
     regular = [row for row in rows if len(row) == width]
@@ -112,8 +123,13 @@ def _score(rows: list[Row], separator: Separator) -> float:
     ragged = sum(len(row) > 1 for row in rows[start:]) - len(regular)
     if len(regular) + ragged < min(2, len(rows)) or (not values and len(regular) + ragged <= len(rows) / 2):
         return 0
-    lone_name = start == 1 and len(rows[0]) == 1 and "text" in classes
-    if separator == "spaces" and (lone_name or not values) and (ragged or start or len(rows) < 3 or width < 3):
+    lone_name = start == 1 and len(rows[0]) == 1 and not (values and _all_text(regular[0])) and "text" in classes
+    if (
+        separator == "spaces"
+        and not quoted
+        and (lone_name or not values)
+        and (ragged or start or len(rows) < 3 or width < 3)
+    ):
         return 0
     if separator == "comma" and lone_name and not values and width == 2 and len(rows[0][0].split()) < 3:
         return 0
@@ -173,7 +189,8 @@ def _tabbed(cuts: list[int], lines: list[str]) -> str:
 def unwrapped(data: Data, workbook: bool) -> Data | None:
     """The rows inside a file with a whole row in each cell, as a spreadsheet saves text that it did not split."""
     sample = first_lines(data)
-    if not re.match(rb'"[^\n]*\S[,;\t|]\S[^\n]*"\r?\n"' + (rb"|[^\n]*\S;\S" if workbook else b""), sample[:100_000]):
+    first = lines_of(sample)[0]
+    if not ((workbook or _ONE_QUOTED_CELL.fullmatch(first)) and re.search(r"\S[,;\t|]\S", first)):
         return None
     rows = [row for _, row in sample_rows(sample, "comma") if any(row)]
     if any(len(row) > 1 for row in rows) or find_separator(_first_cells(lines_of(sample)).encode()) not in _DELIMITERS:

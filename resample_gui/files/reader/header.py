@@ -7,6 +7,7 @@ from itertools import pairwise, zip_longest
 
 from resample_gui.core.problems import Problem, note, quoted
 from resample_gui.files.reader.classes import (
+    UNIT,
     VALUES,
     Class,
     Row,
@@ -20,11 +21,6 @@ from resample_gui.files.reader.classes import (
 from resample_gui.files.reader.dialect import spaced, usual_width
 from resample_gui.files.reader.levels import cleaned
 
-_UNIT = re.compile(
-    r"[(\[<].*[)\]>]|[-–%‰$€£#°]|°\s?[CFK]|[\w°%]+(/[\w^°]+)+|[kcmµμunpMG]?(g|m|s|l|L|N|V|A|W|J|Pa|Hz|M|mol|Wh)[23²³]?"
-    r"|(?i:K|h|hrs?|hours?|min|sec|seconds|minutes|days?|years?|yrs?|units?|deg\s?[cf]?|ppm|ppb|rpm|bpm|bar|psi|mmHg|dB"
-    r"|lbs?|in|ft|mph|mpg|usd|eur|gbp|a\.?u\.?|counts?|percent|pcs|kcal|yyyy.*|dd.mm.*|mm.dd.*|hh:mm.*)"
-)
 _SETTING = re.compile(
     r".*[:=]|.*[:=] .*|(?i:(title|operator|author|instrument|serial|software|exported|created"
     r"|generated|file ?name|sampl\w+ rate|report)\b.*)"
@@ -128,10 +124,14 @@ class HeaderSearch:
         """Whether this row is the header, and the one that seemed so before was a title or a setting."""
         row, above = self.rows[index], self.rows[earlier] if earlier is not None else []
         after_gap = not any(self.rows[index - 1]) or len(filled(self.rows[index - 1])) < min(2, self.used)
-        if not following or row == above or self._is_units(row):
+        if not following or row == above or (self._is_units(row) and (data or not after_gap)):
             return False
         if data:
-            narrow = all(len(filled(other)) < max(3, self.used) for other in self.rows[:index])
+            narrow = all(
+                len(cells) < max(3, self.used) and class_of(cells[0]) == "text"
+                for other in self.rows[:index]
+                if (cells := filled(other))
+            )
             return after_gap and narrow and len(filled(row)) >= self.used and (following > data or self.used > 2)
         if self._is_setting(above) and not (earlier == index - 1 and self.used == 2 and above[0].isalpha()):
             return True
@@ -194,14 +194,15 @@ class HeaderSearch:
 
     def _is_units(self, row: Row) -> bool:
         cells = [cell for cell, found in zip(row, self.classes) if cell and found in VALUES]
-        units = [cell for cell in cells if _UNIT.fullmatch(cell) and class_of(cell) != "number"]
+        units = [cell for cell in cells if UNIT.fullmatch(cell) and class_of(cell) != "number"]
         return 2 * len(units) > len(cells) and any(class_of(cell) == "text" for cell in cells)
 
     def _describes(self, row: Row) -> bool:
         """Whether a row under the names holds units or labels, and is not a row of data with an odd cell."""
         fitting, other = agreement(row, self.classes)
+        dashes = len(filled(row)) >= max(2, self.valued) and set(filled(row)) <= {"-", "–"}
         if fitting or not other or is_comment(row):
-            return False
+            return dashes
         labels = [(cell, place) for place, cell in enumerate(row[: self.width]) if self.classes[place] == "text"]
         if any(cell and cell == below[place] for cell, place in labels for below in self.body if below is not row):
             return False

@@ -73,6 +73,8 @@ def find_layout(text: Text, reading: Reading) -> Layout:
     classes = column_classes([*some, [""] * width])
     habits = _habits(some, classes, separator)
     problems = _told(rows, lines, head, skipped, reading)
+    if not reading.separator and width == 2 and header and text.sheet is None:
+        problems += _doubt_about_commas(lines_of(sample)[lines[head.data - 1] - skipped :])
     header_row = 0 if head.names is None else lines[head.names] + 1
     return Layout(data, start, separator, header_row, header, row_names, width, classes, some, habits, problems)
 
@@ -154,6 +156,15 @@ def _habits(rows: list[Row], classes: list[Class], separator: Separator) -> Habi
 
 def _as_cells(words: list[str]) -> Cells:
     return Cells([Words.of(np.arange(len(words)), words)])
+
+
+def _doubt_about_commas(lines: list[str]) -> list[Problem]:
+    """`mass, wet` above 7,5 may name one column or two."""
+    name, *values = [line for line in lines[:50] if line]
+    if ", " not in name or not all("," in value and class_of(value) == "number" for value in values):
+        return []
+    fix = Fix("Read as one column", {"reading": {"separator": "none"}})
+    return [warning(f"{values[0]} was read as two cells, but may be one number with a decimal comma.", fix)]
 
 
 def _told(rows: list[Row], lines: list[int], head: Head, skipped: int, reading: Reading) -> list[Problem]:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -13,7 +12,7 @@ from resample_gui.core.reading import Reading
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Column
 from resample_gui.files.reader.markers import STANDARD, is_missing_label
-from resample_gui.files.reader.words import Cells, Words, visible
+from resample_gui.files.reader.words import FULL_WIDTH, Cells, Words, visible
 
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1[ ;]?)+", re.IGNORECASE)
 # A unit such as mM, or a generated code such as aB3xQ.
@@ -96,17 +95,21 @@ def _told_markers(name: str, markers: list[str], levels: list[str], reading: Rea
     return [note(f'In "{name}", {quoted(news)} was read as missing.', fix)]
 
 
-def _same_but_for_case(levels: list[str]) -> Iterator[list[int]]:
+def _folded(level: str) -> str:
+    return (level if level.isascii() else level.translate(FULL_WIDTH)).lower().removesuffix(".")
+
+
+def _same_but_for_case(levels: list[str]) -> list[list[int]]:
     # Sorting hashes finds the few candidates without a second copy of a million labels.
     hashes = np.empty(len(levels), np.int64)
     for start in range(0, len(levels), _STEP):
         checkpoint()
-        hashes[start : start + _STEP] = list(map(hash, map(str.lower, levels[start : start + _STEP])))
+        hashes[start : start + _STEP] = list(map(hash, map(_folded, levels[start : start + _STEP])))
     ordered = np.sort(hashes)
     groups: dict[str, list[int]] = {}
     for code in np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist():
-        groups.setdefault(levels[code].lower(), []).append(code)
-    return iter(groups.values())
+        groups.setdefault(_folded(levels[code]), []).append(code)
+    return list(groups.values())
 
 
 def _merge_case(name: str, levels: list[str], counts: Array, target: Ints, reading: Reading) -> list[Problem]:
@@ -121,4 +124,8 @@ def _merge_case(name: str, levels: list[str], counts: Array, target: Ints, readi
         f'"{levels[code]}" as "{levels[target[code]]}"' for group in groups for code in group if target[code] != code
     ]
     fix = Fix("Keep them apart", {"reading": {"keep_case": [*reading.keep_case, name]}})
-    return [note(f'In "{name}", levels that differ only by case were merged, reading {listed(changes)}.', fix)]
+    return [
+        note(
+            f'In "{name}", levels that differ only by case or a final dot were merged, reading {listed(changes)}.', fix
+        )
+    ]

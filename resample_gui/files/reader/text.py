@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, filterfalse, islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -111,7 +111,7 @@ def _stretches(raw: Data) -> Iterator[bytes]:
 
 def _decoded(raw: Data, encoding: str | None, path: Path) -> Text:
     # Only what is not ASCII tells the encoding, wherever it lies. A whole large file would stall the window.
-    telling = b"".join(islice(filterfalse(bytes.isascii, _stretches(raw)), 4))
+    telling = b"".join(islice((stretch for stretch in _stretches(raw) if not stretch.isascii()), 4))
     if not encoding:
         # The library ranks by likeness to prose, which a table of signs and digits lacks, so our order decides.
         matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)

@@ -12,7 +12,7 @@ from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.stopping import checkpoint
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
@@ -22,7 +22,7 @@ def visible(text: str) -> str:
 
 
 def _narrowed(text: bytes) -> bytes:
-    return text if text.isascii() or b"\xef\xbc" not in text else text.decode().translate(_FULL_WIDTH).encode()
+    return text if text.isascii() or b"\xef\xbc" not in text else text.decode().translate(FULL_WIDTH).encode()
 
 
 def shape_of(cell: str) -> str:
