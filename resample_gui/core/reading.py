@@ -17,7 +17,7 @@ SEPARATOR_LABELS = {
     "tab": "Tab",
     "pipe": "Vertical bar",
     "spaces": "Spaces",
-    "aligned": "Fixed widths",
+    "aligned": "Aligned columns",
     "none": "None (one column)",
 }
 _TYPED = {",": "comma", ";": "semicolon", "\t": "tab", "\\t": "tab", "|": "pipe", " ": "spaces"}

@@ -19,7 +19,7 @@ from resample_gui.files.reader.footer import FooterSearch, is_total_label
 from resample_gui.files.reader.header import distinct_names
 from resample_gui.files.reader.layout import KEEP_ROWS, Layout, no_rows
 from resample_gui.files.reader.numbers import Numbers
-from resample_gui.files.reader.records import line_start, lines_of, row_end, split_rows
+from resample_gui.files.reader.records import line_start, lines_of, row_end, split_rows, table_end
 from resample_gui.files.reader.repairs import told_repairs
 from resample_gui.files.reader.words import Cells, Words, are_whole
 
@@ -67,12 +67,13 @@ class Body:
     def _spans(self) -> list[tuple[int, int]]:
         """Runs of whole rows. The last is short, and is searched for a footer."""
         data, start, spans = self.layout.data, self.layout.start, []
+        end = table_end(data, start)
         # pandas spends time on each column of each block, so a wide file gets longer blocks.
-        size, tail = max(BLOCK_BYTES, 4000 * self.layout.width), len(data) - max(TAIL_BYTES, 50 * self.layout.width)
-        while start < len(data):
+        size, tail = max(BLOCK_BYTES, 4000 * self.layout.width), end - max(TAIL_BYTES, 50 * self.layout.width)
+        while start < end:
             checkpoint()
-            near = min(start + size, tail) if start < tail - TAIL_BYTES else len(data)
-            spans.append((start, start := row_end(self.layout.data, start, near, self.layout.separator)))
+            near = min(start + size, tail) if start < tail - TAIL_BYTES else end - 1
+            spans.append((start, start := row_end(data, start, near, self.layout.separator)))
         return spans
 
     def _without_footer(self, start: int, end: int) -> int:

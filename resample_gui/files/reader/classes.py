@@ -60,6 +60,8 @@ def filled(row: Row) -> list[str]:
 
 def is_comment(row: Row) -> bool:
     first = row[0] if row else ""
+    if first == "%" or first.startswith("% "):
+        return len(row) == 1 or (first == "%" and all(row) and not any(map(UNIT.fullmatch, row[1:])))
     return first.startswith(("#", "//", "```")) and class_of(first) == "text"
 
 

@@ -106,12 +106,12 @@ class ColumnReader:
         values = self.cells.spread(found.values)
         values = values[np.isfinite(values)][:10_000]
         scale = bool((values % 1 == 0).all()) and len(np.unique(values)) <= min(12, good / 2)
-        # Beside 0, 1 and 2, a recurring "3+" is the top of a scale.
-        if scale and odd > len(examples) and all(re.search(r"\d", word) for word in examples):
+        # Beside 0, 1 and 2, a recurring "3+" is the top of a scale, and a frequent "Control" is a group.
+        if scale and odd > len(examples) and (9 * odd > good or all(re.search(r"\d", word) for word in examples)):
             return False
         if not scale and len(examples) <= 3 and 3 * odd <= good:
             return True
-        return 2 * odd <= good and odd <= max(2, (odd + good) / 10)
+        return 9 * odd <= good or (odd == 1 and good >= 2) or (odd == 2 and good >= 6)
 
     def _numbers(self) -> Column | None:
         found = Numbers(self.cells)

@@ -1,24 +1,17 @@
 """Finds what separates the cells, as the reading under which the first lines look most like a table."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 
-import numpy as np
-
-from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Separator
-from resample_gui.core.stopping import checkpoint
 from resample_gui.files.reader.classes import UNIT, VALUES, Row, class_of, is_comment, is_ruler
+from resample_gui.files.reader.gutters import cut_at, gutters
 from resample_gui.files.reader.records import CHARACTERS, Data, line_end, lines_of, open_quote, split_rows
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
-_ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
 
@@ -60,14 +53,14 @@ def find_separator(sample: bytes) -> Separator:
     whole = _table_rows(sample, "none")
     if _is_one_column([row[0] for row in whole]):
         return "none"
-    tables = {name: _table_rows(sample, name) for name in _DELIMITERS if CHARACTERS[name].encode() in sample}
+    tables = {name: _table_rows(sample, name) for name in DELIMITERS if CHARACTERS[name].encode() in sample}
     scores = {name: _score(rows, name) for name, rows in tables.items()}
     if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
         # Spaces also part words, so they must do clearly better than a real separator.
         scores["spaces"] = 0.9 * _score(_table_rows(sample, "spaces"), "spaces", quoted=b'" "' in sample)
-        if b"  " in sample and b"\t" not in sample and b'"' not in sample and (cuts := gutters(lines)):
-            rows = [row for line in lines if any(row := _cut(line, cuts)) and not is_comment(row) and not is_ruler(row)]
-            scores["aligned"] = 0.8999 * _score(rows, "aligned")
+        if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:100]):
+            # A tie goes to plain spaces, which pandas splits by itself.
+            scores["aligned"] = 0.8999 * aligned_rows(lines)[0]
     return max(scores, key=scores.__getitem__) if any(scores.values()) else "none"
 
 
@@ -90,14 +83,15 @@ def _is_one_column(lines: list[str]) -> bool:
         return False
     for mark in ", ":
         parted = [line for line in values if mark in line]
-        if parted and class_of(parted[0]) == "number":
-            if not start:
-                return len(parted) < 0.9 * len(values) or all(
-                    re.search(r"\d[ ,]\d{3}\b|[%€]", one) for one in parted[:9]
-                )
-            name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1])
-            unlike = len(parted) < len(values) and (mark == " " or ", " in name)
-            return unlike or mark not in name or (mark == "," and bool(UNIT.fullmatch(name.partition(", ")[2])))
+        if not parted or class_of(parted[0]) != "number":
+            continue
+        if not start:
+            grouped = all(re.search(r"\d[ ,]\d{3}\b|[%€]", line) for line in parted[:9])
+            return grouped or len(parted) < 0.9 * len(values)
+        # A header of two names has the mark between them, and so has every row. "mass, kg" is one name.
+        name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1])
+        uneven = len(parted) < len(values) and (mark == " " or ", " in name)
+        return uneven or mark not in name or (mark == "," and bool(UNIT.fullmatch(name.partition(", ")[2])))
     return True
 
 
@@ -123,6 +117,7 @@ def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float
     ragged = sum(len(row) > 1 for row in rows[start:]) - len(regular)
     if len(regular) + ragged < min(2, len(rows)) or (not values and len(regular) + ragged <= len(rows) / 2):
         return 0
+    # One word above lines of text names a single column, whose spaces and commas are part of the text.
     lone_name = start == 1 and len(rows[0]) == 1 and not (values and _all_text(regular[0])) and "text" in classes
     if (
         separator == "spaces"
@@ -142,71 +137,11 @@ def _all_text(row: Row) -> bool:
     return all(class_of(cell) not in VALUES for cell in row[:100])
 
 
-def gutters(lines: Sequence[str]) -> list[int]:
-    """The positions at which the columns of a table in fixed widths are parted."""
-    paragraph = max(re.split(r"\n\s*\n", "\n".join(lines)), key=len).split("\n")
-    table = [line for line in paragraph if line.strip() and not is_ruler([line]) and not is_comment([line])]
-    # Titles and notes have no wide gaps, and would cover those of the table.
-    gapped = [index for index, line in enumerate(table) if "  " in line.rstrip()]
-    if len(gapped) < 2:
-        return []
-    start = gapped[0] - (gapped[0] > 0 and len(table[gapped[0] - 1]) >= 0.9 * len(table[gapped[0]]))
-    table = table[start : gapped[-1] + 1]
-    width = max(map(len, table))
-    ink = np.array([line.ljust(width) for line in table]).view(np.uint32).reshape(len(table), width) != ord(" ")
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], ink.any(axis=0), [0]])))
-    spans = list(zip(edges[::2].tolist(), edges[1::2].tolist()))
-    # A single space parts columns only if both sides have a name and values. Otherwise it lies between two words.
-    whole = [ink[0, start:end].any() and ink[1:, start:end].any() for start, end in spans]
-    return [
-        end for ((_, end), (start, _)), sides in zip(pairwise(spans), pairwise(whole)) if start - end > 1 or all(sides)
-    ]
-
-
-def _cut(line: str, cuts: list[int]) -> Row:
-    # A value wider than any in the first lines moves the cut on to the next space, and so is never split.
-    places = [cut if line[cut : cut + 1] in " " else _nearest_space(line, cut) for cut in cuts]
-    return [line[start:end].strip() for start, end in pairwise([0, *places, len(line)])]
-
-
-def _nearest_space(line: str, place: int) -> int:
-    before, after = line.rfind(" ", 0, place), (line + " ").find(" ", place)
-    return before if before >= 0 and place - before <= after - place else after
-
-
-def with_tabs(data: Data, start: int) -> Data:
-    """Text in fixed widths as tab-separated text with the same lines. The table begins at or after `start`."""
-    if not (cuts := gutters(lines_of(first_lines(data, start)))):
-        raise InputError("The lines do not line up in columns of fixed widths. Choose another separator.", "separator")
-    return _rewritten(data, partial(_tabbed, cuts))
-
-
-def _tabbed(cuts: list[int], lines: list[str]) -> str:
-    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(_cut(line, cuts) for line in lines)
-    return text.getvalue()
-
-
-def unwrapped(data: Data, workbook: bool) -> Data | None:
-    """The rows inside a file with a whole row in each cell, as a spreadsheet saves text that it did not split."""
-    sample = first_lines(data)
-    first = lines_of(sample)[0]
-    if not ((workbook or _ONE_QUOTED_CELL.fullmatch(first)) and re.search(r"\S[,;\t|]\S", first)):
-        return None
-    rows = [row for _, row in sample_rows(sample, "comma") if any(row)]
-    if any(len(row) > 1 for row in rows) or find_separator(_first_cells(lines_of(sample)).encode()) not in _DELIMITERS:
-        return None
-    return _rewritten(data, _first_cells)
-
-
-def _first_cells(lines: list[str]) -> str:
-    return "".join(",".join(row) + "\n" for _, row in split_rows(lines, "comma"))
-
-
-def _rewritten(data: Data, rewrite: Callable[[list[str]], str]) -> Data:
-    result, start = bytearray(), 0
-    while start < len(data):
-        checkpoint()
-        end = line_end(data, start + 100_000)
-        result += rewrite(lines_of(data[start:end])).encode()
-        start = end
-    return result
+def aligned_rows(lines: list[str]) -> tuple[float, Callable[[str], Row]]:
+    """The better way to split lines that are laid out with spaces, at fixed places or at wide gaps, with its score."""
+    ways: list[Callable[[str], Row]] = [partial(cut_at, cuts)] if (cuts := gutters(lines)) else []
+    ways.append(lambda line: re.split("  +", line.strip()))
+    tables = (
+        [row for row in map(way, lines) if any(row) and not is_comment(row) and not is_ruler(row)] for way in ways
+    )
+    return max(((_score(rows, "aligned"), way) for rows, way in zip(tables, ways)), key=lambda pair: pair[0])

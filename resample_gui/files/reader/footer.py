@@ -39,7 +39,9 @@ def is_inner_total(row: Row, classes: Sequence[Class]) -> bool:
     """Whether a row amid the table is a total for certain. There, "Total" among labels may be a level."""
     place, label = label_of(row)
     among_values = place < len(classes) and classes[place] in VALUES
-    return bool(SUBTOTAL.fullmatch(label)) or (among_values and is_total_label(label))
+    # A subtotal operation is a level too, in a row that is otherwise complete.
+    apart = not any(row[:place]) or not all(row)
+    return (apart and bool(SUBTOTAL.fullmatch(label))) or (among_values and is_total_label(label))
 
 
 class FooterSearch:
@@ -119,8 +121,9 @@ class FooterSearch:
             return bool(opens and (other or after_gap)) or (after_gap and other > 0)
         if opens and (other or fitting or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
             return True
-        if len(cells) > 1:
-            return after_gap and (other > fitting or len(row) > len(self.classes))
         place = row.index(cells[0])
         longest = max((len(above[place].split()) for above in self.body if place < len(above)), default=0)
+        if len(cells) > 1:
+            misfit = other > fitting or len(row) > len(self.classes)
+            return misfit and (after_gap or len(cells[0].split()) > longest + 1)
         return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2

@@ -107,7 +107,12 @@ class HeaderSearch:
         for position, index in enumerate(wide):
             row = self.rows[index]
             if not self._is_names(row):
-                data += self._is_data(row) and not self._is_setting(row) and not self._is_title(row, position)
+                data += (
+                    len(row) <= self.width + 1
+                    and self._is_data(row)
+                    and not self._is_setting(row)
+                    and not self._is_title(row, position)
+                )
                 if data > (30 if self.used == 2 else 3):
                     break
             elif names is None and not data:
@@ -121,30 +126,35 @@ class HeaderSearch:
         return position == 0 and len(row[0].split()) > max(len(other[0].split()) for other in self.body)
 
     def _takes_over(self, earlier: int | None, index: int, data: int, following: int) -> bool:
-        """Whether this row is the header, and the one that seemed so before was a title or a setting."""
+        """Whether this row is the header, and the one that seemed so before was a title or a setting.
+
+        `data` counts the rows between them that could be data, and `following` the rows after this one.
+        """
         row, above = self.rows[index], self.rows[earlier] if earlier is not None else []
-        after_gap = not any(self.rows[index - 1]) or len(filled(self.rows[index - 1])) < min(2, self.used)
+        after_gap = len(filled(self.rows[index - 1])) < min(2, self.used)
         if not following or row == above or (self._is_units(row) and (data or not after_gap)):
             return False
         if data:
-            narrow = all(
-                len(cells) < max(3, self.used) and class_of(cells[0]) == "text"
-                for other in self.rows[:index]
-                if (cells := filled(other))
-            )
-            return after_gap and narrow and len(filled(row)) >= self.used and (following > data or self.used > 2)
-        if self._is_setting(above) and not (earlier == index - 1 and self.used == 2 and above[0].isalpha()):
-            return True
-        if len(set(filled(row))) > len(set(filled(above))) + (not above[0] and len(above) > 2 and all(above[1:])):
-            return not agreement(row, self.classes)[0]
-        if len(filled(row)) < len(filled(above)) or agreement(row, self.classes)[0]:
+            # Settings such as "Rate,100" pass for data, but are narrow, start with a word and end in a gap.
+            lines = filter(None, map(filled, self.rows[:index]))
+            settings = all(len(cells) < max(3, self.used) and class_of(cells[0]) == "text" for cells in lines)
+            return settings and after_gap and len(filled(row)) >= self.used and (following > data or self.used > 2)
+        adjacent = earlier == index - 1
+        prose = abs(len(above) - self.width) > 1 >= abs(len(row) - self.width) and not adjacent
+        could_be_names = adjacent and self.used == 2 and above[0].isalpha()
+        return prose or (self._is_setting(above) and not could_be_names) or self._is_better(row, above, after_gap)
+
+    def _is_better(self, row: Row, above: Row, after_gap: bool) -> bool:
+        """Whether `row` makes better names than `above`, which may hold a title or the names of groups of columns."""
+        if agreement(row, self.classes)[0]:
             return False
+        # Row names have a blank above them, which does not make that header the emptier one.
+        corner = not above[0] and len(above) > 2 and all(above[1:])
+        if len(set(filled(row))) > len(set(filled(above))) + corner:
+            return True
         wordier = len(" ".join(above).split()) > len(" ".join(row).split())
-        return (
-            after_gap
-            or any(agreement(above, self.classes)[:1])
-            or (self.used <= 2 and (wordier or self._is_setting(above)))
-        )
+        titled = agreement(above, self.classes)[0] > 0 or (self.used <= 2 and (wordier or self._is_setting(above)))
+        return len(filled(row)) >= len(filled(above)) and (after_gap or titled)
 
     def _names_above_text(self, wide: list[int]) -> int | None:
         gaps = [later for earlier, later in pairwise(wide[:4]) if not any(self.rows[later - 1])]
@@ -207,7 +217,8 @@ class HeaderSearch:
         if any(cell and cell == below[place] for cell, place in labels for below in self.body if below is not row):
             return False
         wordy = all(" " in cell for cell in filled(row)) and len(row) > 1
-        return self._is_units(row) or wordy or (other > 1 and len(set(filled(row))) > 1)
+        unlabelled = bool(labels) and not any(cell for cell, _ in labels)
+        return self._is_units(row) or wordy or unlabelled or (other > 1 and len(set(filled(row))) > 1)
 
 
 def _plain_numbers(cells: list[str]) -> list[float]:

@@ -17,13 +17,12 @@ from resample_gui.files.reader.dialect import (
     first_lines,
     sample_rows,
     spaced,
-    unwrapped,
     usual_width,
-    with_tabs,
 )
 from resample_gui.files.reader.header import Head, HeaderSearch, uncommented
 from resample_gui.files.reader.numbers import Numbers
 from resample_gui.files.reader.records import Data, line_end, line_start, lines_of, row_end
+from resample_gui.files.reader.rewriting import unwrapped, with_doubled_quotes, with_tabs
 from resample_gui.files.reader.text import Text
 from resample_gui.files.reader.words import Cells, Words
 
@@ -83,7 +82,7 @@ def _separated(text: Text, reading: Reading, skipped: int) -> tuple[Data, Separa
     """The text, rewritten line for line if pandas could not split it, and its separator."""
     workbook = text.sheet is not None
     inner = None if reading.separator and not workbook else unwrapped(text.data, workbook)
-    data = inner or text.data
+    data = inner or (text.data if workbook else with_doubled_quotes(text.data))
     start = line_start(data, skipped)
     if skipped and start == len(data):
         raise InputError(f"The file ends before line {skipped + 1:,}. Choose an earlier header row.", "header_row")
@@ -133,6 +132,8 @@ def _fit_header(header: Row, body: list[Row]) -> tuple[Row, bool, int]:
         return [], False, width
     if is_comment(header):
         header = uncommented(header, len(header) > width)
+    if len(header) == width + 1 and header[0].endswith(":"):
+        header = header[1:]
     regular = [row for row in body if len(row) == width]
     if len(header) < width and not any(any(row[len(header) :]) for row in regular):
         return header, False, width

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import cache
 from mmap import mmap
@@ -27,7 +28,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def lines_of(data: Data) -> list[str]:
-    return str(data, "utf-8").replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return str(data, "utf-8-sig").replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 def split_rows(lines: Sequence[str], separator: Separator) -> Iterator[tuple[int, Row]]:
@@ -47,10 +48,18 @@ def line_end(data: Data, position: int) -> int:
 
 def line_start(data: Data, line: int) -> int:
     """The position after this many lines."""
-    position = 0
+    position = 3 * (data[:3] == BOM_UTF8)
     while line and position < len(data):
         position, line = line_end(data, position), line - 1
     return position
+
+
+def table_end(data: Data, start: int) -> int:
+    """The end of the last line with anything in it. A spreadsheet may save a million empty rows after that."""
+    for end in range(len(data), start, -(1 << 16)):
+        if kept := len(data[(near := max(start, end - (1 << 16))) : end].rstrip(b" \t\r\n,;")):
+            return line_end(data, near + kept - 1)
+    return len(data)
 
 
 def line_number(data: Data, position: int) -> int:

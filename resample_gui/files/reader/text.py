@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +39,7 @@ SAVE_AS = "Save the table as CSV or .xlsx, and open that."
 
 @dataclass(frozen=True)
 class Text:
-    """`data` is UTF-8 whose lines end in LF or CR LF. It is not `whole` if it is only the start of the file."""
+    """`data` is UTF-8, perhaps with a BOM, and its lines end in LF or CR LF. Unless `whole`, the file goes on."""
 
     data: Data
     whole: bool = True
@@ -119,8 +119,7 @@ def _decoded(raw: Data, encoding: str | None, path: Path) -> Text:
     if not encoding:
         raise _not_text(path)
     try:
-        ready = not telling and encoding in ("utf_8", "utf-8") and not _has_lone_returns(raw)
-        data = raw if ready else _as_utf8(raw, encoding)
+        data = _as_utf8(raw, encoding, plain=not telling)
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}". Try utf-8, utf-16 or cp1252.', "encoding") from None
     except UnicodeError:
@@ -149,11 +148,17 @@ def _has_lone_returns(raw: Data) -> bool:
     return raw[-1:] == b"\r" or any(((part[:-1] == 13) & (part[1:] != 10)).any() for part in parts)
 
 
-def _as_utf8(raw: Data, encoding: str) -> Data:
+def _as_utf8(raw: Data, encoding: str, plain: bool) -> Data:
+    """`plain` says that every byte is ASCII. Text that is already as it should be is checked, but not copied."""
+    if encoding in ("utf_8", "utf-8") and not _has_lone_returns(raw):
+        for stretch in () if plain else _stretches(raw):
+            stretch.decode()
+        return raw
     "".encode(encoding)  # refuses codecs that are not text encodings, such as base64
     decoder, data = codecs.getincrementaldecoder(encoding)(), bytearray()
-    for stretch in chain(_stretches(raw), [None]):
-        data += decoder.decode(stretch or b"", stretch is None).removeprefix("\ufeff").encode()
+    for stretch in _stretches(raw):
+        data += decoder.decode(stretch).encode()
+    data += decoder.decode(b"", final=True).encode()
     if not _has_lone_returns(data):
         return data
     characters = np.frombuffer(data, np.uint8)

@@ -40,6 +40,12 @@ def _book(path: Path) -> Iterator[CalamineWorkbook]:
     except PasswordError:
         raise InputError(f'"{path.name}" has a password. Save a copy without one, and open that.', "data") from None
     except (CalamineError, OSError) as error:
+        if "Cell limit" in str(error):
+            raise InputError(
+                f'A sheet of "{path.name}" spans more than the limit of 100 million cells. '
+                "Delete any stray cells far from the table, or save the table as CSV.",
+                "sheet",
+            ) from None
         raise InputError(
             f'"{path.name}" is a damaged workbook, or an archive or document that is not one ({error}). {SAVE_AS}',
             "data",
