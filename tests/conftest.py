@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from pydantic import BaseModel  # noqa: F401  (loading it after PySide6 can raise a circular ImportError)
+from pydantic import Field  # noqa: F401  (loading it after PySide6 can raise a circular ImportError)
 from PySide6.QtCore import QSettings, QStandardPaths
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -45,6 +45,14 @@ class Swept:
     """Marks a field that takes one value or a list of them."""
 
 
+class OneSetting:
+    """Marks a model that is used at one setting, so that the form offers no sweep for it."""
+
+
+class IsFormula:
+    """Marks text that is a formula, so that the form completes the names in it."""
+
+
 def _as_list(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()

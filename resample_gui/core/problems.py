@@ -1,7 +1,7 @@
 """What the program tells users: a refusal, or a problem that stands beside a result."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -20,7 +20,7 @@ class Fix:
 class Problem:
     severity: Literal["note", "warning"]
     message: str
-    fix: Fix | None = None
+    fix: Fix | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, str]:
         return {"severity": self.severity, "message": self.message}
@@ -29,13 +29,17 @@ class Problem:
 class InputError(ValueError):
     """Bad input. The message gives the fact with its numbers, then the way out.
 
-    `field` names the parameter at fault, so that the form can put the message beside it.
+    `field` names the parameter at fault, so that the form can put the message beside it. Where an analysis
+    has several of that name, `path` leads to the one that is meant.
     """
 
-    def __init__(self, message: str, field: str | None = None, fix: Fix | None = None) -> None:
+    def __init__(
+        self, message: str, field: str | None = None, fix: Fix | None = None, path: tuple[int | str, ...] = ()
+    ) -> None:
         super().__init__(message)
         self.field = field
         self.fix = fix
+        self.path = path
 
 
 def note(message: str, fix: Fix | None = None) -> Problem:

@@ -1,0 +1,197 @@
+"""Cross-products of rows, and their factors, for many resamples at once."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from resample_gui.core.arrays import Array, Floats, Ints, Mask
+from resample_gui.core.batch import Batch
+from resample_gui.core.compiled import kernel
+from resample_gui.core.runner import across_cores
+from resample_gui.core.stopping import checkpoint
+
+# Normal equations lose as many of their 16 digits as the condition number has. Past this, refit from the rows.
+WORST_CONDITION = 1e8
+_BLOCK_CELLS = 1 << 16
+_KEPT_PRODUCTS = 8_000_000
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    """Blocks of rows that stay in the processor's cache."""
+    step = max(_BLOCK_CELLS // max(width, 1), 256)
+    return [slice(first, min(first + step, rows)) for first in range(0, rows, step)]
+
+
+def gram(matrix: Floats) -> Floats:
+    """matrixᵀ matrix."""
+    rows, width = matrix.shape
+    blocks = row_blocks(rows, min(width, 8)) if width < 200 else row_blocks(rows, 1)
+    return sum(across_cores(lambda block: matrix[block].T @ matrix[block], blocks, matrix.size), np.zeros((width,) * 2))
+
+
+class CrossProducts:
+    """Weighted cross-products of the columns of one matrix, (rows, width)."""
+
+    def __init__(self, matrix: Floats, total: Floats | None = None) -> None:
+        self.matrix = matrix
+        self.width = matrix.shape[1]
+        self.total = gram(matrix) if total is None else total
+
+    def of_training(self, batch: Batch, total: Floats | None = None) -> Floats:
+        """(splits, width, width). Without counts, training is the total less the split's own rows."""
+        if batch.counts is not None:
+            return self.weighted(batch.counts)
+        grams = np.tile(self.total if total is None else total, (len(batch), 1, 1))
+
+        def tested(piece: tuple[Ints, Ints]) -> Floats:
+            rows = self.matrix.take(batch.rows[piece[1]], axis=0)
+            return rows.transpose(0, 2, 1) @ rows
+
+        pieces = batch.pieces(self.width if self.width < 200 else 8)
+        for (splits, _), part in zip(pieces, across_cores(tested, pieces, len(batch.rows) * self.width)):
+            grams[splits] -= part
+        return grams
+
+    def predict(self, batch: Batch, shape: tuple[int, int], apply: Callable[[Ints, Floats], Floats]) -> Floats:
+        """(*shape, tested rows), from `apply(splits, their rows (s, m, width)) -> (*shape, s, m)`."""
+        predictions = np.empty((*shape, len(batch.rows)))
+
+        def fill(piece: tuple[Ints, Ints]) -> None:
+            splits, positions = piece
+            values = apply(splits, self.matrix.take(batch.rows[positions], axis=0))
+            first, last = positions[0, 0], positions[-1, -1]
+            where = slice(first, last + 1) if last + 1 - first == positions.size else positions.ravel()
+            predictions[..., where] = values.reshape(*shape, -1)
+
+        across_cores(fill, batch.pieces(self.width), len(batch.rows) * self.width)
+        return predictions
+
+    def weighted(self, weights: Array) -> Floats:
+        """(resamples, width, width) from weights (resamples, rows)."""
+        blocks = row_blocks(len(self.matrix), max(len(weights), self.width))
+        return sum((self.of_block(weights[:, block], block) for block in blocks), np.zeros(()))
+
+    def of_block(self, weights: Array, block: slice) -> Floats:
+        checkpoint()
+        rows = self.matrix[block]
+        if self.width > 48 or (len(weights) < self.width and not self._keeps_products):
+            return np.array([(rows.T * each) @ rows for each in weights]).reshape(-1, self.width, self.width)
+        # With each row's products laid side by side, the whole batch is one matrix product.
+        products = self._all_products[block] if self._keeps_products else self._products(rows)
+        return (weights.astype(float, copy=False) @ products)[:, self._unfold]
+
+    @property
+    def _keeps_products(self) -> bool:
+        return self.matrix.size * (self.width + 1) // 2 <= _KEPT_PRODUCTS
+
+    @cached_property
+    def _all_products(self) -> Floats:
+        return self._products(self.matrix)
+
+    def _products(self, rows: Floats) -> Floats:
+        columns = np.ascontiguousarray(rows.T)
+        return np.concatenate([columns[j] * columns[j:] for j in range(self.width)]).T
+
+    @cached_property
+    def _unfold(self) -> Ints:
+        upper = np.triu_indices(self.width)
+        positions = np.empty((self.width, self.width), np.intp)
+        positions[upper] = positions.T[upper] = np.arange(len(upper[0]))
+        return positions
+
+
+def totals(counts: Array, features: Floats) -> Floats:
+    """counts (resamples, rows) times features (k, rows), as (resamples, k)."""
+    sums = np.zeros((len(counts), len(features)))
+    _add_totals(np.ascontiguousarray(counts), np.ascontiguousarray(features), sums)
+    return sums
+
+
+@kernel(reorder_sums=True)
+def _add_totals(counts: Array, features: Floats, sums: Floats) -> None:
+    for first in range(0, counts.shape[1], 2048):
+        for k in range(len(features)):
+            values = features[k, first : first + 2048]
+            for resample in range(len(counts)):
+                weights = counts[resample, first : first + 2048]
+                total = 0.0
+                for i in range(len(values)):
+                    total += weights[i] * values[i]
+                sums[resample, k] += total
+
+
+def whiteners(grams: Floats, scale: Floats, worst: float = WORST_CONDITION) -> tuple[Floats, Mask]:
+    """Inverse Cholesky factors W, with W G Wᵀ = I, of a stack of matrices, and which of them to trust.
+
+    W is lower triangular, so its leading block serves the leading columns: nested models share it. A column with
+    nothing left of it gets a row of zeros. `scale` is the diagonal that the rounding error in G is relative to.
+    """
+    scale = np.ascontiguousarray(np.broadcast_to(scale, grams.shape[:2]))
+    factors, condition = np.zeros(grams.shape), np.empty(len(grams))
+    if grams.shape[1] > 150:
+        from scipy.linalg.lapack import dtrtri
+
+        with suppress(np.linalg.LinAlgError):
+            factors = np.array([dtrtri(lower, lower=1)[0] for lower in np.linalg.cholesky(grams)])
+            return factors, np.einsum("sij,sij,sj->s", factors, factors, scale) < worst
+    _invert_factors(np.ascontiguousarray(grams), scale, factors, condition)
+    return factors, condition < worst
+
+
+@kernel(reorder_sums=True)
+def _invert_factors(grams: Floats, scale: Floats, factors: Floats, condition: Floats) -> None:
+    for s in range(len(grams)):
+        products, factor, trace = grams[s], factors[s], 0.0
+        for j in range(len(products)):
+            row, left = factor[j], products[j, j]
+            for i in range(j):
+                earlier, along = factor[i], 0.0
+                for k in range(i + 1):
+                    along += earlier[k] * products[j, k]
+                left -= along * along
+                for k in range(i + 1):
+                    row[k] -= along * earlier[k]
+            row[j] = 1.0
+            determined = left > 1e-14 * scale[s, j]
+            size = 1 / np.sqrt(left) if determined else 0.0
+            trace += 0.0 if determined else np.inf
+            for k in range(j + 1):
+                row[k] *= size
+                trace += row[k] * row[k] * scale[s, k]
+        condition[s] = trace
+
+
+def diagonal(matrices: Floats) -> Floats:
+    return matrices.diagonal(axis1=-2, axis2=-1)
+
+
+def solve(factors: Floats, right: Floats) -> Floats:
+    """G⁻¹ b for a stack, from the whiteners of G."""
+    return np.vecmat(np.matvec(factors, right), factors)
+
+
+def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
+    """The columns that earlier ones do not determine, and the triangular T that makes `matrix[:, kept] @ T` orthonormal."""
+    rows, width = matrix.shape
+    step = max(8 * width, 4096)
+    # QR of the stacked triangles has the same R as QR of the whole, and each block stays in cache.
+    blocks = across_cores(
+        lambda first: np.linalg.qr(matrix[first : first + step], "r"), range(0, rows, step), matrix.size
+    )
+    columns = np.ascontiguousarray((blocks[0] if len(blocks) == 1 else np.linalg.qr(np.concatenate(blocks), "r")).T)
+    room = min(rows, width)
+    directions, triangle = np.zeros((room, columns.shape[1])), np.zeros((room, room))
+    kept: list[int] = []
+    for position, column in enumerate(columns):
+        if (count := len(kept)) == room:
+            break
+        along = directions[:count] @ column
+        left = column - along @ directions[:count]
+        left -= (directions[:count] @ left) @ directions[:count]
+        size = np.sqrt(left @ left)
+        if size > 1e-7 * np.sqrt(column @ column):
+            directions[count], triangle[:count, count], triangle[count, count] = left / size, along, size
+            kept.append(position)
+    return np.array(kept), np.triu(np.linalg.inv(triangle[: len(kept), : len(kept)]))

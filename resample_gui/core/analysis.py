@@ -1,0 +1,76 @@
+"""An analysis as frozen data, and the one way to run it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from resample_gui.core.declaration import Declaration
+from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.methods.bootstrap import Bootstrap
+from resample_gui.core.methods.cross_validation import CrossValidation
+from resample_gui.core.methods.jackknife import Jackknife
+from resample_gui.core.methods.learning_curve import LearningCurve
+from resample_gui.core.methods.nested import NestedCrossValidation
+from resample_gui.core.methods.permutation import PermutationTest
+from resample_gui.core.problems import InputError
+from resample_gui.core.reading import Reading
+from resample_gui.core.result import Result
+from resample_gui.core.runner import Runner, computing, on_threads
+from resample_gui.core.table import Table
+from resample_gui.core.validation import explained
+from resample_gui.core.version import FORMAT
+
+AnyMethod = Annotated[
+    CrossValidation | NestedCrossValidation | LearningCurve | Bootstrap | Jackknife | PermutationTest,
+    Field(discriminator="kind"),
+]
+
+
+class Analysis(Declaration):
+    """Everything that decides a result."""
+
+    format: int = Field(FORMAT, ge=1, description="The version of this file format.")
+    data: str | None = Field(None, description="The data file: absolute, or relative to the analysis file.")
+    reading: Reading = Field(default_factory=Reading, description="How the data file is read.")
+    seed: int = Field(
+        1,
+        ge=0,
+        lt=2**63,
+        title="Seed",
+        description="The same seed gives the same random draws, and so the same result.",
+    )
+    method: AnyMethod = Field(description="What to do with the data.")
+    version: str | None = Field(None, description="The version of the program that saved it.")
+    fingerprint: str | None = Field(None, description="The SHA-256 of the data file when it was saved.")
+
+
+def as_analysis(source: Analysis | Mapping[str, Any]) -> Analysis:
+    if isinstance(source, Analysis):
+        return source
+    if not isinstance(source, Mapping):
+        raise InputError('An analysis is an object with a "method", such as {"method": {"kind": "bootstrap", …}}.')
+    if isinstance(format := source.get("format"), int) and format > FORMAT:
+        raise InputError(
+            f"This analysis has format {format}, from a newer version of Resample; this one reads up to format {FORMAT}. "
+            "Update Resample to open it.",
+            "format",
+        )
+    try:
+        return Analysis.model_validate(source)
+    except ValidationError as error:
+        raise explained(error, Analysis) from None
+
+
+def steps(
+    analysis: Analysis, table: Table | None, run: Runner = on_threads, earlier: Result | None = None
+) -> Iterator[Forecast | Result]:
+    """A forecast of the cost, then partial results, then the complete one. To cancel is to stop iterating."""
+    stream = analysis.method.stream(Setting(table, analysis.seed, run, earlier))
+    while True:
+        # Between steps the caller's own code runs, and must not inherit our numerical settings.
+        with computing():
+            step = next(stream, None)
+        if step is None:
+            return
+        yield step

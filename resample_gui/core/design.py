@@ -1,0 +1,187 @@
+"""The response and predictors of a prediction problem, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.problems import Fix, InputError
+from resample_gui.core.rows import Rows
+from resample_gui.core.table import SECONDS_A_DAY, Column, suggestion
+
+MOST_CLASSES = 50
+MOST_LEVELS = 2_000
+_COPIED_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`numbers` holds the numeric predictors, one for each of `names`: a matrix, or a list when a copy would be slow.
+
+    A model is only ever given the design of its training rows, so it cannot learn from any other.
+    """
+
+    response: Column
+    names: tuple[str, ...]
+    numbers: Floats | list[Floats]
+    factors: tuple[Column, ...] = ()
+    groups: Column | None = None
+    times: Column | None = None
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.response.values
+
+    @property
+    def rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def classes(self) -> int:
+        """How many classes the response has, or 0 for a number."""
+        return len(self.response.levels)
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return (*self.names, *(factor.name for factor in self.factors))
+
+    @property
+    def matrix(self) -> Floats:
+        """The numeric predictors, (predictors, rows)."""
+        return np.asarray(self.numbers).reshape(len(self.names), self.rows)
+
+    def terms(self, degree: int = 1) -> int:
+        """How many coefficients a polynomial of this degree has."""
+        return 1 + degree * len(self.names) + sum(len(factor.levels) - 1 for factor in self.factors)
+
+    def take(self, rows: Ints | slice) -> "Design":
+        if isinstance(self.numbers, list):
+            numbers = np.array([values[rows] for values in self.numbers])
+        else:
+            numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, axis=1)
+        groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
+        factors = tuple(factor.take(rows) for factor in self.factors)
+        return Design(self.response.take(rows), self.names, numbers, factors, groups, times)
+
+    def keep(self, positions: Ints) -> "Design":
+        """Only the predictors at these positions in `predictors`."""
+        split = len(self.names)
+        numeric = [position for position in sorted(positions) if position < split]
+        return replace(
+            self,
+            names=tuple(self.names[position] for position in numeric),
+            numbers=np.array([self.numbers[position] for position in numeric]).reshape(len(numeric), self.rows),
+            factors=tuple(self.factors[position - split] for position in sorted(positions) if position >= split),
+        )
+
+    def with_response(self, values: np.ndarray) -> "Design":
+        return replace(self, response=replace(self.response, values=values))
+
+    def positive_class(self, chosen: str | None) -> int:
+        levels = list(self.response.levels)
+        if chosen is None or not levels:
+            return len(levels) - 1
+        if chosen not in levels:
+            hint = suggestion(chosen, levels, "classes")
+            raise InputError(f'"{self.response.name}" has no class "{chosen}". {hint}', "positive")
+        return levels.index(chosen)
+
+
+def build_design(rows: Rows, response: str, predictors: Sequence[str], classify: bool) -> Design:
+    """`classify` asks for a numeric response, such as 0/1, to be read as classes."""
+    if response in predictors:
+        others = {"method": {"predictors": [name for name in predictors if name != response]}}
+        raise InputError(
+            f'"{response}" is the response, so it cannot also be a predictor. Remove it from the predictors.',
+            "predictors",
+            Fix(f'Remove "{response}"', others),
+        )
+    columns = [rows.table.column(name) for name in dict.fromkeys(predictors)]
+    numeric = [column for column in columns if column.kind != "category"]
+    numbers = [column.values / SECONDS_A_DAY if column.kind == "date" else column.values for column in numeric]
+    size = rows.table.rows
+    return Design(
+        _response(rows.table.column(response), classify),
+        tuple(column.name for column in numeric),
+        np.array(numbers).reshape(len(numbers), size) if len(numbers) * size <= _COPIED_CELLS else numbers,
+        tuple(_factor(column) for column in columns if column.kind == "category"),
+        rows.groups,
+        rows.times,
+    )
+
+
+def _response(column: Column, classify: bool) -> Column:
+    if column.kind == "date":
+        raise InputError(f'"{column.name}" holds dates. Choose a number or a category as the response.', "response")
+    if column.kind == "number" and not classify:
+        return column
+    if column.distinct > MOST_CLASSES or (
+        column.kind == "number" and column.distinct > 2 and (column.values % 1).any()
+    ):
+        held = "numbers" if column.kind == "number" else "texts"
+        raise InputError(
+            f'"{column.name}" holds {column.distinct:,} different {held}, so it is not a set of up to {MOST_CLASSES} '
+            f"classes. Choose another response{', or a model and metric for numbers' * (held == 'numbers')}.",
+            "response",
+        )
+    classes = column.as_category()
+    if len(classes.levels) < 2:
+        raise InputError(
+            f'"{column.name}" is "{classes.levels[0]}" in every usable row, so there is nothing to predict. '
+            "Choose a response with at least two classes.",
+            "response",
+        )
+    return classes
+
+
+def _factor(column: Column) -> Column:
+    levels, rows = column.distinct, len(column.values)
+    if levels > MOST_LEVELS or levels > max(0.7 * rows, 4) or levels > max(0.5 * rows, 20):
+        cause = f"more than the limit of {MOST_LEVELS:,}" if levels <= 0.5 * rows else "too few rows each to learn from"
+        raise InputError(
+            f'"{column.name}" has {levels:,} different values in {rows:,} rows, {cause}. '
+            "It looks like a name or an ID: remove it from the predictors.",
+            "predictors",
+        )
+    return column.as_category()
+
+
+def associations(design: Design) -> Floats:
+    """How strongly each predictor goes with the response, from 0 to 1.
+
+    This is the absolute correlation, or its like where a side has more than two levels: the correlation ratio
+    against a number, and Cramér's V against another category.
+    """
+    numbers, y = design.matrix, design.y
+    if design.classes:
+        of_numbers = _correlation_ratio(numbers, y)
+        of_factors = [_cramers_v(factor.values, y) for factor in design.factors]
+    else:
+        centred, deviations = numbers - numbers.mean(axis=1, keepdims=True), y - y.mean()
+        spread = np.sqrt(np.einsum("pn,pn->p", centred, centred) * (deviations @ deviations))
+        of_numbers = np.abs(centred @ deviations) / spread
+        of_factors = [_correlation_ratio(y[None], factor.values)[0] for factor in design.factors]
+    return np.nan_to_num(np.concatenate([of_numbers * (np.ptp(numbers, axis=1) > 0), of_factors]))
+
+
+def _correlation_ratio(numbers: Floats, codes: Ints) -> Floats:
+    centred = numbers - numbers.mean(axis=1, keepdims=True)
+    sizes = np.bincount(codes)
+    if len(sizes) <= MOST_CLASSES and len(numbers) > len(sizes):
+        sums = centred @ (codes[:, None] == np.arange(len(sizes)))
+    else:
+        sums = np.array([np.bincount(codes, values) for values in centred]).reshape(-1, len(sizes))
+    return np.sqrt((sums**2 / np.maximum(sizes, 1)).sum(axis=1) / np.einsum("pn,pn->p", centred, centred))
+
+
+def cross_table(first: Ints, second: Ints) -> Ints:
+    height, width = int(first.max()) + 1, int(second.max()) + 1
+    return np.bincount(first.astype(np.int64) * width + second, minlength=height * width).reshape(height, width)
+
+
+def _cramers_v(first: Ints, second: Ints) -> float:
+    table = cross_table(first, second)
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
+    return float(np.sqrt(max(phi_squared, 0) / max(min(table.shape) - 1, 1)))

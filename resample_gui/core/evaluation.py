@@ -1,0 +1,157 @@
+"""Runs models over a plan of splits and gathers their tallies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.batch import Batch
+from resample_gui.core.design import Design
+from resample_gui.core.draws import Draws
+from resample_gui.core.memory import require_memory
+from resample_gui.core.models.base import Fitting, Model, Remark
+from resample_gui.core.models.learner import Learner
+from resample_gui.core.plans import Plan
+from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, ranges
+from resample_gui.core.tallies import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Predictions (candidates, classes or 1, tested rows), with each one's row and fold."""
+
+    predictions: Floats
+    rows: Ints
+    folds: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """What one task returns. `held_out` covers only the first repeat, so memory stays bounded as repeats grow."""
+
+    splits: int
+    training_rows: int
+    tallies: Floats
+    remarks: frozenset[Remark]
+    held_out: HeldOut | None = None
+    chosen: Ints | None = None
+
+
+class Contest:
+    """Models that share a design."""
+
+    def __init__(self, models: Sequence[Model], design: Design, positive: int, draws: Draws) -> None:
+        self.models, self.design, self.draws = models, design, draws
+        self.tally = Tally(design, positive)
+        self.candidates = [candidate for model in models for candidate in model.candidates()]
+
+    def check(self, plan: Plan) -> None:
+        for model in self.models:
+            model.check(self.design, plan.training)
+        rows, widths = self.design.rows, [model.width(self.design) for model in self.models]
+        matrices = sum(3 * rows * width + 6 * min(rows, width) ** 2 for width in widths)
+        classes = max(self.design.classes, 1)
+        parts = 1 if plan.one_out else len(plan)
+        kept = len(self.candidates) * (2 * rows * classes + 3 * parts * (10 + 3 * classes))
+        require_memory(8 * (matrices + kept), "Use fewer predictors, swept values, repeats or rows.")
+
+    @cached_property
+    def learners(self) -> list[Learner]:
+        return [Learner(model, self.design) for model in self.models]
+
+    def cost(self, plan: Plan) -> tuple[float, float]:
+        """Rough seconds and bytes for one split."""
+        costs = [learner.cost(plan.tested, plan.one_out, plan.counted) for learner in self.learners]
+        return sum(cost[0] for cost in costs), max(cost[1] for cost in costs) + 3 * plan.counted * self.design.rows
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Ints | None]:
+        """Predictions, and the candidate chosen in each split where there is a choice."""
+        parts = [learner.predict(batch, fitting) for learner in self.learners]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts), None
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """The predictions of a fit to all rows, on those rows."""
+        return self.predict(Batch.everything(self.design.rows), Fitting(self.draws, set()))[0]
+
+    @cached_property
+    def apparent(self) -> Floats:
+        """(sums, candidates): the tallies behind the training error."""
+        return self.tally(self.fitted, self.design.y, np.array([0, self.design.rows]))[..., 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A contest over a plan, with the pieces finished so far."""
+
+    contest: Contest
+    plan: Plan
+    pieces: tuple[Piece, ...] = ()
+
+    def stream(self, run: Runner) -> Iterator["Evaluation"]:
+        pieces: list[Piece] = []
+        for piece in run(self.work, self._tasks()):
+            pieces.append(piece)
+            yield Evaluation(self.contest, self.plan, tuple(pieces))
+
+    def finish(self, run: Runner) -> "Evaluation":
+        return Evaluation(self.contest, self.plan, tuple(run(self.work, self._tasks())))
+
+    @property
+    def seconds(self) -> float:
+        return self.contest.cost(self.plan)[0] * len(self.plan)
+
+    def _tasks(self) -> list[range]:
+        plan, (seconds, size) = self.plan, self.contest.cost(self.plan)
+        each = batch_size(seconds + 1e-8 * plan.tested, size)
+        if each >= plan.folds:
+            return ranges(0, len(plan), each - each % plan.folds)
+        # Part of a repeat must shuffle all its rows, so a quick repeat is not worth dividing.
+        shuffling = 0 if plan.one_out or plan.counted else 1e-8 * plan.design.rows
+        each = max(each, batch_size(seconds * TASK_SECONDS / max(8 * shuffling, 1e-9), size / 8))
+        return [task for first in range(0, len(plan), plan.folds) for task in ranges(first, first + plan.folds, each)]
+
+    def work(self, splits: range) -> Piece:
+        batch, starts = self.plan.scored(splits)
+        fitting = Fitting(self.contest.draws, set())
+        predictions, chosen = self.contest.predict(batch, fitting)
+        tallies = self.contest.tally(predictions, self.plan.design.y.take(batch.rows), starts)
+        held_out = None
+        if splits.start < self.plan.folds and not self.plan.scores_training:
+            count = batch.starts[min(self.plan.folds - splits.start, len(batch))]
+            kept = predictions if count == len(batch.rows) else predictions[..., :count].copy()
+            held_out = HeldOut(kept, batch.rows[:count].copy(), batch.owners[:count] + splits.start)
+        trained = len(batch) * batch.size - len(batch.rows) if batch.counts is None else int(batch.counts.sum())
+        return Piece(len(splits), trained, tallies, frozenset(fitting.remarks), held_out, chosen)
+
+    @cached_property
+    def done(self) -> int:
+        return sum(piece.splits for piece in self.pieces)
+
+    @property
+    def training_rows(self) -> float:
+        """The mean size of a training set."""
+        return sum(piece.training_rows for piece in self.pieces) / self.done
+
+    @property
+    def remarks(self) -> set[Remark]:
+        return set().union(*(piece.remarks for piece in self.pieces))
+
+    @cached_property
+    def tallies(self) -> Floats:
+        """(sums, candidates, repeats, parts) of the whole repeats so far, or else of the first as far as it goes."""
+        joined = np.concatenate([piece.tallies for piece in self.pieces], axis=2)
+        if self.plan.one_out:
+            return joined.sum(axis=2)[..., None, None]
+        parts = min(self.plan.folds, self.done) * (1 + self.plan.scores_training)
+        return joined[..., : joined.shape[2] // parts * parts].reshape(*joined.shape[:2], -1, parts)
+
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        parts = [piece.held_out for piece in self.pieces if piece.held_out is not None]
+        if len(parts) < 2:
+            return parts[0] if parts else None
+        columns = zip(*((part.predictions, part.rows, part.folds) for part in parts))
+        return HeldOut(*(np.concatenate(column, axis=-1) for column in columns))

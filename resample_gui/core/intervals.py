@@ -1,0 +1,164 @@
+"""One statistic's bootstrap distribution: its standard error, its intervals, and their Monte Carlo errors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf, nan, sqrt
+from statistics import NormalDist
+from typing import Annotated, Literal
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.declaration import Labels
+
+INTERVALS = {
+    "percentile": "percentile",
+    "basic": "basic",
+    "normal": "normal",
+    "bca": "BCa",
+    "studentized": "studentized",
+}
+IntervalName = Annotated[
+    Literal["percentile", "basic", "normal", "bca", "studentized"],
+    Labels(**{name: label[0].upper() + label[1:] for name, label in INTERVALS.items()}),
+]
+MOST_FAILED = 0.05
+_NORMAL = NormalDist()
+
+
+def tie_tolerance(observed: float, others: Floats) -> float:
+    """Values closer than this are the same but for rounding."""
+    finite = others[np.isfinite(others)]
+    spread = np.median(np.abs(finite[:1000] - observed)) if len(finite) else 0.0
+    return float(max(1e-7 * spread, 1e-14 * abs(observed), 1e-15 * np.abs(finite).max(initial=0) * (spread == 0)))
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Its ends, their Monte Carlo errors, and how many replicates lie beyond the end that has fewest."""
+
+    low: float = nan
+    high: float = nan
+    low_error: float = nan
+    high_error: float = nan
+    beyond: float = inf
+
+
+def _quantile(ordered: Floats, share: float) -> float:
+    lower, part = divmod(min(max(share, 0), 1) * (len(ordered) - 1), 1)
+    low, high = ordered[int(lower)], ordered[int(lower) + (part > 0)]
+    return float(low if low == high else low + (high - low) * part)
+
+
+def _quantiles(ordered: Floats, shares: list[float], variances: list[float] | None = None) -> Interval:
+    """An end's error is how far it moves when its share moves by one standard error."""
+    reaches = [sqrt(variance / len(ordered)) for variance in variances or [share * (1 - share) for share in shares]]
+    errors = [
+        (_quantile(ordered, share + reach) - _quantile(ordered, share - reach)) / 2
+        for share, reach in zip(shares, reaches)
+    ]
+    low, high = (_quantile(ordered, share) for share in shares)
+    return Interval(low, high, errors[0], errors[1], min(shares[0], 1 - shares[1]) * len(ordered))
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """`errors` holds each replicate's own standard error, and `own_error` the original's, for the studentized interval."""
+
+    estimate: float
+    replicates: Floats
+    acceleration: float = 0.0
+    errors: Floats | None = None
+    own_error: float = nan
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The replicates that did not fail."""
+        return np.sort(self.replicates[np.isfinite(self.replicates)])
+
+    @property
+    def failed(self) -> int:
+        return len(self.replicates) - len(self.ordered)
+
+    @property
+    def usable(self) -> bool:
+        return (
+            bool(np.isfinite(self.estimate))
+            and len(self.ordered) > 1
+            and self.failed <= MOST_FAILED * len(self.replicates)
+        )
+
+    @property
+    def constant(self) -> bool:
+        return self.usable and self.ordered[-1] - self.ordered[0] <= 1e-14 * abs(self.estimate)
+
+    @cached_property
+    def mean(self) -> float:
+        return self.estimate + float((self.ordered - self.estimate).mean()) if self.usable else nan
+
+    @cached_property
+    def se(self) -> float:
+        return nan if not self.usable else 0.0 if self.constant else float(self.ordered.std(ddof=1))
+
+    @cached_property
+    def se_error(self) -> float:
+        if not self.se > 0:
+            return self.se
+        kurtosis = np.square(np.square((self.ordered - self.mean) / self.se)).mean()
+        return self.se * sqrt(max(kurtosis - 1, 0) / (4 * len(self.ordered)))
+
+    def first(self, count: int) -> "Distribution":
+        errors = None if self.errors is None else self.errors[:count]
+        return Distribution(self.estimate, self.replicates[:count], self.acceleration, errors, self.own_error)
+
+    def interval(self, kind: str, level: float) -> Interval:
+        if not self.usable:
+            return Interval()
+        if self.constant:
+            return Interval(self.mean, self.mean, 0, 0)
+        shares = [(1 - level) / 2, (1 + level) / 2]
+        if kind == "normal":
+            z = _NORMAL.inv_cdf(shares[1])
+            return Interval(
+                self.estimate - z * self.se, self.estimate + z * self.se, z * self.se_error, z * self.se_error
+            )
+        if kind == "bca":
+            return self._bca(shares)
+        if kind == "studentized":
+            return self._studentized(shares)
+        ends = _quantiles(self.ordered, shares)
+        return ends if kind == "percentile" else self._reflected(ends, self.estimate, 1)
+
+    def _reflected(self, ends: Interval, centre: float, scale: float) -> Interval:
+        low, high = (self.estimate - scale * (end - centre) for end in (ends.high, ends.low))
+        return Interval(low, high, scale * ends.high_error, scale * ends.low_error, ends.beyond)
+
+    def _bca(self, shares: list[float]) -> Interval:
+        count, tolerance = len(self.ordered), tie_tolerance(self.estimate, self.replicates)
+        # Ties count as half, or a discrete statistic would get an infinite bias correction.
+        below = np.searchsorted(self.ordered, self.estimate - tolerance) + np.searchsorted(
+            self.ordered, self.estimate + tolerance, "right"
+        )
+        share_below = min(max(below, 1), 2 * count - 1) / (2 * count)
+        bias, adjusted, variances = _NORMAL.inv_cdf(share_below), [], []
+        for z in map(_NORMAL.inv_cdf, shares):
+            stretch = 1 - self.acceleration * (bias + z)
+            corrected = bias + (bias + z) / max(stretch, 1e-9)
+            share, lever = _NORMAL.cdf(corrected), 2 * _NORMAL.pdf(corrected) / _NORMAL.pdf(bias)
+            # The bias correction is estimated from the same replicates, which adds its own error.
+            shared = min(share, share_below) - share * share_below
+            variances.append(
+                max(share * (1 - share) + lever**2 * share_below * (1 - share_below) - 2 * lever * shared, 0)
+            )
+            adjusted.append(share)
+        return _quantiles(self.ordered, adjusted, variances)
+
+    def _studentized(self, shares: list[float]) -> Interval:
+        if self.errors is None:
+            return Interval()
+        moved = self.replicates - self.estimate
+        pivots = np.where(np.abs(moved) <= tie_tolerance(self.estimate, self.replicates), 0, moved / self.errors)
+        pivots = np.sort(pivots[np.isfinite(self.replicates) & ~np.isnan(pivots)])
+        if len(pivots) < (1 - MOST_FAILED) * len(self.replicates):
+            return Interval()
+        return self._reflected(_quantiles(pivots, shares), 0, self.own_error)

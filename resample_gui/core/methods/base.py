@@ -1,0 +1,75 @@
+"""What every method provides."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from resample_gui.core.declaration import Declaration, NamesColumn
+from resample_gui.core.draws import Draws, seeded
+from resample_gui.core.guardrails import about_repeated_ids
+from resample_gui.core.problems import InputError, Problem
+from resample_gui.core.result import Result
+from resample_gui.core.rows import Rows, Use, usable_rows
+from resample_gui.core.runner import Runner
+from resample_gui.core.table import Table
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a method is run with. `earlier` is a result from the same table and seed, whose work it may take over."""
+
+    source: Table | None
+    seed: int
+    run: Runner
+    earlier: Result | None = None
+
+    @property
+    def table(self) -> Table:
+        if self.source is None:
+            raise InputError('This analysis needs data. Name a file as "data", or pass a table.', "data")
+        return self.source
+
+    @property
+    def draws(self) -> Draws:
+        return seeded(self.seed)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The rough seconds that a run will take on one core. A method yields it once it has checked its input."""
+
+    seconds: float
+
+
+class Method(Declaration):
+    kind: str
+
+    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
+        """A forecast, then results that grow to the complete one."""
+        raise NotImplementedError
+
+    def differs_only_in(self, other: "Method", *fields: str) -> bool:
+        return type(other) is type(self) and all(
+            getattr(other, name) == value for name, value in self if name not in fields
+        )
+
+
+class DataMethod(Method):
+    """A method that resamples the rows of a table."""
+
+    group_by: Annotated[str | None, NamesColumn()] = Field(
+        None, title="Grouped by", description="Rows with the same value here belong together, and are never separated."
+    )
+    order_by: Annotated[str | None, NamesColumn(("number", "date"))] = Field(
+        None, title="In time order by", description="The rows are a time series in this column's order."
+    )
+
+    def rows(self, table: Table, uses: list[Use]) -> Rows:
+        return usable_rows(table, uses, self.group_by, self.order_by)
+
+    def notes(self, table: Table, rows: Rows, explained: list[str]) -> tuple[Problem, ...]:
+        """What was said of reading the table and choosing its rows. Columns in `explained` are not taken for IDs."""
+        independent = self.group_by is None and self.order_by is None
+        return (*table.problems, *rows.problems, *(about_repeated_ids(table, explained) if independent else ()))

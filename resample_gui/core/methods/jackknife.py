@@ -1,0 +1,124 @@
+"""The jackknife: a standard error and bias from leaving out each row in turn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.block_length import automatic_length
+from resample_gui.core.leaving_out import LeavingOut
+from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.methods.estimation import Estimation
+from resample_gui.core.problems import Fix, Problem, note, quoted, warning
+from resample_gui.core.result import Entry, Result, computed
+from resample_gui.core.sample import Sample
+from resample_gui.core.schemes import consecutive_blocks
+
+
+class Jackknife(Estimation):
+    """Recompute a statistic without each row, or group, in turn."""
+
+    label = "Jackknife"
+    about = (
+        "Leaves out each row in turn and recomputes the statistic. It gives a standard error and a bias with no "
+        "randomness, and shows which rows matter most. It is unreliable for medians and quantiles; bootstrap those."
+    )
+    kind: Literal["jackknife"] = "jackknife"
+
+    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
+        sample, notes = self.sample(setting)
+        units = sample.units
+        if self.order_by is not None:
+            units = consecutive_blocks(sample.table.rows, automatic_length(sample, stationary=False))
+            notes = (
+                *notes,
+                note(f"The rows are in time order, so {len(units):,} consecutive blocks are left out in turn."),
+            )
+        leaving = LeavingOut(sample.estimator, units)
+        yield Forecast(leaving.seconds_each * len(units) * (leaving.shortcut is None))
+        pieces: list[Floats] = []
+        done = 0
+        for piece in leaving.parts(setting.run):
+            pieces.append(piece)
+            done += len(piece)
+            yield JackknifeResult(
+                method=self,
+                sample=sample,
+                leaving=leaving,
+                pieces=tuple(pieces),
+                seed=setting.seed,
+                rows_used=sample.table.rows,
+                done=done,
+                total=len(units),
+                notes=notes,
+            )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class JackknifeResult(Result):
+    method: Jackknife
+    sample: Sample
+    leaving: LeavingOut
+    pieces: tuple[Floats, ...]
+
+    @computed
+    def replicates(self) -> Floats:
+        """(units, names): the values without each unit."""
+        return np.concatenate(self.pieces)
+
+    def unit_name(self, unit: int) -> str:
+        rows, units = self.sample.rows, self.leaving.units
+        row = units.first_rows[unit]
+        if rows.groups is not None:
+            return f"{rows.groups.name} = {rows.groups.spell(rows.groups.values[row])}"
+        if rows.times is not None and not units.are_rows:
+            return f"the block from {rows.times.name} = {rows.times.spell(rows.times.values[row])}"
+        return f"row {1 + (row if rows.table.kept is None else rows.table.kept[row])}"
+
+    def influential(self, position: int, count: int = 5) -> list[tuple[int, float]]:
+        """The units whose removal changes one statistic most, each with that change."""
+        changes = self.replicates[:, position] - self.sample.estimator.original[position]
+        sizes = np.nan_to_num(np.abs(changes))
+        largest = np.argpartition(-sizes, min(count, len(sizes)) - 1)[:count]
+        return [
+            (int(unit), float(changes[unit])) for unit in sorted(largest, key=lambda i: (-sizes[i], i)) if sizes[unit]
+        ]
+
+    def _entries(self) -> Sequence[Entry]:
+        estimator, values = self.sample.estimator, self.replicates
+        unknown = np.full(len(estimator.names), np.nan)
+        errors = self.leaving.standard_errors(values) if self.complete else unknown
+        biases = self.leaving.biases(values) if self.complete else unknown
+        failed = (~np.isfinite(values)).sum(axis=0).tolist()
+        figures = zip(estimator.names, estimator.original, errors, biases, failed)
+        return [
+            Entry(name, estimate, se, failed=count, more={"bias": bias}) for name, estimate, se, bias, count in figures
+        ]
+
+    def _details(self) -> dict[str, Any]:
+        names = enumerate(self.sample.estimator.names)
+        return {
+            "influential": {
+                name: {self.unit_name(unit): by for unit, by in self.influential(i) if np.isfinite(by)}
+                for i, name in names
+            }
+        }
+
+    def _problems(self) -> Sequence[Problem]:
+        problems = []
+        if failed := [entry.name for entry in self.entries if entry.failed and entry.se is None]:
+            problems.append(
+                warning(
+                    f"{quoted(failed, 3)} has no value once some rows are left out: {self.sample.estimator.failure}."
+                )
+            )
+        if self.sample.estimator.jumps:
+            problems.append(
+                warning(
+                    "A median or quantile moves in jumps, so its jackknife standard error can be far off at any sample size. Use the bootstrap.",
+                    Fix("Use the bootstrap", {"method": {"kind": "bootstrap"}}),
+                )
+            )
+        return problems

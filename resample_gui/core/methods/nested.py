@@ -1,0 +1,163 @@
+"""Nested cross-validation: how well does the whole procedure of choosing a model predict?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from resample_gui.core import guardrails
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.batch import Batch
+from resample_gui.core.declaration import Labels
+from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
+from resample_gui.core.methods.prediction import Study, checked_plan
+from resample_gui.core.models.base import Fitting
+from resample_gui.core.plans import Plan
+from resample_gui.core.problems import InputError, Problem, note
+from resample_gui.core.result import Entry, Result
+from resample_gui.core.rows import Use
+from resample_gui.core.runner import in_turn
+from resample_gui.core.scores import Scores
+from resample_gui.core.splits import AnySplits, KFold, Rolling, Splits
+from resample_gui.core.table import Column
+
+
+class NestedCrossValidation(PredictionMethod):
+    """Choose a model inside each training set, and score that choice on the rows held out from it."""
+
+    label = "Nested cross-validation"
+    about = (
+        "The best of many cross-validated scores flatters the winner, because it won partly by luck. This method "
+        "makes the choice again inside each training set and tests it on rows that played no part. Use it to report "
+        "the error of a model that you tuned."
+    )
+    kind: Literal["nested_cross_validation"] = "nested_cross_validation"
+    inner_splits: AnySplits | None = Field(
+        None,
+        title="Inner splits",
+        description="How each training set is split to choose a model: by default 10-fold, or rolling.",
+    )
+    select: Annotated[Literal["best", "one_se"], Labels(best="The best score", one_se="The simplest within one SE")] = (
+        Field("best", title="Choose", description="Which candidate is chosen in each training set.")
+    )
+
+    def uses(self) -> list[Use]:
+        return super().uses() + [(name, "column") for name in (self.inner_splits.columns if self.inner_splits else [])]
+
+    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
+        study, notes = self.begin(setting)
+        contest, plan = _Choosing(self, study), study.plan()
+        contest.check(plan)
+        fresh = Evaluation(contest, plan)
+        yield Forecast(fresh.seconds)
+        for evaluation in fresh.stream(setting.run):
+            yield NestedResult(
+                method=self,
+                study=study,
+                inner=contest.inner,
+                scores=study.scores(evaluation),
+                seed=setting.seed,
+                rows_used=study.design.rows,
+                done=evaluation.done,
+                total=len(plan),
+                notes=(*notes, *plan.problems),
+            )
+
+
+class _Choosing(Contest):
+    """Every candidate, then one more: whichever of them the inner splits choose."""
+
+    def __init__(self, method: NestedCrossValidation, study: Study) -> None:
+        super().__init__(method.models, study.design, study.positive, study.draws.of("models"))
+        self.method, self.study = method, study
+        self.inner = method.inner_splits or (KFold() if study.design.times is None else Rolling(folds=5))
+        self.inner_seconds = 0.0
+
+    def check(self, plan: Plan) -> None:
+        super().check(plan)
+        try:
+            first = self._inner(plan.batch(range(1)).training(0))
+            first.contest.check(first.plan)
+        except InputError as error:
+            raise InputError(
+                f"In the inner splits, which have only a training set's rows: {error}", "inner_splits", error.fix
+            ) from None
+        self.inner_seconds = first.seconds + 1e-3
+
+    def cost(self, plan: Plan) -> tuple[float, float]:
+        seconds, size = super().cost(plan)
+        return seconds + self.inner_seconds, size
+
+    def _inner(self, rows: Ints) -> Evaluation:
+        design, study = self.design.take(rows), self.study
+        if design.groups is None and (np.diff(rows) == 0).any():
+            # Copies of a row in a bootstrap sample must not train on one another.
+            design = replace(design, groups=Column("row", "number", rows.astype(float)).as_category())
+        columns = [study.rows.table.column(name).take(rows) for name in self.inner.columns]
+        plan = checked_plan(self.inner, design, study.draws.of("inner splits"), columns, study.metric, "inner_splits")
+        return Evaluation(self.method.contest(study, design), plan)
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Ints]:
+        predictions = super().predict(batch, fitting)[0]
+        chosen = np.array([self._choose(batch.training(split)) for split in range(len(batch))])
+        return np.concatenate(
+            [predictions, np.take_along_axis(predictions, chosen[batch.owners][None, None], 0)]
+        ), chosen
+
+    def _choose(self, rows: Ints) -> int:
+        scores = self.study.scores(self._inner(rows).finish(in_turn), self.inner)
+        choice = scores.one_se if self.method.select == "one_se" else scores.best
+        if choice is None:
+            lacking = "value" if scores.best is None else "standard error"
+            raise InputError(
+                f"The {scores.metric.label} has no {lacking} on the inner splits, so no model can be chosen by it. "
+                "Use fewer inner folds or another metric.",
+                "inner_splits",
+            )
+        return choice
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NestedResult(PredictionResult):
+    """The last of `scores` is the procedure's. The others are each candidate's plain score on the outer splits."""
+
+    method: NestedCrossValidation
+    inner: Splits
+    scores: Scores
+
+    @property
+    def wins(self) -> Ints:
+        """How often each candidate was chosen."""
+        evaluation = self.scores.evaluation
+        chosen = np.concatenate([piece.chosen for piece in evaluation.pieces if piece.chosen is not None])
+        return np.bincount(chosen, minlength=len(evaluation.contest.candidates))
+
+    @property
+    def winner(self) -> int | None:
+        """The candidate that plain cross-validation would report."""
+        scores = self.scores
+        return scores.one_se if self.method.select == "one_se" and scores.one_se is not None else scores.best
+
+    def _entries(self) -> Sequence[Entry]:
+        scores = self.scores
+        plain = np.nan if self.winner is None else scores.estimates[self.winner]
+        optimism = scores.metric.sign * (scores.estimates[-1] - plain)
+        return [entry_of(scores, -1, "the whole selection procedure", plain_estimate=plain, optimism=optimism)]
+
+    def _problems(self) -> Sequence[Problem]:
+        scores = self.scores
+        problems = [*guardrails.about_fits(scores.evaluation.remarks), *guardrails.about_scores(scores)]
+        if len(self.wins) == 1:
+            problems.append(note("There is only one candidate, so nothing is chosen. Sweep a setting or add a model."))
+        if self.complete:
+            problems += guardrails.about_winner(scores, -1, "The chosen model")
+            problems += guardrails.about_edge(scores, self.method.models)
+        return problems
+
+    def _details(self) -> dict[str, Any]:
+        candidates = self.scores.evaluation.contest.candidates
+        return super()._details() | {"wins": {each.name: int(count) for each, count in zip(candidates, self.wins)}}

@@ -1,0 +1,130 @@
+"""The question that cross-validation and its relatives share: how well do these models predict this response?"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from resample_gui.core.declaration import AnyColumn, Declaration, Level, NamesLevel, Several
+from resample_gui.core.design import Design, build_design
+from resample_gui.core.draws import Draws
+from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.guardrails import about_design
+from resample_gui.core.metrics import DEFAULT_METRIC, METRICS, Metric, MetricName
+from resample_gui.core.models import AnyModel
+from resample_gui.core.plans import Plan
+from resample_gui.core.problems import Fix, InputError, Problem, note
+from resample_gui.core.rows import Rows, Use
+from resample_gui.core.scores import Scores
+from resample_gui.core.splits import AnySplits, BootstrapSplits, KFold, Rolling, Splits
+from resample_gui.core.table import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A prediction question with its rows."""
+
+    rows: Rows
+    design: Design
+    metric: Metric
+    positive: int
+    splits: Splits
+    draws: Draws
+
+    def plan(self, splits: Splits | None = None, design: Design | None = None) -> Plan:
+        splits = splits or self.splits
+        columns = [self.rows.table.column(name) for name in splits.columns]
+        return checked_plan(splits, design or self.design, self.draws.of("splits"), columns, self.metric, "splits")
+
+    def scores(self, evaluation: Evaluation, splits: Splits | None = None) -> Scores:
+        splits = splits or self.splits
+        estimator = splits.estimator if isinstance(splits, BootstrapSplits) else None
+        return Scores(evaluation, self.metric, self.positive, estimator)
+
+    @property
+    def positive_name(self) -> str | None:
+        return self.design.response.levels[self.positive] if self.design.classes else None
+
+
+def checked_plan(splits: Splits, design: Design, draws: Draws, columns: list, metric: Metric, field: str) -> Plan:
+    if design.times is not None and not splits.respects_time:
+        raise InputError(
+            f'The rows are in time order by "{design.times.name}", but {splits.describe()} would train on the future '
+            "to predict the past. Use rolling splits.",
+            field,
+            Fix("Use rolling splits", {"method": {field: {"kind": "rolling"}}}),
+        )
+    plan = splits.plan(design, draws, columns)
+    if metric.name == "auc" and plan.tested <= 1:
+        raise InputError(
+            "AUC compares pairs of rows within a fold, but each fold here has one row, and pooling across folds is "
+            "biased. Use stratified k-fold.",
+            "metric",
+            Fix("Use k-fold", {"method": {field: {"kind": "k_fold", "folds": min(10, max(2, design.rows // 4))}}}),
+        )
+    return plan
+
+
+class Prediction(Declaration):
+    response: AnyColumn = Field(title="Response", description="The column to predict.")
+    predictors: Several[AnyColumn] = Field(title="Predictors", description="The columns to predict it from.")
+    models: Several[AnyModel] = Field(title="Model", description="The models to score, all on the same splits.")
+    splits: AnySplits | None = Field(
+        None,
+        title="Splits",
+        description="How rows are held out: by default 10-fold, or rolling for rows in time order.",
+    )
+    metric: MetricName | None = Field(
+        None, title="Metric", description="How predictions are scored: by default MSE, or error rate for a category."
+    )
+    positive: Annotated[Level | None, NamesLevel("response")] = Field(
+        None,
+        title="Positive class",
+        description="The class that counts as a find: by default the last in sorted order.",
+    )
+
+    def uses(self) -> list[Use]:
+        folds = self.splits.columns if self.splits else []
+        return [
+            *((name, "predictors") for name in self.predictors),
+            (self.response, "response"),
+            *((name, "column") for name in folds),
+        ]
+
+    def study(self, rows: Rows, draws: Draws) -> Study:
+        design = build_design(rows, self.response, self.predictors, self._kind(rows) == "category")
+        metric = METRICS[self.metric or DEFAULT_METRIC[design.response.kind]]
+        splits = self.splits or (KFold() if rows.times is None else Rolling())
+        return Study(rows, design, metric, design.positive_class(self.positive), splits, draws)
+
+    def contest(self, study: Study, design: Design | None = None) -> Contest:
+        return Contest(self.models, design or study.design, study.positive, study.draws.of("models"))
+
+    def design_notes(self, study: Study) -> list[Problem]:
+        notes = list(about_design(study.design, study.splits, self.predictors))
+        if study.design.classes and study.rows.table.column(self.response).kind == "number":
+            notes.append(note(f'The numbers in "{self.response}" are read as {study.design.classes} classes.'))
+        if study.design.classes and study.metric.of_positive:
+            notes.append(note(f'The positive class is "{study.positive_name}".'))
+        return notes
+
+    def _kind(self, rows: Rows) -> Kind:
+        """Whether the response is predicted as a number or a category. Models and metric must all suit that."""
+        column = rows.table.column(self.response)
+        demands = [(model.label, model.suits[0], "models") for model in self.models if len(model.suits) == 1]
+        if self.metric:
+            demands.append((METRICS[self.metric].title, METRICS[self.metric].suits, "metric"))
+        kind = demands[0][1] if demands and column.kind == "number" else column.kind
+        for label, suits, field in demands:
+            if suits != kind and column.kind == "category":
+                raise InputError(
+                    f'{label} needs a numeric response, but "{self.response}" holds text, such as '
+                    f'"{column.spell(column.values[0])}". Choose a numeric response, or a model and metric for '
+                    "classes, such as logistic regression and the error rate.",
+                    field,
+                )
+            if suits != kind and column.kind == "number":
+                raise InputError(
+                    f"{demands[0][0]} is for a {kind} and {label} is for a {suits}. Change one of them.", field
+                )
+        return kind

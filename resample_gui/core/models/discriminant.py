@@ -1,0 +1,126 @@
+"""Linear and quadratic discriminant analysis, from each class's cross-products."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from resample_gui.core.algebra import diagonal, gram, whiteners
+from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.basis import Basis
+from resample_gui.core.batch import Batch
+from resample_gui.core.design import Design
+from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
+from resample_gui.core.models.linear import gram_cost
+from resample_gui.core.problems import InputError, counted
+
+
+class Discriminant(Model):
+    suits = ("category",)
+    pooled: ClassVar[bool]
+
+    def check(self, design: Design, training_rows: int) -> None:
+        if design.terms() - 1 + design.classes > training_rows:
+            raise InputError(
+                f"{self.label} cannot learn a covariance of {counted(design.terms() - 1, 'column')} from "
+                f"{counted(training_rows, 'row')}. Use fewer predictors, or naive Bayes.",
+                "predictors",
+            )
+
+    def fit(self, train: Design, fitting: Fitting) -> Predict:
+        classes = _Classes(train, self.pooled)
+        normals = _Normals(classes.totals[None], self.pooled)
+        fitting.remark("undetermined", classes.basis.undetermined())
+        fitting.remark("pooled", (train.response.levels[level] for level in classes.seen[~normals.sound[0]]))
+
+        def predict(test: Design) -> Floats:
+            shares = normals.posteriors(np.zeros(1, int), classes.basis.matrix(test)[None])
+            return among_all_classes(shares[None, :, 0], classes.seen, train.classes)
+
+        return predict
+
+    def shortcut(self, design: Design) -> Shortcut:
+        return _Classes(design, self.pooled)
+
+
+class Lda(Discriminant):
+    """Each class is a normal cloud of the same shape, so boundaries are straight."""
+
+    label = "Linear discriminant analysis"
+    pooled = True
+    kind: Literal["lda"] = "lda"
+
+
+class Qda(Discriminant):
+    """Each class is a normal cloud of its own shape, so boundaries may curve."""
+
+    label = "Quadratic discriminant analysis"
+    pooled = False
+    kind: Literal["qda"] = "qda"
+
+
+class _Normals:
+    """A normal distribution for each split and class, from cross-products (splits, classes, width, width).
+
+    A class whose own covariance is singular is not `sound`, and takes the pooled one.
+    """
+
+    def __init__(self, grams: Floats, pooled: bool) -> None:
+        splits, classes, width = grams.shape[:3]
+        sizes = grams[..., 0, 0]
+        self.means = grams[..., 0, 1:] / sizes[..., None]
+        scatter = grams[..., 1:, 1:] - self.means[..., None] * grams[..., None, 0, 1:]
+        rows, scale = sizes.sum(axis=1), diagonal(grams.sum(axis=1))[:, 1:]
+        within = scatter.sum(axis=1)
+        shared, self.trusted = whiteners(within, scale)
+        if not self.trusted.all():
+            # A predictor that is constant within every class tells them apart; a sliver of spread lets it.
+            sliver = 1e-9 * (grams.sum(axis=1)[:, 1:, 1:] + np.eye(width - 1))
+            shared = whiteners(within + ~self.trusted[:, None, None] * sliver, scale)[0]
+        self.factors = (shared * np.sqrt(np.maximum(rows - classes, 1))[:, None, None])[:, None]
+        self.sound = np.ones((splits, classes), bool)
+        if not pooled:
+            own, sound = whiteners(
+                scatter.reshape(splits * classes, width - 1, width - 1), scale.repeat(classes, 0), 1e11
+            )
+            self.sound = sound.reshape(splits, classes) & (sizes >= width)
+            own = own.reshape(scatter.shape) * np.sqrt(sizes - 1)[..., None, None]
+            self.factors = np.where(self.sound[..., None, None], own, self.factors)
+        self.log_weights = np.log(sizes) + np.log(diagonal(self.factors)).sum(axis=2)
+
+    def posteriors(self, splits: Ints, rows: Floats) -> Floats:
+        """(classes, s, m) from rows (s, m, width)."""
+        factors = self.factors[splits]
+        centres = np.matvec(factors, self.means[splits])
+        if factors.shape[1] == 1:
+            # With one covariance the square of the row is the same in every class, and cancels.
+            scores = (centres @ factors[:, 0]) @ rows[..., 1:].transpose(0, 2, 1) - np.vecdot(centres, centres)[
+                ..., None
+            ] / 2
+        else:
+            distances = rows[:, None, :, 1:] @ factors.transpose(0, 1, 3, 2) - centres[:, :, None]
+            scores = np.einsum("skmp,skmp->skm", distances, distances) / -2
+        return softmax((scores + self.log_weights[splits, :, None]).transpose(1, 0, 2), 0)
+
+
+class _Classes:
+    def __init__(self, design: Design, pooled: bool) -> None:
+        self.basis, self.pooled, self.classes = Basis(design), pooled, design.classes
+        self.seen, y = seen_classes(design)
+        self.members = y == np.arange(len(self.seen))[:, None]
+        self.totals = np.array([gram(self.basis.products.matrix.compress(rows, axis=0)) for rows in self.members])
+
+    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
+        seconds, size = gram_cost(self.basis.products.matrix, tested, counted, 2)
+        return seconds * self.classes, 2 * size * self.classes
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        fitting.remark("undetermined", self.basis.undetermined())
+        products = self.basis.products
+        grams = [products.of_training(batch.among(rows), total) for rows, total in zip(self.members, self.totals)]
+        normals = _Normals(np.stack(grams, axis=1), self.pooled)
+        # What is left after subtracting a fold is only as exact as the total was.
+        exact = (diagonal(sum(grams)) > 1e-4 * diagonal(products.total)).all(axis=1)
+        predictions = products.predict(batch, (1, len(self.seen)), normals.posteriors)
+        return among_all_classes(predictions, self.seen, self.classes), exact & normals.trusted & normals.sound.all(
+            axis=1
+        )

@@ -1,0 +1,181 @@
+"""k nearest neighbours. One search serves every k."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.basis import Standardiser
+from resample_gui.core.batch import Batch
+from resample_gui.core.compiled import kernel
+from resample_gui.core.declaration import Sweep
+from resample_gui.core.design import Design
+from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut
+from resample_gui.core.models.baseline import targets
+from resample_gui.core.problems import InputError, counted
+from resample_gui.core.runner import ranges
+from resample_gui.core.stopping import checkpoint
+
+# Distances this close are equal but for rounding.
+_TIED = 1 + 1e-9
+_WIDEST_TREE = 10
+
+
+class Knn(Model):
+    """Average, or let vote, the nearest training rows. Rows tied for the last places share them."""
+
+    label = "k nearest neighbours"
+    sweeps = stiffening = ("neighbors",)
+    kind: Literal["knn"] = "knn"
+    neighbors: Sweep[Annotated[int, Field(ge=1)]] = Field(
+        (5,), title="Neighbours", description="How many of the nearest training rows make each prediction."
+    )
+
+    @classmethod
+    def preset(cls, design: Design) -> dict[str, Any]:
+        return {"neighbors": [k for k in (1, 3, 5, 7, 11, 15, 21, 31, 51, 75, 101) if k <= max(design.rows // 4, 1)]}
+
+    def check(self, design: Design, training_rows: int) -> None:
+        if max(self.neighbors) > training_rows:
+            raise InputError(
+                f"{max(self.neighbors):,} neighbours cannot be found when a fit has only "
+                f"{counted(training_rows, 'row')}. Use {training_rows:,} or fewer.",
+                "neighbors",
+            )
+
+    def cost(self, design: Design) -> float:
+        return 5e-4 + design.rows * (5e-7 + 3e-9 * max(self.neighbors) * min(design.terms(), 20) ** 1.5)
+
+    def fit(self, train: Design, fitting: Fitting) -> Predict:
+        search = _Search(train, self.neighbors)
+        fitting.remark("undetermined", search.scaler.undetermined())
+        return lambda test: search.averages(search.scaler.matrix(test))
+
+    def shortcut(self, design: Design) -> Shortcut:
+        return _OneOut(self, design)
+
+
+class _Search:
+    """The distinct training points, with how many rows stand at each and the sum of their responses."""
+
+    def __init__(self, train: Design, neighbors: tuple[int, ...]) -> None:
+        self.scaler = Standardiser(train)
+        self.ks, self.asked = np.unique(np.minimum(neighbors, train.rows), return_inverse=True)
+        x = self._padded(self.scaler.training)
+        # Sorting along an arbitrary direction brings equal rows together, so heavy ties cost no more than none.
+        order = np.argsort(x @ np.sqrt(np.arange(2, x.shape[1] + 2)))
+        x = x.take(order, axis=0)
+        is_first = np.concatenate([[True], (x[1:] != x[:-1]).any(axis=1)])
+        firsts = np.flatnonzero(is_first)
+        self.point_of = np.empty(train.rows, np.intp)
+        self.point_of[order] = np.cumsum(is_first) - 1
+        self.points, self.sizes = x.take(firsts, axis=0), np.diff(firsts, append=train.rows).astype(float)
+        self.targets = np.ascontiguousarray(targets(train).T)
+        self.sums = np.add.reduceat(self.targets.take(order, axis=0), firsts)
+        if x.shape[1] <= _WIDEST_TREE:
+            from scipy.spatial import KDTree
+
+            self.tree = KDTree(self.points, leafsize=24, balanced_tree=False, compact_nodes=False)
+
+    @staticmethod
+    def _padded(x: Floats) -> Floats:
+        return x if x.shape[1] else np.zeros((len(x), 1))
+
+    def averages(self, x: Floats, own: Ints | None = None, stretch: Floats | None = None) -> Floats:
+        """(candidates, targets, rows). Each row may leave out its `own` training row, and `stretch` each axis."""
+        x = self._padded(x)
+        averages = np.empty((len(x), len(self.ks), self.sums.shape[1]))
+        # Neighbouring queries visit the same part of the tree.
+        pending, wanted = np.argsort(x[:, 0]), int(self.ks[-1]) + (1 if own is None else 4)
+        while len(pending):
+            wanted, unsure = min(wanted, len(self.points)), []
+            step = min(
+                2000,
+                2_000_000 // (wanted * x.shape[1]),
+                4_000_000 // len(self.points) if x.shape[1] > _WIDEST_TREE else 2000,
+            )
+            for block in ranges(0, len(pending), max(step, 16)):
+                checkpoint()
+                rows = pending[block.start : block.stop]
+                distances, found, beyond = self._nearest(x[rows], wanted, None if stretch is None else stretch[rows])
+                mine = np.full(len(rows), -1) if own is None else self.point_of[own[rows]]
+                removed = self.targets[np.zeros(len(rows), int) if own is None else own[rows]]
+                part, reached = np.zeros((len(rows), *averages.shape[1:])), np.empty(len(rows))
+                _average(distances, found, self.sizes, self.sums, mine, removed, self.ks, part, reached)
+                averages[rows] = part
+                if wanted < len(self.points):
+                    unsure.append(rows[~(reached * _TIED < beyond)])
+            pending, wanted = np.concatenate([pending[:0], *unsure]), 2 * wanted
+        return averages.transpose(1, 2, 0)[self.asked]
+
+    def _nearest(self, x: Floats, wanted: int, stretch: Floats | None) -> tuple[Floats, Ints, Floats]:
+        """Distances to the nearest points in order, which they are, and how near any other could be."""
+        if x.shape[1] <= _WIDEST_TREE:
+            distances, found = (each.reshape(len(x), wanted) for each in self.tree.query(x, wanted))
+            # A distance that overflows finds no point.
+            beyond, found = distances[:, -1], np.minimum(found, len(self.points) - 1)
+            if stretch is None:
+                return distances, found, beyond
+        else:
+            rough = np.vecdot(self.points, self.points) - 2 * x @ self.points.T
+            found = np.argpartition(rough, wanted - 1, axis=1)[:, :wanted]
+        squares = np.square(self.points[found] - x[:, None])
+        distances = np.sqrt(squares.sum(axis=2))
+        beyond = distances.max(axis=1)
+        if stretch is not None:
+            distances, beyond = np.sqrt(np.matvec(squares, stretch)), beyond * np.sqrt(stretch.min(axis=1))
+        order = np.argsort(distances, axis=1)
+        return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1), beyond
+
+
+@kernel()
+def _average(
+    distances: Floats,
+    found: Ints,
+    sizes: Floats,
+    sums: Floats,
+    mine: Ints,
+    removed: Floats,
+    ks: Ints,
+    out: Floats,
+    reached: Floats,
+) -> None:
+    """Walk outward one ring of equal distances at a time. A ring that straddles k counts in proportion."""
+    for row in range(len(out)):
+        for target in range(sums.shape[1]):
+            position, candidate, inside, total = 0, 0, 0.0, 0.0
+            while candidate < len(ks) and position < found.shape[1]:
+                radius, ring, ring_total = distances[row, position], 0.0, 0.0
+                while position < found.shape[1] and not distances[row, position] > radius * _TIED:
+                    point = found[row, position]
+                    ring += sizes[point] - (point == mine[row])
+                    ring_total += sums[point, target] - (point == mine[row]) * removed[row, target]
+                    position += 1
+                while candidate < len(ks) and inside + ring >= ks[candidate]:
+                    out[row, candidate, target] = (total + ring_total * (ks[candidate] - inside) / ring) / ks[candidate]
+                    candidate += 1
+                inside, total = inside + ring, total + ring_total
+                reached[row] = radius if candidate == len(ks) else np.inf
+
+
+class _OneOut:
+    """Leaving out a row changes only the SDs, so one search of all rows serves, with each row's axes rescaled."""
+
+    def __init__(self, model: Knn, design: Design) -> None:
+        self.model, self.design = model, design
+        self.search: _Search | None = None
+
+    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
+        return self.model.cost(self.design) * (10 / self.design.rows if one_out else 1), 0
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        if not batch.leaves_one_out or self.design.terms() == 1:
+            shape = (len(self.model.neighbors), max(self.design.classes, 1), len(batch.rows))
+            return np.empty(shape), np.zeros(len(batch), bool)
+        search = self.search = self.search or _Search(self.design, self.model.neighbors)
+        fitting.remark("undetermined", search.scaler.undetermined())
+        x, rows = search.scaler.training[batch.rows], self.design.rows
+        variances = 1 - np.square(x) / (rows - 1)
+        trusted = variances.min(axis=1) > 1e-4
+        return search.averages(x, batch.rows, np.where(trusted[:, None], 1 / variances, 1)), trusted

@@ -1,0 +1,84 @@
+"""Logistic regression: unpenalised maximum likelihood, multinomial past two classes."""
+
+from typing import Literal
+
+import numpy as np
+
+from resample_gui.core.algebra import diagonal, whiteners
+from resample_gui.core.arrays import Floats, Mask
+from resample_gui.core.basis import Basis
+from resample_gui.core.batch import Batch
+from resample_gui.core.design import Design
+from resample_gui.core.models.base import Fitting, Predict, among_all_classes, seen_classes
+from resample_gui.core.models.newton import Likelihood, Solution, probabilities
+from resample_gui.core.models.polynomial import PolynomialModel
+
+
+class Logistic(PolynomialModel):
+    """The log-odds of each class as a polynomial in the predictors."""
+
+    label = "Logistic regression"
+    suits = ("category",)
+    kind: Literal["logistic"] = "logistic"
+
+    def cost(self, design: Design) -> float:
+        return 8 * len(self.degree) * (design.classes - 1) ** 2 * super().cost(design)
+
+    def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
+        fits = self.share(basis, train)
+        for degree, solution in zip(self.degree, fits.wholes):
+            _remark_separation(fitting, degree, solution.separated)
+
+        def predict(test: Design) -> Floats:
+            x = basis.matrix(test).T
+            log_odds = [whole.coefficients[0] @ x[: whole.coefficients.shape[2]] for whole in fits.wholes]
+            return among_all_classes(probabilities(np.array(log_odds), 1), fits.seen, train.classes)
+
+        return predict
+
+    def share(self, basis: Basis, design: Design) -> "_WarmStarts":
+        return _WarmStarts(basis, design, self.degree)
+
+
+def _remark_separation(fitting: Fitting, degree: int, separated: Mask) -> None:
+    if separated.any():
+        fitting.remark("separated", [f"degree {degree}"])
+
+
+class _WarmStarts:
+    """Each split starts from the fit to all rows and runs to its own maximum, which owes nothing to the start."""
+
+    def __init__(self, basis: Basis, design: Design, degrees: tuple[int, ...]) -> None:
+        self.basis, self.degrees, self.classes = basis, degrees, design.classes
+        self.seen, y = seen_classes(design)
+        matrix = basis.products.matrix
+        self.likelihoods = [Likelihood(matrix[:, :width], y, len(self.seen)) for width in basis.widths(degrees)]
+        self.wholes = [each.from_zero(np.ones((1, design.rows), np.uint8)) for each in self.likelihoods]
+
+    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
+        rows, seconds = len(self.basis.products.matrix), 0.0
+        for likelihood, whole in zip(self.likelihoods, self.wholes):
+            size = whole.coefficients.size
+            steps = 40 if whole.separated[0] else 2 if one_out else 4
+            seconds += steps * (rows * (2e-9 * likelihood.shape[0] ** 2 + 3e-11 * size**2) + 5e-7 + 2e-10 * size**3)
+        # Few splits to a task would waste the matrix products, so tasks here run longer than most.
+        return seconds / 3, 3 * rows + 40 * (self.classes * self.basis.width) ** 2
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        fitting.remark("undetermined", self.basis.undetermined())
+        products = self.basis.products
+        trusted = whiteners(products.of_training(batch), diagonal(products.total))[1]
+        counts = batch.training_counts()
+        beta = np.zeros((len(batch), len(self.degrees), len(self.seen) - 1, self.basis.width))
+        for candidate, (likelihood, whole) in enumerate(zip(self.likelihoods, self.wholes)):
+            solution: Solution = likelihood.from_fit(whole, counts)
+            beta[:, candidate, :, : likelihood.shape[1]] = solution.coefficients
+            _remark_separation(fitting, self.degrees[candidate], solution.separated & trusted)
+        predictions = products.predict(
+            batch,
+            (len(self.degrees), len(self.seen)),
+            lambda splits, rows: probabilities(
+                (beta[splits] @ rows.transpose(0, 2, 1)[:, None]).transpose(1, 2, 0, 3), 1
+            ),
+        )
+        return among_all_classes(predictions, self.seen, self.classes), trusted

@@ -1,0 +1,116 @@
+"""Naive Bayes: a normal curve for each numeric predictor and class, and shares for each categorical one."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from resample_gui.core.algebra import row_blocks
+from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.basis import typical
+from resample_gui.core.batch import Batch
+from resample_gui.core.design import Design
+from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
+
+
+class NaiveBayes(Model):
+    """Within each class, every predictor is treated as independent of the others."""
+
+    label = "Naive Bayes"
+    suits = ("category",)
+    kind: Literal["naive_bayes"] = "naive_bayes"
+
+    def fit(self, train: Design, fitting: Fitting) -> Predict:
+        tallies = _Tallies(train)
+        curves = _Curves(tallies.moments[None], [table[None] for table in tallies.tables])
+        fitting.remark("undetermined", (name for name, flat in zip(train.names, curves.constant[0]) if flat))
+        fitting.remark("pooled", (train.response.levels[level] for level in tallies.seen[~curves.sound[0]]))
+
+        def predict(test: Design) -> Floats:
+            codes = [factor.values[None] for factor in test.factors]
+            shares = curves.posteriors(np.zeros(1, int), (test.matrix.T - tallies.centre)[None], codes)
+            return among_all_classes(shares[None, :, 0], tallies.seen, train.classes)
+
+        return predict
+
+    def shortcut(self, design: Design) -> Shortcut:
+        return _Tallies(design)
+
+
+class _Curves:
+    """From moments (splits, classes, 1 + 2 × predictors) and a table (splits, classes, levels) for each factor."""
+
+    def __init__(self, moments: Floats, tables: list[Floats]) -> None:
+        sizes, (sums, squares) = moments[..., :1], np.split(moments[..., 1:], 2, axis=2)
+        self.means = sums / sizes
+        scatter, scale = squares - sums * self.means, squares.sum(axis=1, keepdims=True)
+        rows = sizes.sum(axis=1, keepdims=True)
+        constant = scale - sums.sum(axis=1, keepdims=True) ** 2 / rows <= 1e-12 * scale
+        spread = (scatter > 1e-12 * squares) & (sizes > 1)
+        pooled = np.maximum(scatter.sum(axis=1, keepdims=True), 1e-9 * scale) / np.maximum(rows - sizes.shape[1], 1)
+        variances = np.where(constant, 1, np.where(spread, scatter / (sizes - 1), pooled))
+        self.precisions = ~constant / variances
+        self.constant, self.sound, self.scatter = constant[:, 0], (spread | constant).all(axis=2), scatter
+        self.log_weights = np.log(sizes[..., 0]) - np.log(variances).sum(axis=2) / 2
+        # One more row in each level (Laplace's rule) keeps an empty cell from ruling a class out.
+        self.log_shares = []
+        for table in tables:
+            seen = table.any(axis=1, keepdims=True)
+            self.log_shares.append(seen * np.log((table + 1) / (sizes + seen.sum(axis=2, keepdims=True))))
+
+    def posteriors(self, splits: Ints, numbers: Floats, codes: list[Ints]) -> Floats:
+        """(classes, s, m) from numbers (s, m, predictors) and each factor's codes (s, m)."""
+        scores = np.empty((self.means.shape[1], *numbers.shape[:2]))
+        for level, score in enumerate(scores):
+            distances = np.square(numbers - self.means[splits, level, None])
+            score[:] = self.log_weights[splits, level, None] - np.matvec(distances, self.precisions[splits, level]) / 2
+            for shares, values in zip(self.log_shares, codes):
+                score += shares[splits[:, None], level, values]
+        return softmax(scores, 0)
+
+
+class _Tallies:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.seen, self.y = seen_classes(design)
+        self.centre = typical(design.matrix)
+        self.x = np.subtract(design.matrix.T, self.centre, order="C")
+        everything = np.arange(design.rows)
+        self.moments = sum(
+            (self._moments(everything[None, block]) for block in row_blocks(*self.x.shape)), np.zeros(())
+        )[0]
+        self.tables = [table[0] for table in self._tables(np.zeros_like(everything), everything, 1)]
+
+    def _moments(self, rows: Ints) -> Floats:
+        members = (self.y[rows][:, None] == np.arange(len(self.seen))[:, None]).astype(float)
+        x = self.x.take(rows, axis=0)
+        return np.concatenate([members.sum(axis=2, keepdims=True), members @ x, members @ np.square(x)], axis=2)
+
+    def _tables(self, owners: Ints, rows: Ints, splits: int) -> Iterator[Floats]:
+        for factor in self.design.factors:
+            shape = (splits, len(self.seen), len(factor.levels))
+            cells = np.ravel_multi_index((owners, self.y[rows], factor.values[rows]), shape)
+            yield np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(float)
+
+    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
+        if counted:
+            return NaiveBayes().cost(self.design), 0
+        cells = self.design.classes * self.design.terms(2)
+        return 3e-9 * cells * (tested + 10), 60 * cells
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        predictions = np.empty((1, len(self.seen), len(batch.rows)))
+        if batch.counts is not None:
+            return among_all_classes(predictions, self.seen, self.design.classes), np.zeros(len(batch), bool)
+        moments, pieces = np.tile(self.moments, (len(batch), 1, 1)), batch.pieces(self.x.shape[1] + 1)
+        for splits, positions in pieces:
+            moments[splits] -= self._moments(batch.rows[positions])
+        tested = self._tables(batch.owners, batch.rows, len(batch))
+        curves = _Curves(moments, [total - part for total, part in zip(self.tables, tested)])
+        for splits, positions in pieces:
+            rows = batch.rows[positions]
+            codes = [factor.values[rows] for factor in self.design.factors]
+            predictions[0][:, positions] = curves.posteriors(splits, self.x.take(rows, axis=0), codes)
+        # What is left after subtracting a fold is only as exact as the total was.
+        exact = (curves.scatter > 1e-7 * self.moments[:, 1 + self.x.shape[1] :]).all(axis=(1, 2))
+        return among_all_classes(predictions, self.seen, self.design.classes), exact & curves.sound.all(axis=1)

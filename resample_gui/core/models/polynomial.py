@@ -1,0 +1,100 @@
+"""What linear and logistic regression share: powers of the predictors, and screening."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from resample_gui.core.basis import Basis, Polynomials, distinct_up_to
+from resample_gui.core.declaration import Sweep
+from resample_gui.core.design import Design, associations
+from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, side_by_side
+from resample_gui.core.problems import InputError, counted
+
+MOST_DEGREE = 30
+
+
+class PolynomialModel(Model):
+    sweeps = ("keep_best", "degree")
+
+    degree: Sweep[Annotated[int, Field(ge=1, le=MOST_DEGREE)]] = Field(
+        (1,), title="Degree", description="The highest power of each numeric predictor. 1 is a straight line."
+    )
+    keep_best: Sweep[Annotated[int, Field(ge=1)]] | None = Field(
+        None,
+        title="Keep best",
+        description="Use only this many predictors: those most correlated with the response in the training rows.",
+    )
+
+    @classmethod
+    def preset(cls, design: Design) -> dict[str, Any]:
+        most = 4 if design.classes else 10 if len(design.names) == 1 else 5
+        if design.rows * design.terms(most) > 30_000_000:
+            most = 3
+        return {"degree": list(range(1, max(1, _highest_degree(design, design.rows // 4, most)) + 1))}
+
+    def check(self, design: Design, training_rows: int) -> None:
+        if self.keep_best and max(self.keep_best) > len(design.predictors):
+            raise InputError(
+                f"The best {max(self.keep_best):,} cannot be kept out of {counted(len(design.predictors), 'predictor')}."
+                f" Keep {len(design.predictors):,} or fewer.",
+                "keep_best",
+            )
+        asked = max(self.degree)
+        if asked == 1:
+            return
+        if self.keep_best:
+            design = design.keep(np.arange(min(max(self.keep_best), len(design.names))))
+        if (highest := max(1, _highest_degree(design, training_rows, asked))) < asked:
+            distinct = max((distinct_up_to(values, asked + 1) for values in design.numbers), default=0)
+            if not design.names:
+                cause = "needs a numeric predictor, but there is none"
+            elif distinct <= asked:
+                cause = f"needs a predictor with {asked + 1} different values, but the most here is {distinct}"
+            else:
+                cause = f"has {design.terms(asked):,} coefficients, but a fit has only {counted(training_rows, 'row')}"
+            raise InputError(f"Degree {asked} {cause}. Use degree {highest}{' or lower' * (highest > 1)}.", "degree")
+
+    def width(self, design: Design) -> int:
+        return design.terms(max(self.degree))
+
+    def fit(self, train: Design, fitting: Fitting) -> Predict:
+        if self.keep_best is None:
+            return self._fit_all(train, fitting)
+        ranking = np.argsort(-associations(train), kind="stable")
+        return side_by_side([self._fit_some(train, ranking[:count], fitting) for count in self.keep_best])
+
+    def _fit_some(self, train: Design, kept: np.ndarray, fitting: Fitting) -> Predict:
+        predict = self._fit_all(train.keep(kept), fitting)
+        return lambda test: predict(test.keep(kept))
+
+    def _fit_all(self, train: Design, fitting: Fitting) -> Predict:
+        basis = self.basis(train)
+        fitting.remark("undetermined", basis.undetermined())
+        return self.fit_basis(basis, train, fitting)
+
+    def basis(self, design: Design) -> Basis:
+        return Basis(design, Polynomials(design, max(self.degree)))
+
+    def shortcut(self, design: Design) -> Shortcut | None:
+        # Screening is learnt anew in each split, and a basis as wide as the table is determined by no training set.
+        if self.keep_best or self.width(design) >= design.rows:
+            return None
+        return self.share(self.basis(design), design)
+
+    def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
+        raise NotImplementedError
+
+    def share(self, basis: Basis, design: Design) -> Shortcut:
+        """The shortcut over a basis of all rows. A change of basis changes no determined prediction, so nothing leaks."""
+        raise NotImplementedError
+
+
+def _highest_degree(design: Design, training_rows: int, most: int) -> int:
+    if not design.names:
+        return 1
+    varied = 0
+    for values in design.numbers:
+        if (varied := max(varied, distinct_up_to(values, most + 1) - 1)) == most:
+            break
+    return min(varied, (training_rows - design.terms(0)) // len(design.names))

@@ -1,0 +1,142 @@
+"""Runs pure tasks on threads, or on any executor, and yields their results in order."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cache
+from itertools import islice
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from resample_gui.core.stopping import checkpoint, stop_when
+
+Task = TypeVar("Task")
+Output = TypeVar("Output")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+TASK_SECONDS = 0.02
+TASK_BYTES = 32 << 20
+
+
+class Runner(Protocol):
+    def __call__(self, work: Callable[[Task], Output], tasks: Sequence[Task], /) -> Iterator[Output]:
+        """Yield `work(task)` for each task in order. To cancel is to stop iterating."""
+
+
+def batch_size(seconds_each: float, bytes_each: float) -> int:
+    """How many resamples make one task. It rests on estimates, not timings, so that every run adds alike."""
+    return max(1, int(min(TASK_SECONDS / seconds_each, TASK_BYTES / max(bytes_each, 1))))
+
+
+def ranges(start: int, stop: int, size: int) -> list[range]:
+    return [range(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def in_turn(work: Callable[[Task], Output], tasks: Sequence[Task], /) -> Iterator[Output]:
+    for task in tasks:
+        checkpoint()
+        yield work(task)
+
+
+def on_threads(work: Callable[[Task], Output], tasks: Sequence[Task], /) -> Iterator[Output]:
+    if len(tasks) < 2:
+        yield from in_turn(work, tasks)
+        return
+    abandoned = threading.Event()
+
+    def perform(task: Task) -> Output:
+        with stop_when(abandoned.is_set):
+            return work(task)
+
+    # A pool for each run, so that a fit which cannot be interrupted does not hold up the next run.
+    pool = ThreadPoolExecutor(CORES, "resample")
+    try:
+        yield from in_order((pool.submit(copy_context().run, perform, task) for task in tasks), 3 * CORES)
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def on_executor(executor: Executor, share: Callable[[Any], Any] = lambda work: work, width: int = CORES) -> Runner:
+    """Run on `width` workers of the caller's. `share` sends the work, which holds the data, ahead of its tasks."""
+
+    def run(work: Callable[[Task], Output], tasks: Sequence[Task], /) -> Iterator[Output]:
+        shared = share(work)
+        return in_order((executor.submit(_perform, shared, task) for task in tasks), 4 * width)
+
+    return run
+
+
+def _perform(work: Callable[[Task], Output], task: Task) -> Output:
+    with computing():
+        return work(task)
+
+
+def in_order(futures: Iterator[Future[Output]], ahead: int) -> Iterator[Output]:
+    """Keep `ahead` tasks in flight, which bounds the memory that finished ones hold."""
+    pending = deque(islice(futures, ahead))
+    try:
+        while pending:
+            checkpoint()
+            if wait([pending[0]], timeout=0.02).done:
+                pending.extend(islice(futures, 1))
+                yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def across_cores(work: Callable[[Task], Output], blocks: Iterable[Task], cells: int) -> list[Output]:
+    """Share the blocks of one pass over `cells` numbers among the cores, where the pass is long enough to pay."""
+    blocks = list(blocks)
+    if cells < 1_000_000:
+        return [work(block) for block in blocks]
+    shares = ranges(0, len(blocks), max(1, -(-len(blocks) // (2 * CORES))))
+    parts = on_threads(lambda share: list(in_turn(work, blocks[share.start : share.stop])), shares)
+    return [output for part in parts for output in part]
+
+
+class _SingleThreadedBlas:
+    """Holds BLAS to one thread while any run is computing. The setting belongs to the whole process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._before: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._before = [library.get_num_threads() for library in _blas_libraries()]
+                for library in _blas_libraries():
+                    library.set_num_threads(1)
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                for library, threads in zip(_blas_libraries(), self._before):
+                    library.set_num_threads(threads)
+
+
+@cache
+def _blas_libraries() -> list[Any]:
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+_BLAS = _SingleThreadedBlas()
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """The setting for all numerical work. Values that are not finite are counted afterwards, not warned of."""
+    with _BLAS, np.errstate(all="ignore"):
+        yield

@@ -1,0 +1,120 @@
+"""The coefficients of a linear or logistic regression, in the user's units."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.basis import Basis, Polynomials
+from resample_gui.core.declaration import AnyColumn, Level, NamesLevel, OneSetting, Several
+from resample_gui.core.design import Design, build_design
+from resample_gui.core.memory import require_memory
+from resample_gui.core.models.linear import Linear
+from resample_gui.core.models.logistic import Logistic
+from resample_gui.core.problems import InputError, Problem, counted, note, quoted, warning
+from resample_gui.core.rows import Rows, Use, numbers_of
+from resample_gui.core.statistics.base import Statistic
+from resample_gui.core.statistics.regression import LinearCoefficients, LogisticCoefficients
+from resample_gui.core.table import Table
+
+Regression = LinearCoefficients | LogisticCoefficients
+
+
+class Coefficients(Statistic):
+    """The intercept and slopes of a regression."""
+
+    label = "Regression coefficients"
+    kind: Literal["coefficients"] = "coefficients"
+    response: AnyColumn = Field(title="Response", description="The column to predict.")
+    predictors: Several[AnyColumn] = Field(title="Predictors", description="The columns to predict it from.")
+    model: Annotated[Annotated[Linear | Logistic, Field(discriminator="kind")] | None, OneSetting()] = Field(
+        None, title="Model", description="By default a straight line, or logistic regression for a category."
+    )
+    positive: Annotated[Level | None, NamesLevel("response")] = Field(
+        None,
+        title="Positive class",
+        description="The class whose odds are modelled: by default the last in sorted order.",
+    )
+
+    def uses(self) -> list[Use]:
+        return [*((name, "predictors") for name in self.predictors), (self.response, "response")]
+
+    def estimator(self, table: Table) -> Regression:
+        model = self.model or (Logistic() if table.column(self.response).kind == "category" else Linear())
+        if len(model.degree) > 1:
+            raise InputError("Coefficients belong to one model, not a sweep. Give a single degree.", "degree")
+        if model.keep_best:
+            raise InputError("Screening would change the predictors between resamples. Remove keep_best.", "keep_best")
+        if isinstance(model, Linear):
+            numbers_of(table, self.response, "response")
+        design = self._positive_last(
+            build_design(Rows(table), self.response, self.predictors, isinstance(model, Logistic))
+        )
+        model.check(design, design.rows)
+        if model.width(design) > design.rows:
+            raise InputError(
+                f"{model.width(design):,} coefficients cannot be found from {counted(design.rows, 'row')}. Use fewer predictors.",
+                "predictors",
+            )
+        require_memory(40 * design.rows * model.width(design), "Use fewer predictors or rows.")
+        basis = model.basis(design)
+        names, readings = self._terms(basis, design)
+        estimator = regression(basis, design, readings)
+        classes = design.response.levels[1:] if design.classes > 2 else [""]
+        estimator.names = [f"{level}: {name}" if level else name for level in classes for name in names]
+        estimator.problems = self._notes(basis, design)
+        return estimator
+
+    def _positive_last(self, design: Design) -> Design:
+        if not design.classes or (positive := design.positive_class(self.positive)) == design.classes - 1:
+            return design
+        order = [*(level for level in range(design.classes) if level != positive), positive]
+        levels = [design.response.levels[level] for level in order]
+        return replace(
+            design,
+            response=replace(design.response, values=np.argsort(order).astype(np.int32)[design.y], levels=levels),
+        )
+
+    def _terms(self, basis: Basis, design: Design) -> tuple[list[str], Floats]:
+        """Each term's name, and the matrix (terms, basis) that reads it off the coefficients of the basis."""
+        encoding = basis.encoding
+        assert isinstance(encoding.expansion, Polynomials)
+        unit, powers = np.eye(encoding.width), encoding.expansion.raw_powers()
+        terms: dict[str, list[tuple[str, Floats]]] = {"": [("intercept", unit[0].copy())]}
+        columns = iter(unit[1:])
+        for factor, indicators in zip(design.factors, encoding.indicators):
+            terms[factor.name] = [
+                (f"{factor.name} = {factor.levels[level]}", next(columns)) for level in indicators.levels
+            ]
+        for position, name in enumerate(design.names):
+            own = powers[:, position].T @ unit[encoding.first_number + position :: len(design.names)]
+            terms[""][0][1][:] += own[0]
+            terms[name] = [(name + f"^{power}" * (power > 1), own[power]) for power in range(1, len(own))]
+        ordered = [term for name in dict.fromkeys(["", *self.predictors]) for term in terms[name]]
+        readings = np.array([reading for _, reading in ordered])[:, basis.kept]
+        # A term that none of the kept columns holds was dropped as undetermined.
+        readings[~readings.any(axis=1)] = np.nan
+        return [name for name, _ in ordered], readings if basis.mixing is None else readings @ basis.mixing
+
+    def _notes(self, basis: Basis, design: Design) -> list[Problem]:
+        notes = []
+        if dropped := sorted(basis.undetermined()):
+            notes.append(
+                warning(
+                    f"{quoted(dropped)} is constant, has too few values, or follows from the other predictors. The terms "
+                    "that this leaves undetermined are left out of the fit. Remove the predictor, or lower the degree."
+                )
+            )
+        if levels := design.response.levels:
+            modelled = f'the positive class, "{levels[1]}",' if len(levels) == 2 else "each class"
+            notes.append(note(f'Coefficients are log-odds of {modelled} against "{levels[0]}".'))
+        if design.factors:
+            references = [f"{factor.name} = {factor.levels[0]}" for factor in design.factors]
+            notes.append(note(f"Levels are compared with {quoted(references)}."))
+        return notes
+
+
+def regression(basis: Basis, design: Design, readings: Floats) -> Regression:
+    return (LogisticCoefficients if design.classes else LinearCoefficients)(basis, design, readings)

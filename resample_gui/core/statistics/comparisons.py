@@ -1,0 +1,154 @@
+"""Statistics that compare two groups of rows, or two paired columns."""
+
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
+from resample_gui.core.problems import InputError, quoted
+from resample_gui.core.rows import Use, numbers_of
+from resample_gui.core.statistics.base import Statistic
+from resample_gui.core.statistics.estimator import Combined, Estimator, Within
+from resample_gui.core.statistics.moments import Moment
+from resample_gui.core.statistics.ranks import Quantile
+from resample_gui.core.statistics.summaries import OfPair, indicator, level_of
+from resample_gui.core.table import Table
+
+
+def centre_of(of: str, x: Floats) -> Estimator:
+    return Quantile(x, 0.5) if of == "median" else Moment("mean", x)
+
+
+class TwoGroups(Statistic):
+    column: NumberColumn = Field(title="Column", description="The column to compare.")
+    by: AnyColumn = Field(title="Between", description="The column that says which group each row is in.")
+    levels: Annotated[tuple[Level, Level] | None, NamesLevel("by")] = Field(
+        None, title="Groups", description="The first group and the second: by default the only two, in sorted order."
+    )
+    # What the statistic is when the groups do not differ.
+    no_effect: ClassVar[float] = 0.0
+
+    def uses(self) -> list[Use]:
+        return [(self.column, "column"), (self.by, "by")]
+
+    def sides(self, table: Table) -> tuple[list[Mask], list[str]]:
+        """The rows and the name of each of the two groups."""
+        by = table.column(self.by).as_category()
+        if self.levels is None and len(by.levels) != 2:
+            remedy = "Choose the two to compare." if len(by.levels) > 2 else "Choose a column with two."
+            raise InputError(
+                f'A comparison needs two groups, but "{self.by}" has {quoted(by.levels)}. {remedy}', "levels"
+            )
+        names = list(self.levels or by.levels)
+        if names[0] == names[1]:
+            raise InputError(f'Both groups are "{names[0]}". Choose two different ones.', "levels")
+        return [by.values == level_of(by, name, "levels")[0] for name in names], names
+
+    def wanted(self, table: Table) -> Mask:
+        return np.logical_or(*self.sides(table)[0])
+
+    def strata(self, table: Table) -> Ints:
+        first, second = self.sides(table)[0]
+        return np.where(first, 0, np.where(second, 1, 2))
+
+    def measured(self, table: Table) -> tuple[Floats, str]:
+        """The values that are compared, and their name."""
+        return numbers_of(table, self.column, "column"), self.column
+
+    def estimator(self, table: Table) -> Estimator:
+        (x, what), (sides, names) = self.measured(table), self.sides(table)
+        return self.compare(x, sides).named(self.name(what, *names))
+
+    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
+        raise NotImplementedError
+
+    def name(self, what: str, first: str, second: str) -> str:
+        raise NotImplementedError
+
+
+class OfCentres(TwoGroups):
+    column: AnyColumn = Field(title="Column", description="The column to compare.")
+    of: Annotated[
+        Literal["mean", "median", "proportion"], Labels(mean="Means", median="Medians", proportion="Proportions")
+    ] = Field("mean", title="Of", description="What is compared between the groups.")
+    level: Annotated[Level | None, NamesLevel("column")] = Field(
+        None, title="Value", description="For proportions, the value to count: by default the last in sorted order."
+    )
+
+    @property
+    def counted_column(self) -> str | None:
+        return self.column if self.of == "proportion" else None
+
+    def measured(self, table: Table) -> tuple[Floats, str]:
+        if self.of != "proportion":
+            return super().measured(table)
+        x, level = indicator(table.column(self.column), self.level)
+        return x, f"with {self.column} = {level}"
+
+    def centres(self, x: Floats, sides: list[Mask]) -> list[Estimator]:
+        return [Within(side, centre_of(self.of, x[side])) for side in sides]
+
+
+class Difference(OfCentres):
+    """The first group's mean, median or proportion, less the second's."""
+
+    label = "Difference between two groups"
+    kind: Literal["difference"] = "difference"
+
+    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
+        return Combined(np.subtract, self.centres(x, sides))
+
+    def name(self, what: str, first: str, second: str) -> str:
+        return f"difference in {self.of} {what}, {first} − {second}"
+
+
+class Ratio(OfCentres):
+    """The first group's mean, median or proportion, over the second's."""
+
+    label = "Ratio of two groups"
+    no_effect = 1.0
+    kind: Literal["ratio"] = "ratio"
+
+    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
+        ratio = Combined(np.divide, self.centres(x, sides))
+        ratio.failure = f"the second group's {self.of} was 0. Use the difference"
+        return ratio
+
+    def name(self, what: str, first: str, second: str) -> str:
+        return f"ratio of {self.of} {what}, {first} / {second}"
+
+
+def _cohens_d(
+    rows: Floats, other_rows: Floats, mean: Floats, other_mean: Floats, var: Floats, other_var: Floats
+) -> Floats:
+    return (mean - other_mean) / np.sqrt(((rows - 1) * var + (other_rows - 1) * other_var) / (rows + other_rows - 2))
+
+
+class CohensD(TwoGroups):
+    """The difference in means, in pooled standard deviations."""
+
+    label = "Cohen's d"
+    kind: Literal["cohens_d"] = "cohens_d"
+
+    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
+        return Combined(
+            _cohens_d, [Within(side, Moment(name, x[side])) for name in ("count", "mean", "var") for side in sides]
+        )
+
+    def name(self, what: str, first: str, second: str) -> str:
+        return f"Cohen's d of {what}, {first} − {second}"
+
+
+class PairedDifference(OfPair):
+    """The mean or median of one column less another, row by row."""
+
+    label = "Paired difference"
+    kind: Literal["paired_difference"] = "paired_difference"
+    of: Annotated[Literal["mean", "median"], Labels(mean="Mean", median="Median")] = Field(
+        "mean", title="Of", description="How the rows' differences are summarised."
+    )
+
+    def estimator(self, table: Table) -> Estimator:
+        return centre_of(self.of, np.subtract(*self.pair(table))).named(f"{self.of} of {' − '.join(self.columns)}")

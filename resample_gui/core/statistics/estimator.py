@@ -1,0 +1,151 @@
+"""A statistic bound to its data, as a function of how often each row was drawn; and ways to build one from others."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from resample_gui.core.arrays import Array, Counts, Floats, Ints, Mask
+from resample_gui.core.problems import Problem
+
+
+class Estimator:
+    """Gives one value for each of `names`. One that is not finite counts as failed."""
+
+    rows: int
+    names: Sequence[str] = ("",)
+    problems: Sequence[Problem] = ()
+    failure = "the value was not finite, as after a division by zero. Check for columns with little variation"
+    # Rough seconds and bytes for each row of each resample.
+    seconds = 2e-10
+    size = 1.0
+    # Whether a small change in the rows makes a small change in the value. Only then is there `influence`.
+    smooth = False
+    # Whether it rests on a few single rows, as a median does.
+    jumps = False
+    # Whether the order of the rows matters, beyond how often each was drawn.
+    ordered = False
+
+    def values(self, counts: Counts) -> Floats:
+        """(resamples, names) from counts (resamples, rows)."""
+        raise NotImplementedError
+
+    def in_sequence(self, rows: Ints) -> Floats:
+        """(names,) from one resample's rows in the order drawn."""
+        return self.values(np.bincount(rows, minlength=self.rows).astype(np.uint8)[None])[0]
+
+    @cached_property
+    def original(self) -> Floats:
+        return self.values(np.ones((1, self.rows), np.uint8))[0]
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        """(count, names): the values without each row, or each group, if there is a way faster than one at a time."""
+        return None
+
+    def influence(self, counts: Counts) -> Floats:
+        """(resamples, names, rows): how fast each value changes with each row's count."""
+        raise NotImplementedError
+
+    def named(self, *names: str) -> Self:
+        self.names = names
+        return self
+
+
+class _Composite(Estimator):
+    def __init__(self, parts: Sequence[Estimator], rows: int) -> None:
+        self.parts, self.rows = parts, rows
+        self.seconds, self.size = sum(part.seconds for part in parts), max(part.size for part in parts) + 1
+        self.smooth, self.ordered = all(part.smooth for part in parts), any(part.ordered for part in parts)
+        self.jumps = any(part.jumps for part in parts)
+        self.problems = [problem for part in parts for problem in part.problems]
+        self.failure = next((part.failure for part in parts if part.failure != self.failure), self.failure)
+
+    def _each_leaving_out(self, groups: Ints | None, count: int) -> list[Floats] | None:
+        found = [values for part in self.parts if (values := part.leaving_out(groups, count)) is not None]
+        return found if len(found) == len(self.parts) else None
+
+
+class Combined(_Composite):
+    """A function, element by element, of estimators with one value each."""
+
+    def __init__(self, function: Callable[..., Floats], parts: Sequence[Estimator]) -> None:
+        super().__init__(parts, parts[0].rows)
+        self.function = function
+
+    def values(self, counts: Counts) -> Floats:
+        return self.function(*(part.values(counts) for part in self.parts))
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        parts = self._each_leaving_out(groups, count)
+        return None if parts is None else self.function(*parts)
+
+    def influence(self, counts: Counts) -> Floats:
+        values, total = [part.values(counts) for part in self.parts], np.zeros(())
+        for position, part in enumerate(self.parts):
+            inner = part.influence(counts)
+            # The chain rule, with the slope from a step that is small beside the part's own standard error.
+            step = 1e-4 * np.sqrt(np.vecdot(inner, inner)) + 1e-11 * np.abs(values[position]) + 1e-300
+            up, down = (
+                [*values[:position], values[position] + each, *values[position + 1 :]] for each in (step, -step)
+            )
+            total = (
+                total
+                + ((self.function(*up) - self.function(*down)) / (up[position] - down[position]))[..., None] * inner
+            )
+        return total
+
+
+class Stacked(_Composite):
+    """Several estimators side by side."""
+
+    def __init__(self, parts: Sequence[Estimator]) -> None:
+        super().__init__(parts, parts[0].rows)
+        self.names = [name for part in parts for name in part.names]
+
+    def values(self, counts: Counts) -> Floats:
+        return np.concatenate([part.values(counts) for part in self.parts], axis=1)
+
+    def in_sequence(self, rows: Ints) -> Floats:
+        return np.concatenate([part.in_sequence(rows) for part in self.parts])
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        parts = self._each_leaving_out(groups, count)
+        return None if parts is None else np.concatenate(parts, axis=1)
+
+    def influence(self, counts: Counts) -> Floats:
+        return np.concatenate([part.influence(counts) for part in self.parts], axis=1)
+
+
+class Within(_Composite):
+    """An estimator that was built on only the `wanted` rows."""
+
+    def __init__(self, wanted: Mask, part: Estimator) -> None:
+        super().__init__([part], len(wanted))
+        self.part, self.names, self.positions = part, part.names, np.flatnonzero(wanted)
+        self.seconds = (part.seconds + 2e-10) * part.rows / self.rows
+        first, last = self.positions[[0, -1]]
+        self.where: slice | Ints = slice(first, last + 1) if last + 1 - first == part.rows else self.positions
+
+    def _own(self, values: Array) -> Array:
+        return values[..., self.where] if isinstance(self.where, slice) else values.take(self.where, axis=-1)
+
+    def values(self, counts: Counts) -> Floats:
+        return self.part.values(self._own(counts))
+
+    def in_sequence(self, rows: Ints) -> Floats:
+        return self.part.in_sequence(np.searchsorted(self.positions, rows[np.isin(rows, self.positions)]))
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        if groups is not None:
+            return self.part.leaving_out(self._own(groups), count)
+        if (own := self.part.leaving_out(None, self.part.rows)) is None:
+            return None
+        values = np.tile(self.part.original, (count, 1))
+        values[self.where] = own
+        return values
+
+    def influence(self, counts: Counts) -> Floats:
+        influence = np.zeros((len(counts), len(self.names), self.rows))
+        influence[..., self.where] = self.part.influence(self._own(counts))
+        return influence

@@ -1,0 +1,123 @@
+"""Parses a typed formula against a fixed list of operations. Nothing in it is ever run as Python."""
+
+import re
+from dataclasses import dataclass
+
+from resample_gui.core.problems import InputError, counted
+from resample_gui.core.table import suggestion
+
+# The number of arguments that each takes.
+FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "abs": 1}
+SUMMARIES = {"mean": 1, "sd": 1, "var": 1, "cov": 2, "cor": 2, "median": 1, "quantile": 2}
+MOST_TOKENS = 400
+
+_NAME = r"[^\W\d][\w.]*"
+_TOKEN = re.compile(
+    rf"""\s*(?:(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(?P<name>{_NAME})"""
+    r"""|(?P<quoted>"(?:[^"]|"")*"|'[^']*'|`[^`]*`|“[^”]*”)|(?P<sign>\*\*|[-+*/^(),−×÷])|(?P<other>[^\s()]+))"""
+)
+_SAME = {"**": "^", "−": "-", "×": "*", "÷": "/"}
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+_NEGATION = 3
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: tuple["Node", ...]
+
+
+# A number, a column's name, or an operation.
+Node = float | str | Call
+
+
+def spelt(column: str) -> str:
+    """A column's name as a formula must have it."""
+    return column if re.fullmatch(_NAME, column) else '"' + column.replace('"', '""') + '"'
+
+
+def parse(expression: str) -> Node:
+    return _Parser(expression).whole()
+
+
+def _error(message: str) -> InputError:
+    return InputError(message, "expression")
+
+
+class _Parser:
+    def __init__(self, expression: str) -> None:
+        self.tokens: list[tuple[str, str, int]] = []
+        for match in _TOKEN.finditer(expression.rstrip()):
+            kind = match.lastgroup or ""
+            self.tokens.append((kind, _SAME.get(match[kind], match[kind]), match.start(kind) + 1))
+            if len(self.tokens) > MOST_TOKENS:
+                raise _error(f"The formula has more than {MOST_TOKENS} parts. Shorten it.")
+        if not self.tokens:
+            raise _error("The formula is empty. Type one, such as mean(x) / sd(x).")
+        self.tokens.append(("end", "", len(expression) + 1))
+        self.tokens.reverse()
+
+    def whole(self) -> Node:
+        node = self._expression(0)
+        if self.tokens[-1][0] != "end":
+            raise self._unexpected("an operator such as + or *")
+        return node
+
+    def _unexpected(self, wanted: str) -> InputError:
+        kind, text, place = self.tokens[-1]
+        if kind == "end":
+            return _error(f"The formula ends where it needs {wanted}.")
+        if kind == "other" and text[0] in "\"'`“":
+            return _error(f"The quote at character {place} of the formula is never closed. Add the closing quote.")
+        hint = " Put a column's name in quotes if it has spaces or signs." * (kind != "sign")
+        return _error(f'The formula has "{text}" at character {place}, where it needs {wanted}.{hint}')
+
+    def _accept(self, sign: str) -> bool:
+        if found := self.tokens[-1][:2] == ("sign", sign):
+            self.tokens.pop()
+        return found
+
+    def _close(self) -> None:
+        if not self._accept(")"):
+            raise self._unexpected("a closing bracket")
+
+    def _expression(self, looser: int) -> Node:
+        node = self._operand()
+        while self.tokens[-1][0] == "sign" and _BINDING.get(sign := self.tokens[-1][1], 0) > looser:
+            self.tokens.pop()
+            # Powers bind to the right.
+            node = Call(sign, (node, self._expression(_BINDING[sign] - (sign == "^"))))
+        return node
+
+    def _operand(self) -> Node:
+        if self._accept("-"):
+            return Call("-", (0.0, self._expression(_NEGATION)))
+        if self._accept("+"):
+            return self._expression(_NEGATION)
+        if self._accept("("):
+            node = self._expression(0)
+            self._close()
+            return node
+        if self.tokens[-1][0] not in ("number", "name", "quoted"):
+            raise self._unexpected("a number, a column or a function")
+        kind, text, _ = self.tokens.pop()
+        if kind == "number":
+            return float(text)
+        if kind == "quoted":
+            return text[1:-1].replace('""', '"') if text[0] == '"' else text[1:-1]
+        return self._call(text) if self._accept("(") else text
+
+    def _call(self, typed: str) -> Node:
+        name, known = typed.lower(), SUMMARIES | FUNCTIONS
+        if name not in known:
+            raise _error(f'There is no function "{typed}". {suggestion(typed, known, "functions")}')
+        arguments = [self._expression(0)]
+        while self._accept(","):
+            arguments.append(self._expression(0))
+        self._close()
+        if len(arguments) != known[name]:
+            example = {"quantile": "x, 0.25"}.get(name, "x, y" if known[name] == 2 else "x")
+            raise _error(
+                f"{name} takes {counted(known[name], 'value')}, not {len(arguments)}. Write it as {name}({example})."
+            )
+        return Call(name, tuple(arguments))

@@ -1,0 +1,151 @@
+"""Estimators of regression coefficients. Each reports given linear `readings` of the coefficients in its basis."""
+
+import numpy as np
+
+from resample_gui.core.algebra import diagonal, solve, whiteners
+from resample_gui.core.arrays import Array, Counts, Floats, Ints, Mask
+from resample_gui.core.basis import Basis
+from resample_gui.core.batch import Batch
+from resample_gui.core.design import Design
+from resample_gui.core.models.newton import Likelihood
+from resample_gui.core.rows import stable_order
+from resample_gui.core.runner import batch_size, ranges
+from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.stopping import checkpoint
+
+
+class _Regression(Estimator):
+    smooth = True
+
+    def __init__(self, basis: Basis, design: Design, readings: Floats) -> None:
+        self.basis, self.design, self.readings, self.rows = basis, design, readings, design.rows
+        self.x = basis.products.matrix[:, : basis.width]
+        self.scale = diagonal(basis.products.total)[: basis.width]
+
+    def _spectrum(self, grams: Floats) -> tuple[Floats, Floats, Mask]:
+        """Eigenvectors, the inverses of the eigenvalues (0 where those are 0), and the readings left undetermined."""
+        values, vectors = np.linalg.eigh(grams)
+        null = values <= 1e-13 * self.scale.max()
+        lost = np.square(self.readings @ (vectors * null[:, None])).sum(axis=2)
+        return vectors, np.where(null, 0, 1 / values), lost > 1e-12 * np.square(self.readings).sum(axis=1)
+
+
+class LinearCoefficients(_Regression):
+    failure = (
+        "the resample left the coefficient undetermined, as when it misses a rare level or too many distinct values. "
+        "Merge rare levels, lower the degree, or use the wild or residual scheme"
+    )
+
+    def __init__(self, basis: Basis, design: Design, readings: Floats) -> None:
+        super().__init__(basis, design, readings)
+        self.y = basis.products.matrix[:, -1]
+        self.offsets = readings[:, 0] / (1 if basis.mixing is None else basis.mixing[0, 0]) * basis.offset
+        self.seconds, self.size = 3e-10 + 2e-11 * basis.width**2, 1 + 32 * basis.width**2 / self.rows
+        self.whitener = whiteners(basis.products.total[None, :-1, :-1], self.scale)[0][0]
+        self.beta = self._least_squares(self.y[None])[0]
+        self.beta += self._least_squares((self.y - self.x @ self.beta)[None])[0]
+        self.residuals = self.y - self.x @ self.beta
+
+    def _least_squares(self, responses: Floats) -> Floats:
+        return responses @ self.x @ self.whitener.T @ self.whitener
+
+    def _read(self, beta: Floats) -> Floats:
+        return beta @ self.readings.T + self.offsets
+
+    @property
+    def original(self) -> Floats:
+        return self._read(self.beta)
+
+    def values(self, counts: Counts) -> Floats:
+        grams = self.basis.products.weighted(counts)
+        values, trusted = self._from_grams(grams)
+        if not trusted.all():
+            values[~trusted] = self._carefully(grams[~trusted, :-1, :-1], counts[~trusted])
+        return values
+
+    def _from_grams(self, grams: Floats) -> tuple[Floats, Mask]:
+        factors, trusted = whiteners(grams[:, :-1, :-1], self.scale)
+        return self._read(solve(factors, grams[:, -1, :-1])), trusted
+
+    def _carefully(self, grams: Floats, counts: Counts) -> Floats:
+        """For a resample that is singular or nearly so: refine from the rows, and drop what it leaves undetermined."""
+        vectors, inverses, lost = self._spectrum(grams)
+        beta = np.zeros(grams.shape[:2])
+        for _ in range(3):
+            gradient = (counts * (self.y - beta @ self.x.T)) @ self.x
+            beta += np.matvec(vectors, inverses * np.vecmat(gradient, vectors))
+        return np.where(lost, np.nan, self._read(beta))
+
+    def with_errors(self, errors: Floats) -> Floats:
+        """(resamples, names) when the responses are the fitted values plus these errors (resamples, rows)."""
+        return self._read(self.beta + self._least_squares(errors))
+
+    def influence_with_errors(self, errors: Floats) -> Floats:
+        residuals = errors - self._least_squares(errors) @ self.x.T
+        return (self.readings @ self.whitener.T @ self.whitener @ self.x.T) * residuals[:, None]
+
+    def influence(self, counts: Counts) -> Floats:
+        grams = self.basis.products.weighted(counts)
+        factors = whiteners(grams[:, :-1, :-1], self.scale)[0]
+        residuals = self.y - solve(factors, grams[:, -1, :-1]) @ self.x.T
+        return (self.readings @ factors.transpose(0, 2, 1) @ factors @ self.x.T) * residuals[:, None]
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats:
+        if groups is None:
+            whitened = self.x @ self.whitener.T
+            room = 1 - np.vecdot(whitened, whitened)
+            whitened *= (self.residuals / room)[:, None]
+            values, trusted = self.original - whitened @ (self.whitener @ self.readings.T), room > 1e-6
+        else:
+            values, trusted = self._without_groups(groups, count)
+        for unit in np.flatnonzero(~trusted):
+            checkpoint()
+            values[unit] = self.values(((np.arange(count) if groups is None else groups) != unit).view(np.uint8)[None])
+        return values
+
+    def _without_groups(self, groups: Ints, count: int) -> tuple[Floats, Mask]:
+        order, edges = (
+            stable_order(groups, count),
+            np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]),
+        )
+        parts = []
+        for some in ranges(0, count, batch_size(1e-6, 32 * self.basis.width**2)):
+            checkpoint()
+            starts = edges[some.start : some.stop + 1]
+            batch = Batch(self.rows, order[starts[0] : starts[-1]], starts - starts[0])
+            parts.append(self._from_grams(self.basis.products.of_training(batch)))
+        return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
+class LogisticCoefficients(_Regression):
+    """The readings for each class but the first, as log-odds against the first."""
+
+    failure = (
+        "the resample separated the classes perfectly or missed a rare level, so the coefficient had no finite value. "
+        "Use fewer predictors or a lower degree, merge rare levels, or collect more rows"
+    )
+
+    def __init__(self, basis: Basis, design: Design, readings: Floats) -> None:
+        super().__init__(basis, design, readings)
+        self.likelihood = Likelihood(self.x, design.y, design.classes)
+        self.whole = self.likelihood.from_zero(np.ones((1, self.rows), np.uint8))
+        size = self.whole.coefficients.size
+        self.seconds, self.size = 3e-9 * (design.classes - 1) ** 2 + 4e-11 * size**2, 3 + 40 * size**2 / self.rows
+
+    def values(self, counts: Counts) -> Floats:
+        solution = self.likelihood.from_fit(self.whole, counts)
+        values = solution.coefficients @ self.readings.T
+        if (doubtful := solution.separated | ~solution.sound).any():
+            # Rows that the fit pushes toward certainty determine nothing. The others may still settle some readings.
+            pushed = self.likelihood.moving_rows(solution.last_step[doubtful], counts[doubtful])
+            lost = self._spectrum(self.basis.products.weighted(counts[doubtful] * ~pushed))[2]
+            values[doubtful] = np.where(lost[:, None], np.nan, values[doubtful])
+        return values.reshape(len(counts), -1)
+
+    def influence(self, counts: Counts) -> Floats:
+        beta = self.likelihood.from_fit(self.whole, counts).coefficients
+        information = self.likelihood.derivatives(beta, counts)[1]
+        factors = whiteners(information, diagonal(information))[0]
+        scores: Array = (self.likelihood.targets - self.likelihood.fitted(beta))[:, :, None] * self.likelihood.columns
+        readings = np.kron(np.eye(beta.shape[1]), self.readings)
+        return readings @ factors.transpose(0, 2, 1) @ factors @ scores.reshape(len(counts), -1, self.rows)

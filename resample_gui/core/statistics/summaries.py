@@ -1,0 +1,167 @@
+"""Statistics of one column, and the correlation of two."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
+from resample_gui.core.problems import InputError
+from resample_gui.core.rows import Use, numbers_of
+from resample_gui.core.statistics import ranks
+from resample_gui.core.statistics.base import Statistic
+from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.statistics.moments import Moment
+from resample_gui.core.table import Column, Table, suggestion
+
+
+class OfColumn(Statistic):
+    column: NumberColumn = Field(title="Column", description="The column to summarise.")
+
+    def uses(self) -> list[Use]:
+        return [(self.column, "column")]
+
+    def estimator(self, table: Table) -> Estimator:
+        return self.summary(numbers_of(table, self.column, "column")).named(f"{self.noun} of {self.column}")
+
+    @property
+    def noun(self) -> str:
+        return self.label.lower()
+
+    def summary(self, x: Floats) -> Estimator:
+        raise NotImplementedError
+
+
+class Mean(OfColumn):
+    """The average."""
+
+    label = "Mean"
+    kind: Literal["mean"] = "mean"
+
+    def summary(self, x: Floats) -> Estimator:
+        return Moment("mean", x)
+
+
+class Median(OfColumn):
+    """The middle value."""
+
+    label = "Median"
+    kind: Literal["median"] = "median"
+
+    def summary(self, x: Floats) -> Estimator:
+        return ranks.Quantile(x, 0.5)
+
+
+class TrimmedMean(OfColumn):
+    """The mean without the smallest and largest values."""
+
+    label = "Trimmed mean"
+    kind: Literal["trimmed_mean"] = "trimmed_mean"
+    trim: float = Field(0.1, ge=0, lt=0.5, title="Trim", description="The share of rows to drop at each end.")
+
+    @property
+    def noun(self) -> str:
+        return f"{100 * self.trim:g}% trimmed mean"
+
+    def summary(self, x: Floats) -> Estimator:
+        return ranks.TrimmedMean(x, self.trim)
+
+
+class Sd(OfColumn):
+    """The standard deviation, with divisor n − 1."""
+
+    label = "Standard deviation"
+    kind: Literal["sd"] = "sd"
+
+    def summary(self, x: Floats) -> Estimator:
+        return Moment("sd", x)
+
+
+class Variance(OfColumn):
+    """The variance, with divisor n − 1."""
+
+    label = "Variance"
+    kind: Literal["variance"] = "variance"
+
+    def summary(self, x: Floats) -> Estimator:
+        return Moment("var", x)
+
+
+class Quantile(OfColumn):
+    """The value that a given share of the rows lie below."""
+
+    label = "Quantile"
+    kind: Literal["quantile"] = "quantile"
+    q: float = Field(0.5, ge=0, le=1, title="Share below", description="0.25 is the lower quartile and 0.5 the median.")
+
+    @property
+    def noun(self) -> str:
+        return f"{self.q:g} quantile"
+
+    def summary(self, x: Floats) -> Estimator:
+        return ranks.Quantile(x, self.q)
+
+
+def level_of(column: Column, level: str | None, field: str) -> tuple[int, str]:
+    """The code and name of one level of a category, by default the last."""
+    levels = list(column.levels)
+    if level is not None and level not in levels:
+        raise InputError(f'"{column.name}" has no value "{level}". {suggestion(level, levels, "values")}', field)
+    return (len(levels) - 1, levels[-1]) if level is None else (levels.index(level), level)
+
+
+def indicator(column: Column, level: str | None) -> tuple[Floats, str]:
+    """1 where the column has this level, and the level's name. A level that the rows at hand lack gives all 0."""
+    if column.kind == "number" and level in (None, "0", "1") and ((column.values == 0) | (column.values == 1)).all():
+        return (column.values == int(level or 1)).astype(float), level or "1"
+    levels = column if column.kind == "category" else column.as_category()
+    code, name = level_of(levels, level, "level")
+    return (levels.values == code).astype(float), name
+
+
+class Proportion(Statistic):
+    """The share of rows with one value."""
+
+    label = "Proportion"
+    kind: Literal["proportion"] = "proportion"
+    column: AnyColumn = Field(title="Column", description="The column whose values are counted.")
+    level: Annotated[Level | None, NamesLevel("column")] = Field(
+        None, title="Value", description="The value to count: by default the last in sorted order."
+    )
+
+    def uses(self) -> list[Use]:
+        return [(self.column, "column")]
+
+    @property
+    def counted_column(self) -> str:
+        return self.column
+
+    def estimator(self, table: Table) -> Estimator:
+        x, level = indicator(table.column(self.column), self.level)
+        return Moment("mean", x).named(f"proportion with {self.column} = {level}")
+
+
+class OfPair(Statistic):
+    columns: tuple[NumberColumn, NumberColumn] = Field(title="Columns", description="Two numeric columns.")
+
+    def uses(self) -> list[Use]:
+        return [(name, "columns") for name in self.columns]
+
+    def pair(self, table: Table) -> tuple[Floats, Floats]:
+        return numbers_of(table, self.columns[0], "columns"), numbers_of(table, self.columns[1], "columns")
+
+
+class Correlation(OfPair):
+    """How closely two columns rise and fall together."""
+
+    label = "Correlation"
+    kind: Literal["correlation"] = "correlation"
+    measure: Annotated[Literal["pearson", "spearman"], Labels(pearson="Pearson", spearman="Spearman (ranks)")] = Field(
+        "pearson", title="Measure", description="Pearson's measures a straight line, and Spearman's any steady trend."
+    )
+
+    def estimator(self, table: Table) -> Estimator:
+        estimator = Moment("cor", *self.pair(table)) if self.measure == "pearson" else ranks.Spearman(*self.pair(table))
+        return estimator.named(
+            f"{'Spearman ' * (self.measure == 'spearman')}correlation of {' and '.join(self.columns)}"
+        )
