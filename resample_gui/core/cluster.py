@@ -15,7 +15,7 @@ def runner_for(executor: Executor | Any) -> Runner:
     """For None, an Executor, a Dask client or the executor that a client gives."""
     if executor is None:
         return on_threads
-    client = executor if hasattr(executor, "scatter") else getattr(executor, "_client", None)
+    client: Any = executor if hasattr(executor, "scatter") else getattr(executor, "_client", None)
     if client is None:
         return on_executor(executor)
     if not (threads := sum(client.nthreads().values())):
@@ -42,7 +42,8 @@ def connected(address: str | None) -> Iterator[Any]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f'No Dask scheduler answered at "{address}" within {CONNECT_SECONDS} seconds. Check the address, which looks '
+            f'No Dask scheduler answered at "{address}" within {CONNECT_SECONDS} seconds. Check the address, '
+            "which looks "
             "like tcp://host:8786, or run on this computer.",
             "scheduler",
         ) from error

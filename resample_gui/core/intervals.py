@@ -63,7 +63,7 @@ def _quantiles(ordered: Floats, shares: list[float], variances: list[float] | No
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """`errors` holds each replicate's own standard error, and `own_error` the original's, for the studentized interval."""
+    """For the studentized interval, `errors` holds each replicate's standard error and `own_error` the original's."""
 
     estimate: float
     replicates: Floats
@@ -139,7 +139,7 @@ class Distribution:
         below = np.searchsorted(self.ordered, self.estimate - tolerance) + np.searchsorted(
             self.ordered, self.estimate + tolerance, "right"
         )
-        share_below = min(max(below, 1), 2 * count - 1) / (2 * count)
+        share_below = min(max(int(below), 1), 2 * count - 1) / (2 * count)
         bias, adjusted, variances = _NORMAL.inv_cdf(share_below), [], []
         for z in map(_NORMAL.inv_cdf, shares):
             stretch = 1 - self.acceleration * (bias + z)

@@ -63,7 +63,8 @@ def _strata(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, w
             each = groups_own(each, groups.values)
             if each is None and name is not None and name == within:
                 raise InputError(
-                    f'Some groups of "{groups.name}" have several values of "{name}", so they cannot be resampled whole '
+                    f'Some groups of "{groups.name}" have several values of "{name}", '
+                    "so they cannot be resampled whole "
                     "within it. Remove the strata.",
                     "strata",
                 )

@@ -100,7 +100,8 @@ class ErrorScheme(Scheme):
     def sampler(self, sample: Sample, draws: Draws) -> Sampler:
         if not isinstance(sample.estimator, LinearCoefficients):
             raise InputError(
-                f'The scheme "{self.kind}" needs the coefficients of one linear regression as the only statistic. Resample rows instead.',
+                f'The scheme "{self.kind}" needs the coefficients of one linear regression as the only statistic. '
+                "Resample rows instead.",
                 "scheme",
             )
         return NewErrors(sample.estimator, sample.units, draws, self.respects_groups)

@@ -1,6 +1,6 @@
 """The bootstrap: how much would a statistic vary from sample to sample?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -215,7 +215,7 @@ class BootstrapResult(Result):
     def _problems(self) -> Sequence[Problem]:
         return [*self._about_failures(), *self._about_intervals()]
 
-    def _named(self, chosen: Sequence[Any]) -> str:
+    def _named(self, chosen: Iterable[Any]) -> str:
         return quoted((name for name, flagged in zip(self.names, chosen) if flagged), 3)
 
     def _about_failures(self) -> Iterator[Problem]:
@@ -237,7 +237,8 @@ class BootstrapResult(Result):
                 yield warning(f"{fact}, and {effect}. The cause: {cause}.")
         if names := self._named([each.constant for each in distributions]):
             yield warning(
-                f"Every resample gave the same value of {names}, so the interval has no width. The data vary too little "
+                f"Every resample gave the same value of {names}, so the interval has no width. "
+                "The data vary too little "
                 "for the bootstrap to show any uncertainty, which does not mean that there is none."
             )
 
@@ -246,7 +247,8 @@ class BootstrapResult(Result):
         assert self.accelerations is not None
         if method.interval == "bca" and (names := self._named(np.isnan(self.accelerations) & varied)):
             yield note(
-                f"Leaving out one row does not move {names}, or leaves it undefined, so BCa's acceleration is taken as 0."
+                f"Leaving out one row does not move {names}, or leaves it undefined, "
+                "so BCa's acceleration is taken as 0."
             )
         if names := self._named(
             [sound and not np.isfinite(ends.high - ends.low) for sound, ends in zip(varied, self.intervals)]
@@ -262,7 +264,8 @@ class BootstrapResult(Result):
         if self.complete and (beyond := min(ends.beyond for ends in self.intervals)) < _FEWEST_BEYOND:
             enough = 10 ** int(np.ceil(np.log10(self.done * 2 * _FEWEST_BEYOND / max(beyond, 1e-6))))
             yield warning(
-                f"{self.done:,} resamples are too few for this {100 * method.level:g}% interval: only about {beyond:.0f} lie "
+                f"{self.done:,} resamples are too few for this {100 * method.level:g}% interval: "
+                f"only about {beyond:.0f} lie "
                 "beyond one of its ends. Use more resamples, or a lower level.",
                 Fix(f"Use {enough:,} resamples", {"method": {"resamples": enough}})
                 if enough <= MOST_UNTIL_STABLE

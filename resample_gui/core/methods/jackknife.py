@@ -117,7 +117,8 @@ class JackknifeResult(Result):
         if self.sample.estimator.jumps:
             problems.append(
                 warning(
-                    "A median or quantile moves in jumps, so its jackknife standard error can be far off at any sample size. Use the bootstrap.",
+                    "A median or quantile moves in jumps, so its jackknife standard error can be far off at any "
+                    "sample size. Use the bootstrap.",
                     Fix("Use the bootstrap", {"method": {"kind": "bootstrap"}}),
                 )
             )

@@ -156,7 +156,8 @@ class PermutationResult(Result):
         if entry.estimate is None:
             problems.append(
                 warning(
-                    f"The {entry.name} has no value on the data itself, as when a column is constant, so it cannot be tested."
+                    f"The {entry.name} has no value on the data itself, as when a column is constant, "
+                    "so it cannot be tested."
                 )
             )
         elif entry.failed:

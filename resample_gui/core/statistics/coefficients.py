@@ -55,7 +55,8 @@ class Coefficients(Statistic):
         model.check(design, design.rows)
         if model.width(design) > design.rows:
             raise InputError(
-                f"{model.width(design):,} coefficients cannot be found from {counted(design.rows, 'row')}. Use fewer predictors.",
+                f"{model.width(design):,} coefficients cannot be found from {counted(design.rows, 'row')}. "
+                "Use fewer predictors.",
                 "predictors",
             )
         require_memory(40 * design.rows * model.width(design), "Use fewer predictors or rows.")
@@ -103,7 +104,8 @@ class Coefficients(Statistic):
         if dropped := sorted(basis.undetermined()):
             notes.append(
                 warning(
-                    f"{quoted(dropped)} is constant, has too few values, or follows from the other predictors. The terms "
+                    f"{quoted(dropped)} is constant, has too few values, or follows from the other predictors. "
+                    "The terms "
                     "that this leaves undetermined are left out of the fit. Remove the predictor, or lower the degree."
                 )
             )

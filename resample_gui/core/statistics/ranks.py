@@ -63,7 +63,8 @@ class Quantile(_Sorted):
         if (beyond := min(q, 1 - q) * self.rows) < 5 and abs(q - 0.5) > 0.2:
             self.problems = [
                 warning(
-                    f"Only about {beyond:.0f} of {self.rows:,} rows lie beyond the {q:g} quantile. Resampling never goes "
+                    f"Only about {beyond:.0f} of {self.rows:,} rows lie beyond the {q:g} quantile. "
+                    "Resampling never goes "
                     "past the data, so it understates the uncertainty of extremes. Use a quantile nearer the middle."
                 )
             ]

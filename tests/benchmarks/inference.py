@@ -1,0 +1,148 @@
+"""The bootstrap and permutation tests beside the fastest peers found, each at two sizes or more."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from harness import Contest, Job
+from threadpoolctl import threadpool_limits
+
+import resample_gui
+
+
+def ours(columns: dict[str, Any], **method: Any) -> Callable[[], list[dict[str, Any]]]:
+    table = resample_gui.load(columns)
+    return lambda: resample_gui.run({"method": method}, table).to_dict()["results"]
+
+
+def centre(kind: str, rows: int, resamples: int) -> Contest:
+    from foostrap import foostrap
+
+    x = np.random.default_rng(1).lognormal(size=rows)
+    statistic = {"mean": "mean", "median": "quantile"}[kind]
+
+    def agree(results: list[dict[str, Any]], ends: tuple[float, float]) -> bool:
+        # Each side has its own draws, so they agree to within their Monte Carlo errors.
+        ((low, high, se),) = ((each["low"], each["high"], each["se"]) for each in results)
+        return np.allclose([low, high], ends, rtol=0, atol=20 * se / np.sqrt(resamples))
+
+    return Contest(
+        ours({"x": x}, kind="bootstrap", statistic={"kind": kind, "column": "x"}, resamples=resamples, interval="bca"),
+        lambda: foostrap(x, statistic=statistic, boot_samples=resamples, random_state=1).ci,
+        agree,
+    )
+
+
+def on_all_cores(loop: Callable[[np.random.Generator, int], list[Any]], resamples: int) -> np.ndarray:
+    cores = os.cpu_count() or 1
+    with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
+        return np.concatenate(list(pool.map(loop, np.random.default_rng(1).spawn(cores), [resamples // cores] * cores)))
+
+
+def coefficients(x: np.ndarray, y: np.ndarray, model: str, resamples: int, peer: Callable[[], Any]) -> Contest:
+    """The peer gives the fit to all rows and the replicates."""
+    predictors = {f"x{j}": column for j, column in enumerate(x.T)}
+    statistic = {"kind": "coefficients", "response": "y", "predictors": list(predictors), "model": {"kind": model}}
+
+    def agree(results: list[dict[str, Any]], theirs: tuple[np.ndarray, np.ndarray]) -> bool:
+        estimates, errors = np.array([(each["estimate"], each["se"]) for each in results]).T
+        return np.allclose(estimates, theirs[0], atol=1e-6) and np.allclose(
+            errors, theirs[1].std(axis=0, ddof=1), rtol=5 / np.sqrt(resamples)
+        )
+
+    return Contest(ours(predictors | {"y": y}, kind="bootstrap", statistic=statistic, resamples=resamples), peer, agree)
+
+
+def linear(rows: int, width: int, resamples: int) -> Contest:
+    random = np.random.default_rng(1)
+    x = random.normal(size=(rows, width))
+    y = x @ random.normal(size=width) + random.normal(size=rows)
+    matrix = np.column_stack([np.ones(rows), x, y])
+
+    def fit(drawn: np.ndarray) -> np.ndarray:
+        gram = drawn.T @ drawn
+        return np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
+
+    def loop(draws: np.random.Generator, count: int) -> list[np.ndarray]:
+        return [fit(matrix.take(draws.integers(rows, size=rows), axis=0)) for _ in range(count)]
+
+    return coefficients(x, y, "linear", resamples, lambda: (fit(matrix), on_all_cores(loop, resamples)))
+
+
+def logistic(rows: int, width: int, resamples: int) -> Contest:
+    from sklearn import config_context
+    from sklearn.linear_model import LogisticRegression
+
+    random = np.random.default_rng(1)
+    x = random.normal(size=(rows, width))
+    y = (x @ random.normal(size=width) + random.logistic(size=rows) > 0).astype(float)
+
+    def fit(model: LogisticRegression, drawn: np.ndarray) -> np.ndarray:
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model.fit(x.take(drawn, axis=0), y.take(drawn))
+        return np.concatenate([model.intercept_, model.coef_[0]])
+
+    warm = partial(LogisticRegression, C=np.inf, solver="newton-cholesky", warm_start=True)
+
+    def loop(draws: np.random.Generator, count: int) -> list[np.ndarray]:
+        model = warm()
+        return [fit(model, draws.integers(rows, size=rows)) for _ in range(count)]
+
+    return coefficients(
+        x, y, "logistic", resamples, lambda: (fit(warm(tol=1e-10), np.arange(rows)), on_all_cores(loop, resamples))
+    )
+
+
+def two_groups(rows: int, first: int, resamples: int) -> Contest:
+    from scipy.stats import permutation_test
+
+    x, group = np.random.default_rng(1).normal(size=rows), np.where(np.arange(rows) < first, "a", "b")
+    statistic = {"kind": "difference", "column": "x", "by": "group"}
+
+    def difference(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
+        return a.mean(axis=axis) - b.mean(axis=axis)
+
+    return Contest(
+        ours({"x": x, "group": group}, kind="permutation_test", statistic=statistic, resamples=resamples),
+        lambda: permutation_test(
+            (x[:first], x[first:]), difference, n_resamples=resamples, batch=max(1, 500_000 // rows), rng=1
+        ),
+        lambda results, theirs: (
+            np.isclose(results[0]["estimate"], theirs.statistic)
+            and abs(results[0]["p_value"] - theirs.pvalue) < 5 / np.sqrt(resamples)
+        ),
+    )
+
+
+JOBS = [
+    *(
+        Job(f"{kind.title()} with BCa, {rows:,} rows × {count:,}", "foostrap", goal, partial(centre, kind, rows, count))
+        for kind, goal in (("mean", 3), ("median", 10))
+        for rows, count in ((20_000, 10_000), (1_500, 50_000), (300_000, 1_000))
+    ),
+    *(
+        Job(
+            f"{name} coefficients, {rows:,} × {width}, {count:,} resamples",
+            peer,
+            goal,
+            partial(job, rows, width, count),
+        )
+        for name, peer, goal, job, sizes in (
+            ("Linear", "numpy normal equations", 5, linear, ((10_000, 10, 2_000), (70_000, 5, 500))),
+            ("Logistic", "scikit-learn, warm start", 10, logistic, ((10_000, 3, 1_000), (2_500, 6, 1_500))),
+        )
+        for rows, width, count in sizes
+    ),
+    *(
+        Job(
+            f"Two-group permutation test, {rows:,} rows × {count:,}",
+            "scipy",
+            5,
+            partial(two_groups, rows, first, count),
+        )
+        for rows, first, count in ((5_000, 2_500, 9_999), (70_000, 20_000, 999))
+    ),
+]
