@@ -172,15 +172,17 @@ def solve(factors: Floats, right: Floats) -> Floats:
     return np.vecmat(np.matvec(factors, right), factors)
 
 
+def _triangle(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, "r"))
+
+
 def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
-    """The columns that earlier ones do not determine, and the triangular T that makes `matrix[:, kept] @ T` orthonormal."""
+    """The columns that earlier ones do not determine, and a triangular T with `matrix[:, kept] @ T` orthonormal."""
     rows, width = matrix.shape
     step = max(8 * width, 4096)
     # QR of the stacked triangles has the same R as QR of the whole, and each block stays in cache.
-    blocks = across_cores(
-        lambda first: np.linalg.qr(matrix[first : first + step], "r"), range(0, rows, step), matrix.size
-    )
-    columns = np.ascontiguousarray((blocks[0] if len(blocks) == 1 else np.linalg.qr(np.concatenate(blocks), "r")).T)
+    blocks = across_cores(lambda first: _triangle(matrix[first : first + step]), range(0, rows, step), matrix.size)
+    columns = np.ascontiguousarray((blocks[0] if len(blocks) == 1 else _triangle(np.concatenate(blocks))).T)
     room = min(rows, width)
     directions, triangle = np.zeros((room, columns.shape[1])), np.zeros((room, room))
     kept: list[int] = []

@@ -81,7 +81,7 @@ class Batch:
         Splits of one size are stacked together, and a large split comes in several pieces.
         """
         most = max(_PIECE_CELLS // width, 256)
-        pieces = []
+        pieces: list[tuple[Ints, Ints]] = []
         for size in np.unique(self.sizes[self.sizes > 0]).tolist():
             alike = np.flatnonzero(self.sizes == size)
             height = max(1, most // size)

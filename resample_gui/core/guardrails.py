@@ -79,7 +79,7 @@ def _give_away(design: Design) -> list[str]:
     exact = strengths > 0.999
     if design.classes and np.bincount(design.y).min() >= 5:
         # A class made by cutting a number into ranges: in that number's order, each class is one run.
-        for position in np.flatnonzero(strengths[: len(design.names)] > 0.2):
+        for position in np.flatnonzero(strengths[: len(design.names)] > 0.2).tolist():
             order = np.argsort(design.numbers[position])
             changes = np.flatnonzero(np.diff(design.y[order]))
             exact[position] |= len(changes) < design.classes and np.diff(design.numbers[position][order])[changes].all()
@@ -120,11 +120,13 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
         cause = "the held-out responses do not vary" if metric.suits == "number" else "the held-out rows lack a class"
         names = [each.name for each, value in zip(contest.candidates, scores.estimates) if np.isnan(value)]
         yield warning(
-            f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. Use another metric or fewer folds."
+            f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. "
+            "Use another metric or fewer folds."
         )
     elif failed := int(np.isnan(scores.repeats).sum(axis=1).max()):
         yield warning(
-            f"The {metric.label} had no value in {counted(failed, 'repeat')}, which tested too few rows or classes and were left out."
+            f"The {metric.label} had no value in {counted(failed, 'repeat')}, which tested too few rows or classes "
+            "and were left out."
         )
     if np.isnan(scores.se).any():
         yield note(f"The {metric.label} has no value on some single rows or folds, so it has no standard error here.")

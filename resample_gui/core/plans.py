@@ -85,7 +85,7 @@ class Partitions(Plan):
         first, stop = (splits.start % self.folds, (splits.stop - 1) % self.folds + 1)
         sizes = np.array([np.bincount(each, minlength=self.folds + 1) for each in labels])
         if stop - first < self.folds:
-            tested = np.flatnonzero((labels[0] >= first) & (labels[0] < stop))
+            tested: Ints = np.flatnonzero((labels[0] >= first) & (labels[0] < stop))
             tested = tested[stable_order(labels[0, tested], self.folds)]
         else:
             order = stable_order(labels, self.folds)

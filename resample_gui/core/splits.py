@@ -70,8 +70,9 @@ class ValidationSet(Splits):
         # Spacing the training places evenly gives every class its share.
         trains = np.diff(np.floor(np.arange(len(units) + 1) * self.train_fraction + 1e-9)).astype(np.uint8)
         if not 0 < (training := int(np.count_nonzero(trains))) < len(units):
+            held = counted(len(units), "group" if design.groups else "row")
             raise InputError(
-                f"A training share of {self.train_fraction:g} of {counted(len(units), 'group' if design.groups else 'row')} "
+                f"A training share of {self.train_fraction:g} of {held} "
                 f"leaves none to {'test' if training else 'train'} on. Use a share nearer 0.5.",
                 "train_fraction",
             )
@@ -141,7 +142,8 @@ class KFold(Splits):
         if self.folds > len(units):
             held = f'groups, but "{design.groups.name}" has' if design.groups else "rows, but there are only"
             raise InputError(
-                f"{self.folds:,} folds need at least {self.folds:,} {held} {len(units):,}. Use {len(units):,} folds or fewer.",
+                f"{self.folds:,} folds need at least {self.folds:,} {held} {len(units):,}. "
+                f"Use {len(units):,} folds or fewer.",
                 "folds",
             )
         largest = -(-design.rows // self.folds)
@@ -235,7 +237,8 @@ class Rolling(Splits):
         first = design.rows - self.folds * tested
         if self.gap >= first:
             raise InputError(
-                f"A gap of {self.gap:,} leaves none of the first {first:,} rows to train on. Use a smaller gap or fewer folds.",
+                f"A gap of {self.gap:,} leaves none of the first {first:,} rows to train on. "
+                "Use a smaller gap or fewer folds.",
                 "gap",
             )
         problems = []

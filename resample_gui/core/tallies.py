@@ -56,7 +56,7 @@ class Tally:
         return self(np.full((1, 1, len(self.y)), guess[0]), self.y, np.array([0, len(self.y)]))[..., 0]
 
     def without_information(self, predictions: Floats) -> Floats:
-        """(sums, candidates): the means over every pairing of a prediction with a response, as if they were unrelated."""
+        """(sums, candidates): the means over every pairing of a prediction with a response, as if unrelated."""
         size = predictions.shape[2]
         whole = np.array([0, size])
         if self.classes:

@@ -119,7 +119,7 @@ class _Classes:
         grams = [products.of_training(batch.among(rows), total) for rows, total in zip(self.members, self.totals)]
         normals = _Normals(np.stack(grams, axis=1), self.pooled)
         # What is left after subtracting a fold is only as exact as the total was.
-        exact = (diagonal(sum(grams)) > 1e-4 * diagonal(products.total)).all(axis=1)
+        exact = (diagonal(np.sum(grams, axis=0)) > 1e-4 * diagonal(products.total)).all(axis=1)
         predictions = products.predict(batch, (1, len(self.seen)), normals.posteriors)
         return among_all_classes(predictions, self.seen, self.classes), exact & normals.trusted & normals.sound.all(
             axis=1

@@ -152,7 +152,7 @@ class _Moments:
         means = moments[:, 0, 1:]
         covariances = moments[:, 1:, 1:] - means[:, :, None] * means[:, None]
         variances = diagonal(covariances)[:, :-1]
-        varied = (variances > 1e-6).all(axis=1)
+        varied = np.asarray((variances > 1e-6).all(axis=1))
         gain = 1 / np.sqrt(np.where(varied[:, None], variances, np.inf))
         slopes, trusted = np.zeros((len(batch), len(self.model.penalty), 0)), varied
         if gain.size:

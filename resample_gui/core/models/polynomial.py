@@ -36,8 +36,8 @@ class PolynomialModel(Model):
     def check(self, design: Design, training_rows: int) -> None:
         if self.keep_best and max(self.keep_best) > len(design.predictors):
             raise InputError(
-                f"The best {max(self.keep_best):,} cannot be kept out of {counted(len(design.predictors), 'predictor')}."
-                f" Keep {len(design.predictors):,} or fewer.",
+                f"The best {max(self.keep_best):,} cannot be kept out of "
+                f"{counted(len(design.predictors), 'predictor')}. Keep {len(design.predictors):,} or fewer.",
                 "keep_best",
             )
         asked = max(self.degree)
@@ -86,7 +86,7 @@ class PolynomialModel(Model):
         raise NotImplementedError
 
     def share(self, basis: Basis, design: Design) -> Shortcut:
-        """The shortcut over a basis of all rows. A change of basis changes no determined prediction, so nothing leaks."""
+        """The shortcut over a basis of all rows. No determined prediction depends on the basis, so nothing leaks."""
         raise NotImplementedError
 
 

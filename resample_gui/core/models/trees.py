@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.basis import Encoding
 from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
@@ -38,7 +38,7 @@ class _Inputs:
     def matrix(self, design: Design) -> Floats:
         return self.encoding.matrix(design)[:, self.encoding.width > 1 :]
 
-    def answer(self, estimator: Any, x: Floats) -> Floats:
+    def answer(self, estimator: Any, x: Array) -> Floats:
         """(classes or 1, rows)."""
         if not self.classes:
             return np.reshape(estimator.predict(x), (1, -1))
