@@ -7,14 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from resample_gui.core.analysis import Analysis, as_analysis, steps
+from resample_gui.core.analysis import Analysis, as_analysis, as_reading, steps
 from resample_gui.core.cluster import runner_for
 from resample_gui.core.reading import Reading
 from resample_gui.core.result import Result
 from resample_gui.core.table import Table
-from resample_gui.core.validation import explained
 from resample_gui.files import saved
 
 AnalysisLike = Analysis | Mapping[str, Any] | str | os.PathLike[str]
@@ -24,11 +21,7 @@ def load(source: Any, reading: Reading | Mapping[str, Any] | None = None) -> Tab
     """The table in a data file, a DataFrame, or a mapping of names to arrays. `reading` holds any import choices."""
     from resample_gui.files import reader
 
-    try:
-        choices = Reading.model_validate(reading or {})
-    except ValidationError as error:
-        raise explained(error, Reading) from None
-    return reader.load(source, choices)
+    return reader.load(source, as_reading(reading))
 
 
 def stream(analysis: AnalysisLike, table: Any = None, executor: Executor | Any = None) -> Iterator[Result]:

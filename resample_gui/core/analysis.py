@@ -52,14 +52,21 @@ def as_analysis(source: Analysis | Mapping[str, Any]) -> Analysis:
         raise InputError('An analysis is an object with a "method", such as {"method": {"kind": "bootstrap", …}}.')
     if isinstance(format := source.get("format"), int) and format > FORMAT:
         raise InputError(
-            f"This analysis has format {format}, from a newer version of Resample; this one reads up to format {FORMAT}. "
-            "Update Resample to open it.",
+            f"This analysis has format {format}, from a newer version of Resample; this one reads up to format "
+            f"{FORMAT}. Update Resample to open it.",
             "format",
         )
     try:
         return Analysis.model_validate(source)
     except ValidationError as error:
         raise explained(error, Analysis) from None
+
+
+def as_reading(source: Reading | Mapping[str, Any] | None) -> Reading:
+    try:
+        return Reading.model_validate(source or {})
+    except ValidationError as error:
+        raise explained(error, Reading) from None
 
 
 def steps(

@@ -32,7 +32,9 @@ def explained(error: ValidationError, root: type[Declaration]) -> InputError:
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
     field = shape.name if shape else None
     called = f'"{field}"' if shape is None or shape.title.lower() != shape.name.replace("_", " ") else shape.title
-    if kind == "extra_forbidden":
+    if field == "predictors" and kind == "too_short":
+        message = "There is no predictor. Choose at least one column to predict from."
+    elif kind == "extra_forbidden":
         name = str(fault["loc"][-1])
         message = f'There is no setting "{name}" here. {suggestion(name, shapes(owner), "settings")}'
     elif kind == "union_tag_invalid" and shape:
@@ -40,7 +42,8 @@ def explained(error: ValidationError, root: type[Declaration]) -> InputError:
     elif kind == "union_tag_not_found" and shape:
         message = f'"{field}" needs a "kind", such as {{"kind": "{next(iter(shape.kinds))}"}}.'
     elif kind in ("missing", "too_short") or given is None or given == "":
-        message = f"{called} needs {'two values' if shape and shape.count == 2 else 'a value'}. {shape.info.description if shape else ''}"
+        needs = "two values" if shape and shape.count == 2 else "a value"
+        message = f"{called} needs {needs}. {shape.info.description if shape else ''}"
     elif kind == "too_long":
         message = f"{called} takes at most {context['max_length']:,} values."
     elif kind in _DEMANDS:

@@ -1,1 +1,35 @@
 """A result as plain data for people: a finding, tables and charts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.methods.cross_validation import CrossValidationResult
+from resample_gui.core.methods.jackknife import JackknifeResult
+from resample_gui.core.methods.learning_curve import LearningCurveResult
+from resample_gui.core.methods.nested import NestedResult
+from resample_gui.core.methods.permutation import PermutationResult
+from resample_gui.core.result import Result
+from resample_gui.core.runner import computing
+from resample_gui.report import bootstrap, cross_validation, jackknife, learning_curve, nested, permutation
+from resample_gui.report.content import Report
+
+_BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
+    CrossValidationResult: cross_validation.report,
+    NestedResult: nested.report,
+    LearningCurveResult: learning_curve.report,
+    BootstrapResult: bootstrap.report,
+    JackknifeResult: jackknife.report,
+    PermutationResult: permutation.report,
+}
+
+
+def build_report(result: Result, focus: int | None = None, full: bool = True) -> Report:
+    """`focus` picks the model or statistic to show in detail. Unless `full`, costly charts are left for later."""
+    with computing():
+        report = _BUILDERS[type(result)](result, focus, full)
+    if not result.complete:
+        so_far = f"Partial result, {result.done:,} of {result.total:,} done."
+        report = replace(report, headline=f"{so_far} {report.headline}", methods=f"{so_far} {report.methods}")
+    return replace(report, problems=result.problems)

@@ -1,0 +1,207 @@
+"""`resample-cli`: the same analyses from a terminal. It needs no display."""
+
+import argparse
+import io
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from resample_gui import api
+from resample_gui.core.analysis import Analysis, as_analysis
+from resample_gui.core.cluster import connected
+from resample_gui.core.problems import InputError, listed
+from resample_gui.core.reading import Reading
+from resample_gui.core.result import Result
+from resample_gui.core.shapes import Shape, shapes
+from resample_gui.core.suitability import Situation
+from resample_gui.core.table import Table, suggestion
+from resample_gui.core.version import __version__
+from resample_gui.files import command, saved
+from resample_gui.files.tables import write_table
+from resample_gui.report import build_report, terminal
+from resample_gui.report.content import Report
+from resample_gui.report.progress import Pace
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        given = vars(_parser().parse_args(arguments))
+        print(_describe(given) if given["command"] == "describe" else _analyse(given), flush=True)
+    except InputError as error:
+        print(f"resample-cli: {error}{_flag_hint(error)}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("resample-cli: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would otherwise complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _flag_hint(error: InputError) -> str:
+    choices = error.fix.changes.get("reading", {}) if error.fix else {}
+    return f" (See {listed(map(command.option, choices))}.)" if choices else ""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "resample-cli", description="Cross-validation and the bootstrap for a table of data."
+    )
+    parser.add_argument("--version", action="version", version=f"Resample {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, summary: str, **more: Any) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS, **more)
+        sub.add_argument("--json", action="store_true", help="Print JSON in place of tables.")
+        return sub
+
+    describe = add("describe", "Show how a data file is read.")
+    _add_data(describe)
+    run = add("run", "Run a saved analysis.")
+    run.add_argument("analysis", type=Path, metavar="ANALYSIS", help="An analysis file.")
+    _add_outputs(run)
+    for kind, method in command.METHODS.items():
+        name = command.command_of(kind)
+        sub = add(name, (method.__doc__ or "").splitlines()[0], aliases=[kind] * (kind != name))
+        sub.set_defaults(kind=kind)
+        _add_flags(sub.add_argument_group("the method"), command.flags(method) | {"seed": shapes(Analysis)["seed"]})
+        if "group_by" in shapes(method):
+            _add_data(sub)
+        _add_outputs(sub)
+    return parser
+
+
+def _add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="A text file or a workbook.")
+    _add_flags(parser.add_argument_group("reading the file"), command.flags(Reading))
+
+
+def _add_flags(group: Any, flags: dict[str, Shape]) -> None:
+    for flag, shape in flags.items():
+        options = [kind for kind, each in shape.kinds.items() if each.label] or shape.choices
+        summary = f"{shape.info.description}{f' One of: {listed(options, 20)}.' * bool(options)}"
+        if shape.default not in (None, (), {}, False):
+            summary += f" Default: {shape.default[0] if isinstance(shape.default, tuple) else shape.default}."
+        settings: dict[str, Any] = {
+            "metavar": "COLUMN=KIND" if command.is_mapping(shape) else flag.split("_")[-1].upper()
+        }
+        if shape.scalar is bool:
+            settings = {"action": "store_true"}
+        elif shape.count is not None or command.is_mapping(shape):
+            settings |= {"nargs": "+", "action": "extend"}
+        group.add_argument(command.option(flag), dest=flag, help=summary.replace("%", "%%"), **settings)
+        if "_" in flag:
+            group.add_argument(f"--{flag}", dest=flag, help=argparse.SUPPRESS, **settings)
+
+
+def _add_outputs(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("--plot", type=Path, metavar="F.png|svg|pdf", help="Write the main plot.")
+    group.add_argument("--plot-name", metavar="NAME", help="Which plot to write, such as Fit or Q-Q.")
+    group.add_argument("--table", type=Path, metavar="F.csv", help="Write the table of results.")
+    group.add_argument("--table-name", metavar="NAME", help="Which table to write, such as Replicates.")
+    group.add_argument("--report", type=Path, metavar="F.html|pdf", help="Write the whole report.")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+def _load(given: dict[str, Any]) -> tuple[Table, dict[str, Any]]:
+    reading = command.from_flags(Reading, given, Situation())
+    return api.load(Path(given["data"]), reading), reading
+
+
+def _json(content: Any) -> str:
+    return json.dumps(content, indent=2, allow_nan=False)
+
+
+def _describe(given: dict[str, Any]) -> str:
+    table = _load(given)[0]
+    return _json(table.to_dict()) if "json" in given else terminal.table_text(table)
+
+
+def _from_flags(given: dict[str, Any]) -> tuple[Analysis, Table | None]:
+    table, reading = _load(given) if "data" in given else (None, {})
+    response = table.by_name.get(given.get("response", "")) if table else None
+    situation = Situation(
+        "category" if response and response.kind == "category" else "number", "group_by" in given, "order_by" in given
+    )
+    method = {"kind": given["kind"], **command.from_flags(command.METHODS[given["kind"]], given, situation)}
+    return as_analysis(
+        {"reading": reading, "method": method} | {name: given[name] for name in ("data", "seed") if name in given}
+    ), table
+
+
+def _analyse(given: dict[str, Any]) -> str:
+    analysis, table = (saved.read_analysis(given["analysis"]), None) if "analysis" in given else _from_flags(given)
+    _check_formats(given)
+    with connected(given.get("scheduler")) as client:
+        result = _finish(api.stream(analysis, table, client))
+    if "json" in given and not given.keys() & {"plot", "table", "report"}:
+        return _json(result.to_dict())
+    report = build_report(result)
+    _write(report, given, None if analysis.data is None else Path(analysis.data))
+    return _json(result.to_dict()) if "json" in given else terminal.report_text(report)
+
+
+def _check_formats(given: dict[str, Any]) -> None:
+    """Before the run, which may be long."""
+    for path in (given[name] for name in ("plot", "table", "report") if name in given):
+        if not path.parent.is_dir():
+            raise InputError(
+                f'Could not write "{path}": its folder does not exist. Create the folder, or choose another.'
+            )
+    if given.keys() & {"plot", "report"}:
+        from resample_gui import export
+
+        for name, formats in (("plot", export.PLOT_FORMATS), ("report", export.REPORT_FORMATS)):
+            if name in given:
+                export.format_of(given[name], formats)
+
+
+def _finish(results: Iterator[Result]) -> Result:
+    pace, shown, width = Pace(), time.monotonic(), 0
+    try:
+        for result in results:
+            text = pace.describe(result)
+            if sys.stderr.isatty() and time.monotonic() - shown > 0.1:
+                line = f"[{'#' * (30 * result.done // result.total):<30}] {text}"
+                shown, width = time.monotonic(), max(width, len(line))
+                print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
+    finally:
+        print(f"\r{' ' * width}\r" * bool(width), end="", file=sys.stderr)
+    return result
+
+
+def _named(items: Sequence[Any], name: str | None, what: str) -> Any:
+    by_name = {item.name.casefold(): item for item in items}
+    if name is not None and name.casefold() not in by_name:
+        raise InputError(
+            f'This result has no {what} "{name}". {suggestion(name, (item.name for item in items), f"{what}s")}'
+        )
+    return items[0] if name is None else by_name[name.casefold()]
+
+
+def _write(report: Report, given: dict[str, Any], data: Path | None) -> None:
+    if "table" in given:
+        write_table(
+            _named([*report.grids, *report.sheets], given.get("table_name"), "table").records(), given["table"], data
+        )
+    if given.keys() & {"plot", "report"}:
+        from resample_gui import export
+
+        if "plot" in given:
+            export.write_plot(_named(report.drawn, given.get("plot_name"), "plot"), given["plot"], data)
+        if "report" in given:
+            export.write_report(report, given["report"], data)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

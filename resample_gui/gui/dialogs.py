@@ -1,0 +1,62 @@
+"""Messages and questions. Their text is always plain, since it quotes the user's files."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from resample_gui.gui.widgets import literal
+
+Icon = QMessageBox.Icon
+
+
+def ask(parent: QWidget | None, text: str, *answers: str, icon: Icon = Icon.Question, details: str = "") -> str | None:
+    """The answer that is chosen, or None for Cancel. With no answers it only tells."""
+    box = QMessageBox(
+        icon, "Resample", text, QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    buttons = [box.addButton(literal(answer), QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    if buttons:
+        box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    return next((answer for answer, each in zip(answers, buttons) if each is box.clickedButton()), None)
+
+
+def tell(parent: QWidget | None, text: str) -> None:
+    ask(parent, text, icon=Icon.Warning)
+
+
+def last_folder() -> Path:
+    return Path(str(QSettings().value("folder", str(Path.home()))))
+
+
+def remember_folder(folder: Path) -> None:
+    QSettings().setValue("folder", str(folder))
+
+
+def file_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
+    if not (name := QFileDialog.getOpenFileName(parent, title, str(last_folder()), filters)[0]):
+        return None
+    remember_folder(Path(name).parent)
+    return Path(name)
+
+
+def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` names each suffix. One that the user leaves off is added."""
+    filters = {f"{label} (*{suffix})": suffix for suffix, label in kinds.items()}
+    name, chosen = QFileDialog.getSaveFileName(
+        parent, title, str(last_folder() / f"{stem}{next(iter(kinds))}"), ";;".join(filters)
+    )
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() not in kinds:
+        path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
+        # The file dialog asked only about the name as it was typed.
+        if path.exists() and not ask(parent, f'"{path.name}" already exists. Replace it?', "Replace"):
+            return None
+    remember_folder(path.parent)
+    return path

@@ -1,0 +1,70 @@
+"""Changes to a draft that reach beyond one field."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from resample_gui.core.analysis import Analysis
+from resample_gui.core.shapes import shapes
+from resample_gui.core.table import Table
+from resample_gui.gui.draft import METHODS, ROLES, Draft, Values, put
+from resample_gui.gui.presets import Presets
+
+
+def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = None) -> Draft:
+    """Another method, with the settings that it shares with those used before."""
+    shape, earlier = shapes(Analysis)["method"], draft.earlier | draft.method
+    if draft.method.get("splits"):
+        earlier[f"splits {draft.method['splits']['kind']}"] = draft.method["splits"]
+    carried = dict(earlier)
+    if splits is not None:
+        fresh = presets.start(shapes(METHODS[kind])["splits"], splits) if f"splits {splits}" not in earlier else None
+        carried["splits"] = fresh or earlier[f"splits {splits}"]
+    return replace(draft, method=presets.start(shape, kind, carried), earlier=earlier)
+
+
+def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None = None) -> Draft:
+    """Other roles for the columns, or another table than `before`, with the method mended to suit."""
+    roles = draft.roles | changes
+    roles = roles | {
+        role: None for role in ("response", "group_by", "order_by") if roles.get(role) not in table.by_name
+    }
+    roles["predictors"] = [
+        name for name in roles.get("predictors", []) if name in table.by_name and name != roles["response"]
+    ]
+    method, earlier = _with_roles(draft.method, roles), _with_roles(draft.earlier, roles)
+    method = Presets(table, roles).mended(METHODS[method["kind"]], method, Presets(before or table, draft.roles))
+    return replace(draft, method=method, roles=roles, earlier=earlier)
+
+
+def with_reading(draft: Draft, changes: Mapping[str, Any]) -> Draft:
+    reading = draft.reading.copy()
+    for name, value in changes.get("reading", {}).items():
+        reading[name] = reading.get(name, {}) | value if isinstance(value, dict) else value
+    return replace(draft, reading=reading)
+
+
+def with_fix(draft: Draft, table: Table, changes: Mapping[str, Any]) -> Draft:
+    """With the changes that a problem's button stands for."""
+    draft, method = with_reading(draft, changes), dict(changes.get("method", {}))
+    if kind := method.pop("kind", None):
+        draft = with_method(draft, Presets(table, draft.roles), kind)
+    if roles := {role: method.pop(role) for role in ROLES if role in method}:
+        draft = with_roles(draft, table, roles)
+    for name, value in method.items():
+        # The field may belong to the statistic, as a model's metric does in a permutation test.
+        place = (name,) if name in shapes(METHODS[draft.method["kind"]]) else ("statistic", name)
+        draft = replace(draft, method=put(draft.method, place, as_lists(value)))
+    return draft
+
+
+def as_lists(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: as_lists(inner) for name, inner in value.items()}
+    return [as_lists(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _with_roles(value: Any, roles: Values) -> Any:
+    if isinstance(value, dict):
+        return {name: roles[name] if name in roles else _with_roles(inner, roles) for name, inner in value.items()}
+    return [_with_roles(each, roles) for each in value] if isinstance(value, list) else value

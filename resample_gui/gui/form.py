@@ -1,0 +1,191 @@
+"""The parameter form."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from resample_gui.core.declaration import Swept
+from resample_gui.core.problems import InputError
+from resample_gui.gui import editors
+from resample_gui.gui.draft import Place, Values
+from resample_gui.gui.form_rows import Row, form_rows
+from resample_gui.gui.session import Session
+from resample_gui.gui.widgets import Text, tooltip
+
+_EDITORS = {"switch": editors.Switch, "typed": editors.Typed, "formula": editors.FormulaBox}
+_INDENT = 10
+
+
+class ParameterForm(QWidget):
+    """Its widgets are made again only when the rows themselves change, so that typing never loses the cursor."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows: list[Row] = []
+        self.editors: dict[Place, editors.Editor] = {}
+        self.errors: dict[Place, Text] = {}
+        self.adders: dict[Place, QPushButton] = {}
+        self._body = QWidget()
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self._body)
+        session.draft_changed.connect(self._show)
+        session.status_changed.connect(self._show_error)
+
+    def _show(self) -> None:
+        if self._session.dataset is None:
+            return
+        before, self.rows = self.rows, form_rows(self._session.draft, self._session.presets)
+        if [row.structure for row in before] != [row.structure for row in self.rows]:
+            self._build()
+        for row in self.rows:
+            if row.style != "add":
+                self.editors[row.place].show_value(row.value, row.options)
+        self._show_error()
+
+    def _build(self) -> None:
+        focus = QApplication.focusWidget()
+        focused = next((place for place, editor in self.editors.items() if focus and editor.isAncestorOf(focus)), None)
+        self.editors, self.errors, self.adders = {}, {}, {}
+        old, self._body = self._body, QWidget()
+        self._layout.replaceWidget(old, self._body)
+        grid = QGridLayout(self._body)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(5)
+        grid.setColumnStretch(1, 1)
+        for position, row in enumerate(self.rows):
+            if row.style == "add":
+                grid.addWidget(self._adder(row), 3 * position, 0, 1, 2, Qt.AlignmentFlag.AlignRight)
+            else:
+                self._add_field(grid, 3 * position, row)
+        self._chain_tabs()
+        self._body.show()
+        if focused in self.editors:
+            self.editors[focused].setFocus()
+        old.hide()
+        old.deleteLater()
+
+    def _chain_tabs(self) -> None:
+        """New widgets join the end of the window's tab order, and belong where the old ones stood."""
+        previous: QWidget = self
+        for widget in self._body.findChildren(QWidget):
+            if (
+                widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+                and not widget.focusProxy()
+                and widget.window() is self.window()
+            ):
+                self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                self.setTabOrder(previous, widget)
+                previous = widget
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def _add_field(self, grid: QGridLayout, line: int, row: Row) -> None:
+        shape, place = row.shape, row.place
+        editor = self.editors[place] = _EDITORS.get(row.style, editors.Picker)(shape)
+        hint = " Type one value, a list or a range, such as 1-10." * bool(shape.marker(Swept))
+        editor.setToolTip(tip := tooltip(f"{shape.info.description}{hint}"))
+        editor.changed.connect(lambda value, typed: self._change(place, value, typed))
+        label = QLabel(shape.title)
+        label.setBuddy(editor)
+        label.setToolTip(tip)
+        label.setIndent(_INDENT * row.depth)
+        if row.style == "switch":
+            grid.addWidget(editor, line, 0, 1, 2)
+        elif row.style in ("kind", "formula"):
+            # These need the full width.
+            grid.addWidget(label, line, 0, 1, 2)
+            beside = QHBoxLayout()
+            beside.setContentsMargins(_INDENT * row.depth, 0, 0, 0)
+            grid.addLayout(beside, line + 1, 0, 1, 2)
+            beside.addWidget(editor, 1)
+            if row.removable:
+                beside.addWidget(self._remover(place, shape.title))
+        else:
+            grid.addWidget(label, line, 0)
+            grid.addWidget(editor, line, 1)
+        self.errors[place] = Text(colour="accent")
+        self.errors[place].hide()
+        grid.addWidget(self.errors[place], line + 2, 0, 1, 2)
+
+    def _adder(self, row: Row) -> QPushButton:
+        place = row.place
+        adder = self.adders[place] = QPushButton(f"Add a {row.shape.title.lower()}")
+        menu = QMenu(adder)
+
+        def fill() -> None:
+            menu.clear()
+            for kind, label in self._row(place).options:
+                menu.addAction(label).triggered.connect(lambda _=False, kind=kind: self._add(place, kind))
+
+        menu.aboutToShow.connect(fill)
+        adder.setMenu(menu)
+        adder.setFlat(True)
+        return adder
+
+    def _remover(self, place: Place, title: str) -> QToolButton:
+        remover = QToolButton()
+        remover.setText("✕")
+        remover.setToolTip(f"Remove this {title.lower()}")
+        remover.setAccessibleName(remover.toolTip())
+        remover.clicked.connect(lambda: self._remove(place))
+        return remover
+
+    def _row(self, place: Place) -> Row:
+        return next(row for row in self.rows if row.place == place)
+
+    def _add(self, place: Place, kind: str) -> None:
+        row = self._row(place)
+        self._session.set_field(place, [*row.value, self._session.presets.start(row.shape, kind)])
+
+    def _remove(self, place: Place) -> None:
+        others = [each for position, each in enumerate(self._row(place[:-1]).value) if position != place[-1]]
+        self._session.set_field(place[:-1], others)
+
+    def _change(self, place: Place, value: Any, typed: bool) -> None:
+        row, session = self._row(place), self._session
+        if row.style == "kind":
+            if value != row.value:
+                old = row.owner[row.shape.name][place[-1]] if row.shape.count == 0 else row.owner.get(row.shape.name)
+                session.set_field(place, session.presets.start(row.shape, value, _columns_of(old or {})))
+        elif place[-1] in ("column", "by"):
+            # The levels that were chosen belong to the old column.
+            changed = row.owner | {place[-1]: value} | dict.fromkeys(["levels"] if place[-1] == "by" else ["level"])
+            kinds = (
+                next(each.shape.kinds for each in self.rows if each.place == place[:-1])
+                if "statistic" in place
+                else None
+            )
+            session.set_field(
+                *((place[:-1], session.presets.mended(kinds[row.owner["kind"]], changed)) if kinds else (place, value))
+            )
+        else:
+            session.set_field(place, value, typed)
+
+    def place_of(self, error: InputError) -> Place | None:
+        """The field that an error belongs beside."""
+        exact = [place for place in self.errors if error.path[: len(place)] == place]
+        named = [place for place in self.errors if error.field in (place[-1], isinstance(place[-1], int) and place[-2])]
+        return max(exact, key=len) if exact else named[0] if named else None
+
+    def _show_error(self) -> None:
+        error = self._session.error
+        at = None if error is None else self.place_of(error)
+        for place, label in self.errors.items():
+            label.say(str(error) if place == at else "")
+
+
+def _columns_of(values: Values) -> Values:
+    """What one kind hands on to the next: the columns that it was about."""
+    return {name: values[name] for name in ("column", "columns", "by", "levels") if name in values}

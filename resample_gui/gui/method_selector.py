@@ -1,0 +1,90 @@
+"""The method selector: the chapter's four methods in front, and the rest under More."""
+
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
+
+from resample_gui.core.declaration import Declaration
+from resample_gui.core.shapes import shapes
+from resample_gui.core.suitability import suitable
+from resample_gui.gui.draft import METHODS
+from resample_gui.gui.session import Session
+from resample_gui.gui.widgets import Text, button, heading, tooltip
+
+MethodChoice = tuple[str, str | None]
+
+_SPLITS = shapes(METHODS["cross_validation"])["splits"]
+FRONT: list[MethodChoice] = [
+    *(("cross_validation", kind) for kind in ("validation_set", "leave_one_out", "k_fold")),
+    ("bootstrap", None),
+]
+CHOICES: dict[MethodChoice, type[Declaration]] = {
+    **{("cross_validation", kind): splits for kind, splits in _SPLITS.kinds.items()},
+    **{
+        (kind, None): method
+        for kind, method in METHODS.items()
+        if kind != "cross_validation" and "group_by" in shapes(method)
+    },
+}
+
+
+class MethodSelector(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.buttons = {choice: self._button(choice) for choice in FRONT}
+        self.more, menu = QPushButton(), QMenu(self)
+        self.actions_by_choice = {
+            choice: menu.addAction(CHOICES[choice].label) for choice in CHOICES if choice not in FRONT
+        }
+        for choice, action in self.actions_by_choice.items():
+            action.setToolTip(tooltip(CHOICES[choice].about))
+            action.triggered.connect(lambda _=False, choice=choice: self.choose(choice))
+        menu.setToolTipsVisible(True)
+        self.more.setMenu(menu)
+        self.more.setAccessibleName("More methods")
+        self.explain, self.about = QPushButton("What is this?"), Text()
+        self.explain.setCheckable(True)
+        self.explain.setFlat(True)
+        self.explain.toggled.connect(self.about.setVisible)
+        self.about.hide()
+        layout = QGridLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(heading("Method"), 0, 0)
+        layout.addWidget(self.explain, 0, 1)
+        for position, each in enumerate(self.buttons.values()):
+            layout.addWidget(each, 1 + position // 2, position % 2)
+        layout.addWidget(self.more, 3, 0, 1, 2)
+        layout.addWidget(self.about, 4, 0, 1, 2)
+        session.draft_changed.connect(self._show)
+
+    def _button(self, choice: MethodChoice) -> QPushButton:
+        made = button(CHOICES[choice].label, lambda: self.choose(choice), tooltip(CHOICES[choice].about))
+        made.setCheckable(True)
+        made.setMinimumHeight(2 * made.fontMetrics().height())
+        return made
+
+    def choose(self, choice: MethodChoice) -> None:
+        if self._session.dataset is not None and self._offered(choice):
+            self._session.set_method(*choice)
+            self._show()
+
+    def _offered(self, choice: MethodChoice) -> bool:
+        return choice[1] is None or choice[1] in suitable(_SPLITS, self._session.presets.situation())
+
+    def _show(self) -> None:
+        if self._session.dataset is None:
+            return
+        current = self._session.draft.choice
+        for choice, each in self.buttons.items():
+            each.setChecked(choice == current)
+            each.setEnabled(self._offered(choice))
+        for choice, action in self.actions_by_choice.items():
+            action.setEnabled(self._offered(choice))
+        self.more.setText("More methods" if current in FRONT else CHOICES[current].label)
+        for each, chosen in [
+            (self.more, current not in FRONT),
+            *((each, each.isChecked()) for each in self.buttons.values()),
+        ]:
+            font = each.font()
+            font.setBold(chosen)
+            each.setFont(font)
+        self.about.setText(CHOICES[current].about)

@@ -1,0 +1,117 @@
+"""Tables on screen: the data, of which only visible cells are ever formatted, and a report's grids."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from resample_gui.core.table import Table
+from resample_gui.report.content import Grid
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+_DISPLAY, _ALIGNMENT = int(Role.DisplayRole), int(Role.TextAlignmentRole)
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _DataModel(QAbstractTableModel):
+    table = Table(())
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self.table.rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT):
+            return None
+        column = self.table.columns[index.column()]
+        if role == _ALIGNMENT:
+            return _RIGHT if column.kind == "number" else None
+        value = column.values[index.row()]
+        return f"{value:.12g}" if column.kind == "number" and value % 1 > 0 else column.spell(value)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role != _DISPLAY:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self.table.columns[section].name
+        return str(1 + (section if self.table.kept is None else self.table.kept[section]))
+
+
+class _GridModel(QAbstractTableModel):
+    grid = Grid("", (), ())
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.grid.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.grid.headers)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT):
+            return None
+        cell = self.grid.rows[index.row()][index.column()]
+        return str(cell) if role == _DISPLAY else None if isinstance(cell, str) else _RIGHT
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        return self.grid.headers[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
+
+
+class _View(QTableView):
+    def __init__(self, model: QAbstractTableModel, name: str) -> None:
+        super().__init__()
+        model.setParent(self)
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setAlternatingRowColors(True)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+
+
+class DataView(_View):
+    def __init__(self) -> None:
+        self._model = _DataModel()
+        super().__init__(self._model, "The data")
+
+    def show_table(self, table: Table) -> None:
+        if table is not self._model.table:
+            self._model.beginResetModel()
+            self._model.table = table
+            self._model.endResetModel()
+
+
+class GridView(_View):
+    def __init__(self) -> None:
+        self._model = _GridModel()
+        super().__init__(self._model, "Table of results")
+        self.verticalHeader().hide()
+        self.setShowGrid(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+
+    @property
+    def grid(self) -> Grid:
+        return self._model.grid
+
+    def show_grid(self, grid: Grid) -> None:
+        model = self._model
+        if (len(grid.rows), grid.headers) == (len(model.grid.rows), model.grid.headers):
+            model.grid = grid
+            self.viewport().update()
+        else:
+            model.beginResetModel()
+            model.grid = grid
+            model.endResetModel()
+        # Qt would measure through the model, cell by cell and role by role, which is too slow while streaming.
+        metrics = self.fontMetrics()
+        for column, header in enumerate(grid.headers):
+            longest = max((str(row[column]) for row in grid.rows[:200]), key=len, default="")
+            self.setColumnWidth(column, min(max(map(metrics.horizontalAdvance, (header, longest))) + 18, 420))

@@ -1,0 +1,34 @@
+"""What an empty window shows."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from resample_gui.gui.documents import EXAMPLES, Documents
+from resample_gui.gui.widgets import Text, button
+
+
+class Welcome(QWidget):
+    def __init__(self, documents: Documents) -> None:
+        super().__init__()
+        self.open = button("Open a data file…", documents.choose)
+        self.examples = {name: button(label, partial(documents.open_example, name)) for name, label in EXAMPLES.items()}
+        column = QWidget()
+        layout = QVBoxLayout(column)
+        layout.setSpacing(8)
+        for part in (
+            Text("Resample", scale=2.4, bold=True),
+            Text("How well will a model predict new data? How sure is an estimate?", scale=1.15),
+            Text(),
+            self.open,
+            Text("Or drop a CSV or Excel file here, or paste cells from a spreadsheet."),
+            Text(),
+            Text("Examples", bold=True),
+            *self.examples.values(),
+        ):
+            layout.addWidget(part)
+        for each in (self.open, *self.examples.values()):
+            each.setMinimumHeight(round(2.2 * each.fontMetrics().height()))
+        column.setFixedWidth(max(each.sizeHint().width() for each in self.examples.values()) + 140)
+        QVBoxLayout(self).addWidget(column, 0, Qt.AlignmentFlag.AlignCenter)

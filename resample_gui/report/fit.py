@@ -1,0 +1,154 @@
+"""A model's fit, drawn over the data."""
+
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.design import Design, associations
+from resample_gui.core.evaluation import Contest
+from resample_gui.core.models.base import Fitting
+from resample_gui.core.models.learner import refit
+from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
+from resample_gui.report.wording import model_title
+
+MOST_POINTS = 3_000
+_STEPS = 200
+_CELLS = (70, 50)
+# Changing the metric refits nothing, and that holds for this picture too.
+_DRAWN: WeakKeyDictionary[Contest, dict[tuple[int, int], Chart]] = WeakKeyDictionary()
+
+
+def some_rows(rows: int, most: int = MOST_POINTS) -> Ints:
+    """As many as a plot can show, spread evenly."""
+    return np.linspace(0, rows - 1, min(rows, most)).round().astype(np.intp)
+
+
+def jitter(count: int, width: float) -> Floats:
+    """Offsets that scatter evenly, by steps of the golden ratio."""
+    return (np.arange(count) * 0.6180339887 % 1 - 0.5) * width
+
+
+def sample_note(shown: int, rows: int) -> str:
+    return f" ({shown:,} of {rows:,} rows drawn)" * (shown < rows)
+
+
+def typical_rows(sample: Design, count: int) -> Design:
+    """Rows with each numeric predictor at its mean and each category at its commonest level."""
+    factors = tuple(
+        replace(each, values=np.full(count, np.bincount(each.values).argmax(), np.int32)) for each in sample.factors
+    )
+    means = sample.matrix.mean(axis=1, keepdims=True).repeat(count, axis=1)
+    return replace(sample.take(np.zeros(count, np.intp)), numbers=means, factors=factors)
+
+
+def _strongest(sample: Design) -> list[int]:
+    """Positions among the predictors: the numeric ones first, each kind from the most associated down."""
+    strengths = associations(sample)
+    return sorted(range(len(strengths)), key=lambda i: (i >= len(sample.names), -strengths[i]))
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """The data against its strongest predictor, and a `grid` of rows along that one with the rest held typical."""
+
+    sample: Design
+    grid: Design
+    x: Floats
+    data_x: Floats
+    axis: Axis
+    caption: str
+
+    @classmethod
+    def of(cls, design: Design, steps: int = _STEPS) -> "Slice":
+        sample = design.take(some_rows(design.rows))
+        along = _strongest(sample)[0]
+        caption = ", other predictors held typical" * (len(design.predictors) > 1) + sample_note(
+            sample.rows, design.rows
+        )
+        if along < len(design.names):
+            data_x = sample.matrix[along]
+            x, grid = np.linspace(data_x.min(), data_x.max(), steps), typical_rows(sample, steps)
+            grid.numbers[along][:] = x
+            return cls(sample, grid, x, data_x, Axis(design.names[along]), caption)
+        factor = sample.factors[along]
+        levels = np.arange(len(factor.levels))
+        grid = typical_rows(sample, 2 * len(levels))
+        grid.factors[along].values[:] = levels.repeat(2)
+        axis = Axis(factor.name, ticks=list(enumerate(factor.levels)))
+        return cls(
+            sample,
+            grid,
+            (levels[:, None] + [-0.5, 0.5]).ravel(),
+            factor.values + jitter(sample.rows, 0.5),
+            axis,
+            caption,
+        )
+
+    def data(self, positive: int) -> tuple[Mark, Axis]:
+        """The rows as points, and the y axis: the response, or the chance of the positive class."""
+        response = self.sample.response
+        if not self.sample.classes:
+            return Points(self.data_x, response.values, colour="faint", size=5, opacity=0.55), Axis(response.name)
+        y = (response.values == positive) + jitter(self.sample.rows, 0.05)
+        label = f"Probability that {response.name} = {response.levels[positive]}"
+        return Points(self.data_x, y, colour="faint", size=4, opacity=0.4), Axis(label, (-0.06, 1.06))
+
+
+def fit_chart(contest: Contest, position: int, positive: int) -> Chart:
+    drawn = _DRAWN.setdefault(contest, {})
+    if (position, positive) not in drawn:
+        two_numbers = contest.design.classes and len(contest.design.names) > 1
+        drawn[position, positive] = _regions(contest, position) if two_numbers else _curve(contest, position, positive)
+    return drawn[position, positive]
+
+
+def _predict(contest: Contest, position: int, grid: Design) -> Floats:
+    return refit(contest.candidates[position].model, contest.design, grid, Fitting(contest.draws, set()))[0]
+
+
+def _curve(contest: Contest, position: int, positive: int) -> Chart:
+    view = Slice.of(contest.design)
+    fitted, (points, axis) = _predict(contest, position, view.grid), view.data(positive)
+    marks = [points, Line(view.x, fitted[max(positive, 0)], colour="training", width=2.5, label="Fit to all rows")]
+    if contest.design.classes > 2:
+        levels = contest.design.response.levels
+        marks = [
+            Line(view.x, shares, colour=level, width=2.5, label=levels[level]) for level, shares in enumerate(fitted)
+        ]
+        axis = Axis(f"Probability of each {contest.design.response.name}", axis.limits)
+    elif (
+        not contest.design.classes
+        and (span := np.ptp(view.sample.y))
+        and np.ptp(np.append(fitted, view.sample.y)) > 1.5 * span
+    ):
+        axis = Axis(axis.label, (view.sample.y.min() - span / 4, view.sample.y.max() + span / 4))
+    return Chart("Fit", model_title(contest.candidates[position]) + view.caption, view.axis, axis, marks)
+
+
+def _regions(contest: Contest, position: int) -> Chart:
+    """The class that is predicted at each place, over the two strongest predictors."""
+    design = contest.design
+    sample = design.take(some_rows(design.rows))
+    pair = sorted(_strongest(sample)[:2])
+    data = sample.matrix[pair]
+    margins = 0.03 * np.ptp(data, axis=1) + (np.ptp(data, axis=1) == 0)
+    edges = [
+        np.linspace(x.min() - margin, x.max() + margin, cells + 1) for x, margin, cells in zip(data, margins, _CELLS)
+    ]
+    column, row = np.indices(_CELLS).reshape(2, -1)
+    grid = typical_rows(sample, len(row))
+    for along, edge, cell in zip(pair, edges, (column, row)):
+        grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
+    winners = _predict(contest, position, grid).argmax(axis=0)
+    marks: list[Mark] = []
+    for level in range(design.classes):
+        i, j = column[winners == level], row[winners == level]
+        marks.append(Boxes(edges[0][i], edges[0][i + 1], edges[1][j], edges[1][j + 1], colour=level, opacity=0.16))
+    for level in np.argsort(-np.bincount(sample.y, minlength=design.classes), kind="stable").tolist():
+        x, y = data[:, sample.y == level]
+        marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))
+    caption = ", other predictors held typical" * (len(design.predictors) > 2) + sample_note(sample.rows, design.rows)
+    x_axis, y_axis = (Axis(design.names[along], (edge[0], edge[-1])) for along, edge in zip(pair, edges))
+    return Chart("Fit", f"{model_title(contest.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks)

@@ -1,0 +1,54 @@
+"""Reports and tables as text for a terminal."""
+
+import textwrap
+from collections.abc import Iterable
+
+from resample_gui.core.problems import Problem, counted
+from resample_gui.core.table import Table
+from resample_gui.report.content import Cell, Grid, Report
+from resample_gui.report.wording import figure, whole
+
+_WIDTH = 100
+
+
+def _printable(text: object) -> str:
+    """A control character in a column's name must not reach the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+def grid_text(grid: Grid) -> str:
+    lines = [[_printable(cell) for cell in row] for row in (grid.headers, *grid.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    sides = ["<" if all(isinstance(row[i], str) for row in grid.rows) else ">" for i in range(len(widths))]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(
+        "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(line, sides, widths)).rstrip() for line in lines
+    )
+
+
+def _problems_text(problems: Iterable[Problem]) -> str:
+    return "\n".join(
+        textwrap.fill(_printable(f"{each.severity.capitalize()}: {each.message}"), _WIDTH, subsequent_indent="  ")
+        for each in problems
+    )
+
+
+def report_text(report: Report) -> str:
+    parts = [
+        textwrap.fill(_printable(report.headline), _WIDTH),
+        *map(grid_text, report.grids),
+        _problems_text(report.problems),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def table_text(table: Table) -> str:
+    rows: list[list[Cell]] = []
+    for column in table.to_dict()["columns"]:
+        figures = [
+            value if isinstance(value := column[name], str) else figure(value, 0) for name in ("mean", "min", "max")
+        ]
+        rows.append([column["name"], column["kind"], whole(column["missing"]), whole(column["distinct"]), *figures])
+    grid = Grid("Columns", ["Column", "Kind", "Missing", "Distinct", "Mean", "Min", "Max"], rows)
+    size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+    return "\n\n".join(filter(None, [size, grid_text(grid), _problems_text(table.problems)]))

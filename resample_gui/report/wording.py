@@ -1,0 +1,84 @@
+"""Numbers and names in the words that users read."""
+
+import math
+
+from resample_gui.core.methods.base import DataMethod
+from resample_gui.core.models.base import Candidate
+from resample_gui.core.result import Result, known
+from resample_gui.core.shapes import shapes
+from resample_gui.core.version import __version__
+from resample_gui.report.content import Figure
+
+UNDEFINED = "–"
+
+
+def number(value: float | None, error: float | None = None, digits: int = 4) -> str:
+    """At most `digits` significant digits, and none past the first that `error` leaves uncertain."""
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    if value == 0:
+        return "0"
+    size = math.floor(math.log10(abs(value)))
+    place = min(size - digits + 1, 0) if size < 9 else size - digits + 1
+    if error == 0:
+        return f"{value:,.{max(size + 1, digits + 2)}g}".replace("-", "−")
+    if error is not None and 0 < error < math.inf:
+        # A small error earns more digits, or the ends of a narrow interval far from zero would print alike.
+        place = max(math.floor(math.log10(error)), size - 12)
+    rounded = round(value, -place) + 0.0
+    if rounded and not -5 < size < 9:
+        return f"{rounded:.{max(size - place, 0)}e}".replace("-", "−")
+    return f"{rounded:,.{max(-place, 0)}f}".replace("-", "−") if rounded or place > -7 else "0"
+
+
+def figure(value: float | None, error: float | None = None, digits: int = 4) -> Figure:
+    return Figure(number(value, error, digits), known(value))
+
+
+def whole(count: int) -> Figure:
+    return Figure(f"{count:,}", int(count))
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def capital(text: str) -> str:
+    return text if text.startswith("k ") or text.startswith("k-") else text[:1].upper() + text[1:]
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def axis_title(candidate: Candidate) -> str:
+    return shapes(type(candidate.model))[candidate.axis].title if candidate.axis else ""
+
+
+def family_title(candidate: Candidate) -> str:
+    return (candidate.model.label or candidate.model.name) + candidate.family.removeprefix(candidate.model.name)
+
+
+def model_title(candidate: Candidate) -> str:
+    setting = f", {axis_title(candidate).lower()} {candidate.value:g}" if candidate.axis else ""
+    return family_title(candidate) + setting
+
+
+def in_sentence(title: str) -> str:
+    """A title in mid-sentence. Names such as RandomForestRegressor keep their capitals."""
+    word = title.split()[0]
+    return title if word[1:] != word[1:].lower() else title[0].lower() + title[1:]
+
+
+def dependence(method: DataMethod) -> str:
+    """A sentence on how the rows were treated, with a space before it."""
+    if method.group_by is not None:
+        return f' Rows with the same "{method.group_by}" were kept together.'
+    return "" if method.order_by is None else f' Rows were treated as a time series in order of "{method.order_by}".'
+
+
+def provenance(result: Result) -> str:
+    return f"The analysis used {result.rows_used:,} rows, with seed {result.seed}, in Resample {__version__}."
