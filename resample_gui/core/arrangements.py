@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, permutations
-from math import comb, factorial, inf
+from math import comb, factorial, inf, prod
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from resample_gui.core.arrays import Array, Ints
+from resample_gui.core.compiled import kernel
 from resample_gui.core.draws import Draws
 from resample_gui.core.rows import Rows
 from resample_gui.core.sample import groups_own
 from resample_gui.core.units import Units
 
-_COUNTLESS = 10**12
+# This many free choices give at least 2⁴⁰ arrangements, far more than are ever listed.
+_PLENTY = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,18 +26,21 @@ class Arrangements:
     units: Units
     description: str
 
+    @property
+    def _are_labels(self) -> bool:
+        return self.values.dtype == np.uint8
+
     @cached_property
     def count(self) -> float:
-        total = 1
-        for values in np.split(self.values, self.units.edges[1:-1][:10_000]):
-            if values.dtype == np.uint8:
-                ones = int(np.count_nonzero(values))
-                total *= comb(len(values), min(ones, len(values) - ones, 50))
-            else:
-                total *= factorial(min(len(values), 20))
-            if total > _COUNTLESS:
-                return inf
-        return total
+        """Infinite once there are too many to list."""
+        sizes = np.diff(self.units.edges)
+        if self._are_labels:
+            ones = np.add.reduceat(self.values, self.units.edges[:-1], dtype=np.int64)
+            rarer = np.minimum(ones, sizes - ones)
+            ways = [comb(size, min(some, _PLENTY)) for size, some in np.c_[sizes, rarer][rarer > 0][:_PLENTY].tolist()]
+        else:
+            ways = [factorial(min(size, _PLENTY)) for size in sizes[sizes > 1][:_PLENTY].tolist()]
+        return total if (total := prod(ways)) < 2**_PLENTY else inf
 
     def drawn(self, numbers: range, draws: Draws) -> Array:
         """(arrangements, rows)."""
@@ -43,25 +48,59 @@ class Arrangements:
 
     def listed(self, numbers: range) -> Array:
         """(arrangements, rows): these of all `count`, numbered with one digit for each stratum."""
-        left, parts = np.array(numbers), []
-        for options in self._options:
-            left, digit = np.divmod(left, len(options))
-            parts.append(options[digit])
-        return self.units.to_rows(np.concatenate(parts, axis=1))
-
-    @cached_property
-    def _options(self) -> list[Array]:
-        return [_every_order(values) for values in np.split(self.values, self.units.edges[1:-1])]
+        listed = np.tile(self.values, (len(numbers), 1))
+        (_list_labels if self._are_labels else _list_orders)(numbers.start, self.units.edges, listed)
+        return self.units.to_rows(listed)
 
 
-def _every_order(values: Array) -> Array:
-    if values.dtype != np.uint8:
-        return np.array(list(permutations(values.tolist())), values.dtype)
-    rarer = int(2 * np.count_nonzero(values) < len(values))
-    places = np.array(list(combinations(range(len(values)), int((values == rarer).sum()))), int)
-    orders = np.full((len(places), len(values)), 1 - rarer, np.uint8)
-    np.put_along_axis(orders, places, rarer, axis=1)
-    return orders
+@kernel()
+def _list_orders(first: int, edges: Ints, listed: Array) -> None:
+    """A Fisher–Yates shuffle whose choices are the digits of the arrangement's number."""
+    for position in range(len(listed)):
+        number, values = first + position, listed[position]
+        for stratum in range(len(edges) - 1):
+            for last in range(edges[stratum] + 1, edges[stratum + 1]):
+                choices = last + 1 - edges[stratum]
+                other, number = edges[stratum] + number % choices, number // choices
+                values[other], values[last] = values[last], values[other]
+
+
+@kernel()
+def _list_labels(first: int, edges: Ints, listed: Array) -> None:
+    """In dictionary order: of the ways that are left, a share of ones / places has a 1 in the next place."""
+    for position in range(len(listed)):
+        number = first + position
+        for stratum in range(len(edges) - 1):
+            labels = listed[position, edges[stratum] : edges[stratum + 1]]
+            size, ones, ways = len(labels), 0, 1
+            for place in range(size):
+                ones += labels[place]
+            for chosen in range(ones if 2 * ones < size else size - ones):
+                ways = ways * (size - chosen) // (chosen + 1)
+            digit, number = number % ways, number // ways
+            for place in range(size):
+                with_one = ways * ones // (size - place)
+                labels[place] = digit < with_one
+                if digit < with_one:
+                    ways, ones = with_one, ones - 1
+                else:
+                    ways, digit = ways - with_one, digit - with_one
+
+
+@dataclass(frozen=True, eq=False)
+class SignFlips(Arrangements):
+    """A 1 for each row, or group, that keeps its sign."""
+
+    @property
+    def count(self) -> float:
+        return 2 ** len(self.units) if len(self.units) < _PLENTY else inf
+
+    def drawn(self, numbers: range, draws: Draws) -> Array:
+        return self.units.to_rows(draws.coins(numbers, len(self.units)))
+
+    def listed(self, numbers: range) -> Array:
+        bits = np.arange(numbers.start, numbers.stop)[:, None] >> np.arange(len(self.units)) & 1
+        return self.units.to_rows(bits.astype(np.uint8))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +118,7 @@ class Shifts(Arrangements):
         return self._by(np.array(numbers))
 
     def _by(self, shifts: Ints) -> Array:
-        return np.array([np.roll(self.values, shift) for shift in shifts])
+        return sliding_window_view(np.tile(self.values, 2), len(self.values))[shifts]
 
 
 def constant_in_groups(values: Array, rows: Rows) -> bool:
@@ -100,12 +139,6 @@ def rearranging(values: Array, moved: Array, rows: Rows, what: str) -> Arrangeme
 
 
 def sign_flips(rows: Rows) -> Arrangements:
-    """Each row, or group, has a 1 and a 0 to place: the first of them says whether it keeps its sign."""
-    size, groups = rows.table.rows, rows.groups
-    of_row = np.arange(size) if groups is None else groups.values
-    count = int(of_row.max()) + 1
-    whose = "each row" if groups is None else f'each group of "{groups.name}"'
-    units = Units(2 * of_row, np.arange(0, 2 * count + 1, 2))
-    return Arrangements(
-        np.tile(np.array([1, 0], np.uint8), count), units, f"swapping the two columns at random in {whose}"
-    )
+    units = Units.of(rows.table.rows, None if rows.groups is None else rows.groups.values)
+    whose = "each row" if rows.groups is None else f'each group of "{rows.groups.name}"'
+    return SignFlips(np.ones(len(units), np.uint8), units, f"swapping the two columns at random in {whose}")

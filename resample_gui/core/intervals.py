@@ -23,14 +23,9 @@ IntervalName = Annotated[
     Labels(**{name: label[0].upper() + label[1:] for name, label in INTERVALS.items()}),
 ]
 MOST_FAILED = 0.05
+# Values that differ by less than this share of their size are the same but for rounding.
+ROUNDING = 2e-15
 _NORMAL = NormalDist()
-
-
-def tie_tolerance(observed: float, others: Floats) -> float:
-    """Values closer than this are the same but for rounding."""
-    finite = others[np.isfinite(others)]
-    spread = np.median(np.abs(finite[:1000] - observed)) if len(finite) else 0.0
-    return float(max(1e-7 * spread, 1e-14 * abs(observed), 1e-15 * np.abs(finite).max(initial=0) * (spread == 0)))
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,13 @@ class Distribution:
 
     @property
     def constant(self) -> bool:
-        return self.usable and self.ordered[-1] - self.ordered[0] <= 1e-14 * abs(self.estimate)
+        return self.usable and self.ordered[-1] - self.ordered[0] <= ROUNDING * abs(self.estimate)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """A replicate this close to the estimate is tied with it."""
+        reach = max(abs(_quantile(self.ordered, share) - self.estimate) for share in (0.02, 0.98))
+        return 1e-9 * reach + ROUNDING * abs(self.estimate)
 
     @cached_property
     def mean(self) -> float:
@@ -98,7 +99,11 @@ class Distribution:
 
     @cached_property
     def se(self) -> float:
-        return nan if not self.usable else 0.0 if self.constant else float(self.ordered.std(ddof=1))
+        if not self.usable or self.constant:
+            return 0.0 if self.usable else nan
+        # Measured in ranges, squares neither overflow nor vanish.
+        span = float(self.ordered[-1] - self.ordered[0])
+        return span * float(((self.ordered - self.mean) / span).std(ddof=1))
 
     @cached_property
     def se_error(self) -> float:
@@ -118,12 +123,12 @@ class Distribution:
             return Interval(self.mean, self.mean, 0, 0)
         shares = [(1 - level) / 2, (1 + level) / 2]
         if kind == "normal":
-            z = _NORMAL.inv_cdf(shares[1])
+            z = -_NORMAL.inv_cdf(shares[0])
             return Interval(
                 self.estimate - z * self.se, self.estimate + z * self.se, z * self.se_error, z * self.se_error
             )
         if kind == "bca":
-            return self._bca(shares)
+            return self._bca(_NORMAL.inv_cdf(shares[0]))
         if kind == "studentized":
             return self._studentized(shares)
         ends = _quantiles(self.ordered, shares)
@@ -133,15 +138,14 @@ class Distribution:
         low, high = (self.estimate - scale * (end - centre) for end in (ends.high, ends.low))
         return Interval(low, high, scale * ends.high_error, scale * ends.low_error, ends.beyond)
 
-    def _bca(self, shares: list[float]) -> Interval:
-        count, tolerance = len(self.ordered), tie_tolerance(self.estimate, self.replicates)
+    def _bca(self, lower_z: float) -> Interval:
+        count = len(self.ordered)
         # Ties count as half, or a discrete statistic would get an infinite bias correction.
-        below = np.searchsorted(self.ordered, self.estimate - tolerance) + np.searchsorted(
-            self.ordered, self.estimate + tolerance, "right"
-        )
+        below = np.searchsorted(self.ordered, self.estimate - self.tolerance)
+        below += np.searchsorted(self.ordered, self.estimate + self.tolerance, "right")
         share_below = min(max(int(below), 1), 2 * count - 1) / (2 * count)
         bias, adjusted, variances = _NORMAL.inv_cdf(share_below), [], []
-        for z in map(_NORMAL.inv_cdf, shares):
+        for z in (lower_z, -lower_z):
             stretch = 1 - self.acceleration * (bias + z)
             corrected = bias + (bias + z) / max(stretch, 1e-9)
             share, lever = _NORMAL.cdf(corrected), 2 * _NORMAL.pdf(corrected) / _NORMAL.pdf(bias)
@@ -157,8 +161,9 @@ class Distribution:
         if self.errors is None:
             return Interval()
         moved = self.replicates - self.estimate
-        pivots = np.where(np.abs(moved) <= tie_tolerance(self.estimate, self.replicates), 0, moved / self.errors)
+        pivots = np.where(np.abs(moved) <= self.tolerance, 0, moved / self.errors)
         pivots = np.sort(pivots[np.isfinite(self.replicates) & ~np.isnan(pivots)])
         if len(pivots) < (1 - MOST_FAILED) * len(self.replicates):
             return Interval()
-        return self._reflected(_quantiles(pivots, shares), 0, self.own_error)
+        ends = self._reflected(_quantiles(pivots, shares), 0, self.own_error)
+        return ends if np.isfinite(ends.high - ends.low) else Interval()

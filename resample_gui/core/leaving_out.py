@@ -8,8 +8,10 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.draws import Draws
+from resample_gui.core.intervals import ROUNDING
 from resample_gui.core.runner import Runner, batch_size, ranges
-from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.statistics.estimator import Estimator, Stacked, Within
+from resample_gui.core.stopping import checkpoint
 from resample_gui.core.units import Units
 
 # Past this many units, an acceleration with no shortcut comes from leaving out random sets of them.
@@ -25,11 +27,17 @@ class LeavingOut:
     @cached_property
     def shortcut(self) -> Floats | None:
         """(units, names)."""
+        checkpoint()
         return self.estimator.leaving_out(self.units.of_row, len(self.units))
 
     @property
     def seconds_each(self) -> float:
         return 1e-7 + self.estimator.rows * (2e-10 + self.estimator.seconds)
+
+    @property
+    def seconds(self) -> float:
+        """The rough cost that is still to come."""
+        return self.seconds_each * len(self.units) * (self.shortcut is None)
 
     def parts(self, run: Runner) -> Iterator[Floats]:
         if self.shortcut is not None:
@@ -40,6 +48,17 @@ class LeavingOut:
     def _refit(self, left_out: range) -> Floats:
         of_row = self.units.to_rows(np.arange(len(self.units), dtype=np.int32))
         return self.estimator.values((of_row != np.array(left_out, np.int32)[:, None]).view(np.uint8))
+
+    def separately(self) -> list["LeavingOut"]:
+        """One for each of several statistics, over only its own strata, so the work is not rows × levels."""
+        estimator, edges = self.estimator, self.units.edges
+        if isinstance(estimator, Stacked):
+            return [each for part in estimator.parts for each in LeavingOut(part, self.units).separately()]
+        if isinstance(estimator, Within) and isinstance(own := estimator.where, slice) and self.units.of_row is None:
+            inside = edges[(own.start <= edges) & (edges <= own.stop)] - own.start
+            if len(inside) and inside[-1] - inside[0] == estimator.part.rows:
+                return [LeavingOut(estimator.part, Units(None, inside))]
+        return [self]
 
     def affordable(self, draws: Draws) -> "LeavingOut":
         """Itself, or the same over random sets of units. Third cumulants add, so the acceleration is the same."""
@@ -52,26 +71,40 @@ class LeavingOut:
         shuffled = draws.shuffles(range(1), labels.astype(np.int32), self.units.edges)[0]
         return LeavingOut(self.estimator, Units(self.units.to_rows(shuffled), edges))
 
-    def _pulls(self, values: Floats) -> Floats:
-        """(names, units): each unit's pull on the value. A stratum of one is never resampled, so it has none."""
-        sizes = self.units.stratum_sizes
-        values = np.where(sizes > 1, values.T, 0)
-        pulls = -self.units.centred(
-            values - np.repeat(values[:, self.units.edges[:-1]], np.diff(self.units.edges), axis=1)
-        )
-        # Values that agree but for rounding would otherwise give any acceleration at all.
-        return pulls * (np.abs(pulls).max(axis=1, keepdims=True) > 1e-14 * np.abs(values).max(axis=1, keepdims=True))
+    @cached_property
+    def _weights(self) -> Floats:
+        """(n − 1) / n for each unit's stratum. A stratum of one is never resampled, so it counts for nothing."""
+        return 1 - 1 / self.units.stratum_sizes
+
+    def _changes(self, values: Floats) -> Iterator[tuple[Floats, float]]:
+        """For each statistic, how it changes without each unit, and how much of that may be rounding."""
+        for column, original in zip(values.T, self.estimator.original):
+            checkpoint()
+            yield np.where(self._weights > 0, column - original, 0), ROUNDING * abs(original)
+
+    def _pulls(self, values: Floats) -> Iterator[tuple[Floats, float]]:
+        """For each statistic, every unit's pull on it as a share of the largest, and that largest."""
+        for changes, rounding in self._changes(values):
+            pulls = self.units.centred(changes)
+            largest = float(np.abs(pulls).max())
+            # Values that agree but for rounding would otherwise give any acceleration at all.
+            negligible = largest <= rounding + 1e-10 * np.abs(changes).max()
+            yield (np.zeros_like(pulls), 0.0) if negligible else (pulls / -largest, largest)
 
     def standard_errors(self, values: Floats) -> Floats:
-        return np.sqrt(np.square(self._pulls(values)) @ (1 - 1 / self.units.stratum_sizes))
+        return np.array([largest * np.sqrt(np.square(pulls) @ self._weights) for pulls, largest in self._pulls(values)])
 
     def biases(self, values: Floats) -> Floats:
-        sizes = self.units.stratum_sizes
-        return np.where(sizes > 1, (values - self.estimator.original).T, 0) @ (1 - 1 / sizes)
+        """The formula multiplies rounding by the number of units, so a bias below that is given as 0."""
+        found = [(changes @ self._weights, rounding * len(changes) / 4) for changes, rounding in self._changes(values)]
+        return np.array([0 if abs(bias) <= rounding else bias for bias, rounding in found], float)
 
-    def accelerations(self, values: Floats) -> Floats:
+    def accelerations(self, run: Runner) -> Floats:
         """Efron and Tibshirani (1993), equation 15.36. NaN where that is 0/0 or a value failed."""
-        pulls = self._pulls(values) * (1 - 1 / self.units.stratum_sizes)
-        pulls /= np.abs(pulls).max(axis=1, keepdims=True)
-        squares = np.square(pulls)
-        return np.vecdot(squares, pulls) / (6 * squares.sum(axis=1) ** 1.5)
+        pieces = list(self.parts(run))
+        found = []
+        for pulls, _ in self._pulls(pieces[0] if len(pieces) == 1 else np.concatenate(pieces)):
+            pulls *= self._weights
+            squares = np.square(pulls)
+            found.append(squares @ pulls / (6 * squares.sum() ** 1.5))
+        return np.array(found)

@@ -10,6 +10,7 @@ from resample_gui.core.problems import InputError, Problem, counted, note, warni
 from resample_gui.core.rows import Rows, stable_order
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.estimator import Estimator, Stacked, Within
+from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Table
 from resample_gui.core.units import Units
 
@@ -48,8 +49,15 @@ def build_sample(rows: Rows, statistics: Sequence[Statistic], for_each: str | No
         order = stable_order(strata, int(strata.max()))
         rows, strata = rows.take(order), strata[order]
     units = Units.of(rows.table.rows, None if rows.groups is None else rows.groups.values, strata)
+    if within is not None and len(units.edges) > len(units):
+        raise InputError(
+            f'Each stratum of "{within}" has one {"row" if rows.groups is None else "group"}, which leaves nothing to '
+            "vary. Remove the strata, or choose a column with fewer values.",
+            "strata",
+        )
     parts = [part for statistic in statistics for part in _estimators(statistic, rows.table, for_each)]
     estimator = parts[0] if len(parts) == 1 else Stacked(parts)
+    checkpoint()
     return Sample(rows, estimator, units, (*problems, *estimator.problems, *_about_size(rows, units)))
 
 
@@ -96,6 +104,7 @@ def _estimators(statistic: Statistic, table: Table, for_each: str | None) -> lis
     table = statistic.with_levels(table)
     parts: list[Estimator] = []
     for code, level in enumerate(levels.levels):
+        checkpoint()
         where, own = f"{for_each} = {level}", levels.values == code
         try:
             part = statistic.estimator(table.take(own))

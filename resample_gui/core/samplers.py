@@ -155,7 +155,7 @@ class NewErrors(Sampler):
     def _errors(self, numbers: range) -> Floats:
         residuals = self.estimator.residuals
         if self.wild:
-            return self.units.to_rows(2 * self.draws.integers(numbers, 2, len(self.units)) - 1) * residuals
+            return self.units.to_rows(2 * self.draws.coins(numbers, len(self.units)).view(np.int8) - 1) * residuals
         return residuals.take(self.draws.integers(numbers, len(residuals), len(residuals)))
 
     def replicates(self, numbers: range) -> Floats:

@@ -39,7 +39,10 @@ class WholeRows(Scheme):
     )
 
     def sampler(self, sample: Sample, draws: Draws) -> Sampler:
-        return Sampler(sample.estimator, sample.units, draws)
+        estimator, units = sample.estimator, sample.units
+        if units.of_row is not None and (pooled := estimator.pooled(units.of_row, len(units))):
+            return Sampler(pooled, Units(None, units.edges), draws)
+        return Sampler(estimator, units, draws)
 
     def describe(self, sample: Sample, sampler: Sampler) -> str:
         what = "rows" if sample.rows.groups is None else f'whole groups of "{sample.rows.groups.name}"'

@@ -24,14 +24,19 @@ def centre(kind: str, rows: int, resamples: int) -> Contest:
     x = np.random.default_rng(1).lognormal(size=rows)
     statistic = {"mean": "mean", "median": "quantile"}[kind]
 
-    def agree(results: list[dict[str, Any]], ends: tuple[float, float]) -> bool:
+    def agree(results: list[dict[str, Any]], theirs: Any) -> bool:
+        # foostrap's BCa of a median is NaN for an even number of rows. There the acceleration is 0, and the bias
+        # correction all but 0, so its replicates' percentiles stand in.
+        ends = theirs.ci if kind == "mean" else np.quantile(theirs.boot_samples, [0.025, 0.975])
         # Each side has its own draws, so they agree to within their Monte Carlo errors.
         ((low, high, se),) = ((each["low"], each["high"], each["se"]) for each in results)
         return np.allclose([low, high], ends, rtol=0, atol=20 * se / np.sqrt(resamples))
 
     return Contest(
         ours({"x": x}, kind="bootstrap", statistic={"kind": kind, "column": "x"}, resamples=resamples, interval="bca"),
-        lambda: foostrap(x, statistic=statistic, boot_samples=resamples, random_state=1).ci,
+        np.errstate(invalid="ignore")(
+            partial(foostrap, x, statistic=statistic, boot_samples=resamples, random_state=1)
+        ),
         agree,
     )
 

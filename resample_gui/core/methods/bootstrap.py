@@ -20,7 +20,6 @@ from resample_gui.core.runner import batch_size, ranges
 from resample_gui.core.sample import Sample
 from resample_gui.core.samplers import Blocks, Sampler
 from resample_gui.core.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
-from resample_gui.core.statistics.regression import LogisticCoefficients
 
 MOST_RESAMPLES = 10_000_000
 Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
@@ -28,6 +27,7 @@ Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
 STABLE = 0.005
 MOST_UNTIL_STABLE = 1_000_000
 _FEWEST_BEYOND = 10
+_ODDS_RATIOS = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
 
 
 class Bootstrap(Estimation):
@@ -59,19 +59,24 @@ class Bootstrap(Estimation):
     )
 
     def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier) or self._begin(setting)
+        result = self._continued(setting.earlier, setting.seed) or self._begin(setting)
         sampler, studentized = result.sampler, self.interval == "studentized" or result.own_errors is not None
         seconds, size = sampler.cost(studentized)
         most = max(self.resamples, MOST_UNTIL_STABLE * self.until_stable)
         require_memory(
             48 * most * len(sampler.estimator.names) + 4 * size, "Use fewer resamples or statistics.", "resamples"
         )
-        yield Forecast(seconds * (self.resamples - result.done))
-        if result.accelerations is None:
-            jackknife = LeavingOut(sampler.estimator, sampler.units).affordable(setting.draws.of("jackknife"))
+        jackknives = (
+            [] if result.accelerations is not None else LeavingOut(sampler.estimator, sampler.units).separately()
+        )
+        jackknives = [each.affordable(setting.draws.of("jackknife")) for each in jackknives]
+        yield Forecast(seconds * (self.resamples - result.done) + sum(each.seconds for each in jackknives))
+        if jackknives:
             result = replace(
-                result, accelerations=jackknife.accelerations(np.concatenate(list(jackknife.parts(setting.run))))
+                result, accelerations=np.concatenate([each.accelerations(setting.run) for each in jackknives])
             )
+            # They hold a value for every row.
+            jackknives.clear()
         if studentized and result.own_errors is None:
             result = replace(result, own_errors=sampler.standard_errors(None)[0])
         work, each = partial(_replicate, sampler, studentized), batch_size(seconds, size)
@@ -121,9 +126,11 @@ class Bootstrap(Estimation):
             )
         return scheme
 
-    def _continued(self, earlier: Result | None) -> "BootstrapResult | None":
+    def _continued(self, earlier: Result | None, seed: int) -> "BootstrapResult | None":
         """The earlier result's replicates, where this run would draw the same ones."""
-        if not isinstance(earlier, BootstrapResult) or (self.interval == "studentized" and earlier.own_errors is None):
+        if not isinstance(earlier, BootstrapResult) or earlier.seed != seed:
+            return None
+        if self.interval == "studentized" and earlier.own_errors is None:
             return None
         if not self.differs_only_in(earlier.method, "resamples", "until_stable", "interval", "level"):
             return None
@@ -191,21 +198,12 @@ class BootstrapResult(Result):
         )
 
     def _entries(self) -> Sequence[Entry]:
-        entries = []
-        for name, each, ends in zip(self.names, self.distributions, self.intervals):
-            more: dict[str, float | None] = {
-                "mean": each.mean,
-                "bias": each.mean - each.estimate,
-                "se_error": each.se_error,
-            }
-            more |= {"low_error": ends.low_error, "high_error": ends.high_error}
-            if isinstance(self.sample.estimator, LogisticCoefficients):
-                more |= dict(
-                    zip(
-                        ("odds_ratio", "odds_ratio_low", "odds_ratio_high"),
-                        np.exp([each.estimate, ends.low, ends.high]),
-                    )
-                )
+        entries, log_odds = [], self.sample.estimator.log_odds
+        for name, each, ends, odds in zip(self.names, self.distributions, self.intervals, log_odds):
+            more: dict[str, float | None] = {"mean": each.mean, "bias": each.mean - each.estimate}
+            more |= {"se_error": each.se_error, "low_error": ends.low_error, "high_error": ends.high_error}
+            if odds:
+                more |= dict(zip(_ODDS_RATIOS, np.exp([each.estimate, ends.low, ends.high])))
             entries.append(Entry(name, each.estimate, each.se, ends.low, ends.high, failed=each.failed, more=more))
         return entries
 
@@ -219,10 +217,12 @@ class BootstrapResult(Result):
         return quoted((name for name, flagged in zip(self.names, chosen) if flagged), 3)
 
     def _about_failures(self) -> Iterator[Problem]:
-        cause, distributions = self.sample.estimator.failure, self.distributions
+        cause, distributions = self.sample.estimator.failure_of, self.distributions
         defined = [bool(np.isfinite(each.estimate)) for each in distributions]
         if names := self._named([not each for each in defined]):
-            yield warning(f"{names} has no value on the data itself. As for a failed resample, {cause}.")
+            yield warning(
+                f"{names} has no value on the data itself. As for a failed resample, {cause(defined.index(False))}."
+            )
         for usable in (False, True):
             failed = [each.failed * (sound and each.usable == usable) for each, sound in zip(distributions, defined)]
             if worst := max(failed):
@@ -234,7 +234,14 @@ class BootstrapResult(Result):
                     if usable
                     else f"past {MOST_FAILED:.0%} the rest would mislead, so there is no standard error or interval"
                 )
-                yield warning(f"{fact}, and {effect}. The cause: {cause}.")
+                yield warning(f"{fact}, and {effect}. The cause: {cause(failed.index(worst))}.")
+        if self.done < 2:
+            yield note("One resample shows no spread, so there is no standard error or interval yet.")
+        odds = zip(self.sample.estimator.log_odds, distributions, self.intervals)
+        if names := self._named(
+            flag and np.isinf(np.exp([each.estimate, ends.high])).any() for flag, each, ends in odds
+        ):
+            yield note(f"The odds ratio of {names} is too large to print. Rescale or centre the predictors.")
         if names := self._named([each.constant for each in distributions]):
             yield warning(
                 f"Every resample gave the same value of {names}, so the interval has no width. "

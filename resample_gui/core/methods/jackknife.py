@@ -9,6 +9,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.block_length import automatic_length
 from resample_gui.core.leaving_out import LeavingOut
+from resample_gui.core.memory import require_memory
 from resample_gui.core.methods.base import Forecast, Setting
 from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.problems import Fix, Problem, note, quoted, warning
@@ -36,8 +37,9 @@ class Jackknife(Estimation):
                 *notes,
                 note(f"The rows are in time order, so {len(units):,} consecutive blocks are left out in turn."),
             )
+        require_memory(24 * len(units) * len(sample.estimator.names), "Use fewer statistics, levels or rows.")
         leaving = LeavingOut(sample.estimator, units)
-        yield Forecast(leaving.seconds_each * len(units) * (leaving.shortcut is None))
+        yield Forecast(leaving.seconds)
         pieces: list[Floats] = []
         done = 0
         for piece in leaving.parts(setting.run):
@@ -66,7 +68,7 @@ class JackknifeResult(Result):
     @computed
     def replicates(self) -> Floats:
         """(units, names): the values without each unit."""
-        return np.concatenate(self.pieces)
+        return self.pieces[0] if len(self.pieces) == 1 else np.concatenate(self.pieces)
 
     def unit_name(self, unit: int) -> str:
         rows, units = self.sample.rows, self.leaving.units
@@ -108,10 +110,16 @@ class JackknifeResult(Result):
 
     def _problems(self) -> Sequence[Problem]:
         problems = []
-        if failed := [entry.name for entry in self.entries if entry.failed and entry.se is None]:
+        if not self.complete:
+            problems.append(note("The standard error needs every row's turn, so there is none until the run ends."))
+        if failed := [i for i, entry in enumerate(self.entries) if entry.failed or entry.estimate is None]:
+            names, cause = (self.entries[i].name for i in failed), self.sample.estimator.failure_of(failed[0])
+            problems.append(warning(f"{quoted(names, 3)} has no value once some rows are left out: {cause}."))
+        if steady := [entry.name for entry in self.entries if entry.se == 0]:
             problems.append(
                 warning(
-                    f"{quoted(failed, 3)} has no value once some rows are left out: {self.sample.estimator.failure}."
+                    f"{quoted(steady, 3)} is the same whichever rows are left out, so its standard error is 0. That "
+                    "does not make it certain."
                 )
             )
         if self.sample.estimator.jumps:

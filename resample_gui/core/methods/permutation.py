@@ -11,7 +11,7 @@ from pydantic import Field
 from resample_gui.core.arrays import Floats
 from resample_gui.core.declaration import Labels
 from resample_gui.core.draws import Draws
-from resample_gui.core.intervals import MOST_FAILED, tie_tolerance
+from resample_gui.core.intervals import MOST_FAILED
 from resample_gui.core.methods import nulls
 from resample_gui.core.methods.base import DataMethod, Forecast, Setting
 from resample_gui.core.methods.bootstrap import Resamples
@@ -52,7 +52,7 @@ class PermutationTest(DataMethod):
     )
 
     def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier) or self._begin(setting)
+        result = self._continued(setting.earlier, setting.seed) or self._begin(setting)
         null = result.null
         yield Forecast(null.seconds * (result.total - result.done))
         if result.complete:
@@ -66,10 +66,8 @@ class PermutationTest(DataMethod):
     def _begin(self, setting: Setting) -> "PermutationResult":
         statistic, uses = self.statistic, self.statistic.uses()
         rows = self.rows(setting.table, uses)
-        notes, natural = (
-            list(self.notes(setting.table, rows, [name for name, field in uses if field != "predictors"])),
-            "two_sided",
-        )
+        notes = list(self.notes(setting.table, rows, [name for name, field in uses if field != "predictors"]))
+        natural = "two_sided"
         if isinstance(statistic, ModelScore):
             study = statistic.study(rows, setting.draws)
             null, natural = nulls.of_model(statistic, study), "greater" if study.metric.higher_is_better else "less"
@@ -94,10 +92,10 @@ class PermutationTest(DataMethod):
             notes=tuple(notes),
         )
 
-    def _continued(self, earlier: Result | None) -> "PermutationResult | None":
-        if not isinstance(earlier, PermutationResult) or not self.differs_only_in(
-            earlier.method, "resamples", "alternative"
-        ):
+    def _continued(self, earlier: Result | None, seed: int) -> "PermutationResult | None":
+        if not isinstance(earlier, PermutationResult) or earlier.seed != seed:
+            return None
+        if not self.differs_only_in(earlier.method, "resamples", "alternative"):
             return None
         result = replace(earlier, method=self, total=int(min(self.resamples, earlier.null.arrangements.count)))
         kept = earlier.replicates[: result.total * (result.exact == earlier.exact)]
@@ -138,7 +136,7 @@ class PermutationResult(Result):
         values = self.replicates[~np.isnan(self.replicates)]
         failed, p_value, error = self.done - len(values), np.nan, np.nan
         if np.isfinite(self.observed) and failed <= MOST_FAILED * self.done and (self.complete or not self.exact):
-            tolerance, extra = tie_tolerance(self.observed, values), int(not self.exact)
+            tolerance, extra = self.null.tolerance, int(not self.exact)
             hits = {
                 "less": (values <= self.observed + tolerance).sum(),
                 "greater": (values >= self.observed - tolerance).sum(),
@@ -165,6 +163,8 @@ class PermutationResult(Result):
             problems.append(
                 warning(f"{entry.failed:,} of {self.done:,} shuffles gave no value, as after 0/0, and {effect}.")
             )
+        if self.exact and not self.complete:
+            problems.append(note("An exact p-value needs every arrangement, so there is none until the run ends."))
         least = (2 if self.alternative == "two_sided" else 1) / (self.total + (not self.exact))
         if least > 0.05:
             what, remedy = (

@@ -123,7 +123,9 @@ class Ratio(OfCentres):
 def _cohens_d(
     rows: Floats, other_rows: Floats, mean: Floats, other_mean: Floats, var: Floats, other_var: Floats
 ) -> Floats:
-    return (mean - other_mean) / np.sqrt(((rows - 1) * var + (other_rows - 1) * other_var) / (rows + other_rows - 2))
+    # A group of one has no variance, and adds nothing to the pooled one.
+    scatter = np.where(rows == 1, 0, (rows - 1) * var) + np.where(other_rows == 1, 0, (other_rows - 1) * other_var)
+    return (mean - other_mean) / np.sqrt(scatter / (rows + other_rows - 2))
 
 
 class CohensD(TwoGroups):
@@ -150,5 +152,9 @@ class PairedDifference(OfPair):
         "mean", title="Of", description="How the rows' differences are summarised."
     )
 
+    @property
+    def name(self) -> str:
+        return f"{self.of} of {' − '.join(self.columns)}"
+
     def estimator(self, table: Table) -> Estimator:
-        return centre_of(self.of, np.subtract(*self.pair(table))).named(f"{self.of} of {' − '.join(self.columns)}")
+        return centre_of(self.of, np.subtract(*self.pair(table))).named(self.name)

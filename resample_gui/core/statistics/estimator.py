@@ -1,6 +1,7 @@
 """A statistic bound to its data, as a function of how often each row was drawn; and ways to build one from others."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -19,7 +20,8 @@ class Estimator:
     failure = "the value was not finite, as after a division by zero. Check for columns with little variation"
     # Rough seconds and bytes for each row of each resample.
     seconds = 2e-10
-    size = 1.0
+    # More than a count's one byte, because a batch that stays in the processor's cache runs a third faster.
+    size = 4.0
     # Whether a small change in the rows makes a small change in the value. Only then is there `influence`.
     smooth = False
     # Whether it rests on a few single rows, as a median does.
@@ -47,6 +49,19 @@ class Estimator:
         """(resamples, names, rows): how fast each value changes with each row's count."""
         raise NotImplementedError
 
+    def pooled(self, groups: Ints, count: int) -> "Estimator | None":
+        """The same with each group as one row, if it needs only their sums."""
+        return None
+
+    @property
+    def log_odds(self) -> Sequence[bool]:
+        """Which of the values are logarithms of odds."""
+        return [False] * len(self.names)
+
+    def failure_of(self, position: int) -> str:
+        """Why one of the values fails, with the way out."""
+        return self.failure
+
     def named(self, *names: str) -> Self:
         self.names = names
         return self
@@ -64,6 +79,16 @@ class _Composite(Estimator):
     def _each_leaving_out(self, groups: Ints | None, count: int) -> list[Floats] | None:
         found = [values for part in self.parts if (values := part.leaving_out(groups, count)) is not None]
         return found if len(found) == len(self.parts) else None
+
+    def pooled(self, groups: Ints, count: int) -> Estimator | None:
+        whole = copy(self)
+        whole.parts = [each for part in self.parts if (each := part.pooled(groups, count)) is not None]
+        whole.rows, whole.seconds = count, sum(part.seconds for part in whole.parts)
+        return whole if len(whole.parts) == len(self.parts) else None
+
+    @property
+    def log_odds(self) -> Sequence[bool]:
+        return [flag for part in self.parts for flag in part.log_odds][: len(self.names)]
 
 
 class Combined(_Composite):
@@ -102,6 +127,9 @@ class Stacked(_Composite):
     def __init__(self, parts: Sequence[Estimator]) -> None:
         super().__init__(parts, parts[0].rows)
         self.names = [name for part in parts for name in part.names]
+
+    def failure_of(self, position: int) -> str:
+        return [part.failure for part in self.parts for _ in part.names][position]
 
     def values(self, counts: Counts) -> Floats:
         return np.concatenate([part.values(counts) for part in self.parts], axis=1)
@@ -144,6 +172,12 @@ class Within(_Composite):
         values = np.tile(self.part.original, (count, 1))
         values[self.where] = own
         return values
+
+    def pooled(self, groups: Ints, count: int) -> Estimator | None:
+        own, wanted = self._own(groups), np.zeros(count, bool)
+        wanted[own] = True
+        part = self.part.pooled((np.cumsum(wanted) - 1)[own], int(wanted.sum()))
+        return None if part is None else Within(wanted, part).named(*self.names)
 
     def influence(self, counts: Counts) -> Floats:
         influence = np.zeros((len(counts), len(self.names), self.rows))

@@ -133,16 +133,10 @@ class _OfSummaries(Estimator):
         inner: dict[Call, Estimator],
         rows: int,
     ) -> None:
-        self.name, self.arguments, self.q, self.columns, self.inner, self.rows = (
-            name,
-            arguments,
-            q,
-            columns,
-            inner,
-            rows,
-        )
-        self.seconds, self.size = 5e-9 if q is None else 2e-8, 200
-        self.jumps = q is not None
+        self.name, self.arguments, self.q = name, arguments, q
+        self.columns, self.inner, self.rows = columns, inner, rows
+        self.seconds, self.size = (3e-9 if q is None else 2e-8) + sum(part.seconds for part in inner.values()), 200
+        self.jumps = q is not None or any(part.jumps for part in inner.values())
 
     def values(self, counts: Counts) -> Floats:
         leaves = self.columns | {node: estimator.values(counts) for node, estimator in self.inner.items()}

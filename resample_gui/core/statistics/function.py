@@ -1,5 +1,6 @@
 """A statistic given as a Python function, for programs."""
 
+import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -8,11 +9,14 @@ from pydantic import Field
 
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.declaration import AnyColumn, Several
+from resample_gui.core.problems import InputError, counted
 from resample_gui.core.rows import Use
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.estimator import Estimator
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Table
+
+_DEMAND = "It must take one array for each column, and return a number or several."
 
 
 class Function(Statistic):
@@ -34,23 +38,46 @@ class Function(Statistic):
 
 
 class _Called(Estimator):
-    seconds, ordered = 5e-8, True
+    ordered, size = True, 1.0
     failure = "the function gave no finite value, or raised an arithmetic or value error"
 
     def __init__(self, function: Callable[..., Any], arrays: list[np.ndarray], name: str) -> None:
-        self.function, self.arrays, self.rows = function, arrays, len(arrays[0])
-        count = len(self._call(np.arange(self.rows)))
+        self.function, self.arrays, self.rows, self.name = function, arrays, len(arrays[0]), name
+        # Only a trial can say what a function costs, and the first may include its imports.
+        self._try()
+        started = time.perf_counter()
+        count = len(self._try())
+        self.seconds = 5e-9 + (time.perf_counter() - started) / self.rows
         self.names = [name] if count == 1 else [f"{name}[{position}]" for position in range(count)]
 
+    def _try(self) -> Floats:
+        try:
+            values = self._call(np.arange(self.rows))
+        except Exception as error:
+            raise InputError(
+                f"{self.name} failed on the data itself ({type(error).__name__}: {error}). {_DEMAND}", "function"
+            ) from error
+        if not len(values):
+            raise InputError(f"{self.name} returned no values. {_DEMAND}", "function")
+        return values
+
     def _call(self, rows: Ints) -> Floats:
-        return np.ravel(np.asarray(self.function(*(values[rows] for values in self.arrays)), float))
+        return np.array(self.function(*(values[rows] for values in self.arrays)), float).ravel()
 
     def in_sequence(self, rows: Ints) -> Floats:
         checkpoint()
+        failed = np.full(len(self.names), np.nan)
         try:
-            return self._call(rows)
+            values = self._call(rows) if len(rows) else failed
         except (ArithmeticError, ValueError):
-            return np.full(len(self.names), np.nan)
+            return failed
+        if len(values) != len(self.names):
+            raise InputError(
+                f"{self.name} returned {counted(len(self.names), 'value')} for the data but {len(values):,} for a "
+                "resample. Make it return as many every time.",
+                "function",
+            )
+        return values
 
     def values(self, counts: Counts) -> Floats:
         rows = np.arange(self.rows)

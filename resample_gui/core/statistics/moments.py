@@ -1,5 +1,6 @@
 """Summaries that follow from sums: count, mean, variance, SD, covariance and correlation."""
 
+from copy import copy
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from resample_gui.core.basis import typical
 from resample_gui.core.statistics.estimator import Estimator
 
 MomentName = Literal["count", "mean", "var", "sd", "cov", "cor"]
+NO_CORRELATION = "a column was constant in the resample, so it had no correlation. More varied rows would help"
 
 
 def features(name: MomentName, x: Floats, y: Floats | None = None) -> list[Floats]:
@@ -49,42 +51,48 @@ class Moment(Estimator):
         self.features = np.array(
             [np.ones(self.rows), *features(name, *(x - centre for x, centre in zip(columns, centres)))]
         )
-        self.seconds = 1e-10 * len(self.features)
+        self.seconds = 5e-11 * len(self.features)
         if name == "cor":
-            self.failure = (
-                "a column was constant in the resample, so it had no correlation. More varied rows would help"
-            )
+            self.failure = NO_CORRELATION
 
     def _value(self, sums: Floats) -> Floats:
-        return from_sums(self.name, sums[0], sums[1:])[:, None] + self.offset
+        values = from_sums(self.name, sums[0], sums[1:])[:, None] + self.offset
+        # A mean of zeros must be exactly 0, or dividing by it would give a huge number and not a failure.
+        values[np.abs(values) < 4e-15 * abs(self.offset)] = 0
+        return values
 
     def values(self, counts: Counts) -> Floats:
         return self._value(totals(counts, self.features).T)
 
+    def pooled(self, groups: Ints, count: int) -> "Moment":
+        pooled = copy(self)
+        pooled.rows, pooled.features = count, np.array([np.bincount(groups, each, count) for each in self.features])
+        return pooled
+
     def leaving_out(self, groups: Ints | None, count: int) -> Floats:
-        own = (
-            self.features if groups is None else np.array([np.bincount(groups, each, count) for each in self.features])
-        )
+        own = (self if groups is None else self.pooled(groups, count)).features
         others = own.sum(axis=1, keepdims=True) - own
-        # Subtracting an outlier from a sum of squares leaves only rounding, so those few are added afresh.
-        for squares in own[2:5:2]:
-            unit = int(squares.argmax())
+        # Subtracting an outlier from a sum leaves only rounding, so those few are added afresh.
+        for unit in {int(np.abs(each).argmax()) for each in own[1:]}:
             others[:, unit] = own[:, :unit].sum(axis=1) + own[:, unit + 1 :].sum(axis=1)
         return self._value(others)
 
     def influence(self, counts: Counts) -> Floats:
-        sums = totals(counts, self.features).T[..., None]
-        rows = sums[0]
-        if self.name == "count":
-            return np.ones((len(counts), 1, self.rows))
-        x = self.features[1] - sums[1] / rows
-        if self.name == "mean":
-            return (x / rows)[:, None]
+        return (self._slopes(totals(counts, self.features).T[..., None]) @ self.features)[:, None]
+
+    def _slopes(self, sums: Floats) -> Floats:
+        """(resamples, features): how fast the value changes with each of the sums (features, resamples, 1)."""
+        rows, means, unit = sums[0], sums / sums[0], np.eye(len(sums))
+        if self.name in ("count", "mean"):
+            return np.ones_like(rows) * unit[0] if self.name == "count" else (unit[1] - means[1] * unit[0]) / rows
+
+        def scatter(x: int, y: int, product: int) -> Floats:
+            return unit[product] - means[x] * unit[y] - means[y] * unit[x] + means[x] * means[y] * unit[0]
+
         value = from_sums(self.name, rows, sums[1:])
-        y = x if len(sums) == 3 else self.features[3] - sums[3] / rows
         if self.name == "cor":
-            x, y = x / np.sqrt(_scatter(rows, sums[1], sums[2])), y / np.sqrt(_scatter(rows, sums[3], sums[4]))
-            return (x * y - value * (x * x + y * y) / 2)[:, None]
+            xx, yy = _scatter(rows, sums[1], sums[2]), _scatter(rows, sums[3], sums[4])
+            return scatter(1, 3, 5) / np.sqrt(xx * yy) - value * (scatter(1, 1, 2) / xx + scatter(3, 3, 4) / yy) / 2
         if self.name == "sd":
-            return ((x * x - value**2) / (2 * value * (rows - 1)))[:, None]
-        return ((x * y - value) / (rows - 1))[:, None]
+            return np.where(value == 0, 0, (scatter(1, 1, 2) - value**2 * unit[0]) / (2 * value * (rows - 1)))
+        return ((scatter(1, 1, 2) if self.name == "var" else scatter(1, 3, 5)) - value * unit[0]) / (rows - 1)

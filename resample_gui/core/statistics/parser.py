@@ -10,6 +10,8 @@ from resample_gui.core.table import suggestion
 FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "abs": 1}
 SUMMARIES = {"mean": 1, "sd": 1, "var": 1, "cov": 2, "cor": 2, "median": 1, "quantile": 2}
 MOST_TOKENS = 400
+# Parsing, evaluating and pickling all recurse, and must stay well within Python's limit.
+MOST_DEPTH = 80
 
 _NAME = r"[^\W\d][\w.]*"
 _TOKEN = re.compile(
@@ -56,6 +58,7 @@ class _Parser:
             raise _error("The formula is empty. Type one, such as mean(x) / sd(x).")
         self.tokens.append(("end", "", len(expression) + 1))
         self.tokens.reverse()
+        self.depth = 0
 
     def whole(self) -> Node:
         node = self._expression(0)
@@ -82,12 +85,21 @@ class _Parser:
             raise self._unexpected("a closing bracket")
 
     def _expression(self, looser: int) -> Node:
+        outer = self.depth
+        self._deepen()
         node = self._operand()
         while self.tokens[-1][0] == "sign" and _BINDING.get(sign := self.tokens[-1][1], 0) > looser:
             self.tokens.pop()
+            self._deepen()
             # Powers bind to the right.
             node = Call(sign, (node, self._expression(_BINDING[sign] - (sign == "^"))))
+        self.depth = outer
         return node
+
+    def _deepen(self) -> None:
+        self.depth += 1
+        if self.depth > MOST_DEPTH:
+            raise _error(f"The formula has more than {MOST_DEPTH} operations one inside another. Simplify it.")
 
     def _operand(self) -> Node:
         if self._accept("-"):

@@ -1,4 +1,4 @@
-"""Summaries that follow from order: quantiles, the trimmed mean and Spearman's correlation. Each sorts only once."""
+"""Summaries that follow from order: quantiles and the trimmed mean. Each sorts only once."""
 
 import numpy as np
 
@@ -6,9 +6,8 @@ from resample_gui.core.algebra import totals
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.compiled import kernel
 from resample_gui.core.problems import warning
-from resample_gui.core.rows import stratum_edges
 from resample_gui.core.statistics.estimator import Estimator
-from resample_gui.core.statistics.moments import features, from_sums
+from resample_gui.core.stopping import checkpoint
 
 
 class _Sorted(Estimator):
@@ -18,6 +17,7 @@ class _Sorted(Estimator):
 
     def __init__(self, x: Floats) -> None:
         self.rows, self.order = len(x), np.argsort(x)
+        checkpoint()
         self.sorted = x[self.order]
         self.ranks = np.empty(self.rows, np.intp)
         self.ranks[self.order] = np.arange(self.rows)
@@ -88,6 +88,8 @@ class Quantile(_Sorted):
 class TrimmedMean(_Sorted):
     """The mean without the ⌊trim × n⌋ smallest and as many of the largest."""
 
+    smooth = True
+
     def __init__(self, x: Floats, trim: float) -> None:
         super().__init__(x)
         self.trim, self.centre = trim, self.sorted[self.rows // 2]
@@ -103,6 +105,16 @@ class TrimmedMean(_Sorted):
         last, upper = self._walk(counts, self.centred, self.pivots[1], below_high, rows - cut - 1)
         return np.where(rows > 0, self.centre + (middle - lower + upper + last) / (rows - 2 * cut), np.nan)[:, None]
 
+    def influence(self, counts: Counts) -> Floats:
+        """The winsorised values, as in the standard error of Tukey and McLaughlin."""
+        rows, below_low, below_high, _ = totals(counts, self.features).T
+        cut = np.floor(self.trim * rows)
+        first = self._walk(counts, self.centred, self.pivots[0], below_low, cut)[0]
+        last = self._walk(counts, self.centred, self.pivots[1], below_high, rows - cut - 1)[0]
+        pulls = np.clip(self.centred[self.ranks], first[:, None], last[:, None])
+        pulls -= (np.vecdot(pulls, counts) / rows)[:, None]
+        return (pulls / (rows - 2 * cut)[:, None])[:, None]
+
     def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
         if groups is not None:
             return None
@@ -110,34 +122,3 @@ class TrimmedMean(_Sorted):
         kept = self.centred[cut : self.rows - cut]
         dropped = kept[np.clip(self.ranks - cut, 0, len(kept) - 1)]
         return (self.centre + (kept.sum() - dropped) / (len(kept) - 1))[:, None]
-
-
-class Ranking:
-    """Ranks of one column within any resample. Ties share their mean rank."""
-
-    def __init__(self, x: Floats) -> None:
-        self.level = np.unique(x, return_inverse=True)[1]
-        self.order, self.edges = stratum_edges(self.level)
-
-    def centred(self, counts: Counts) -> Floats:
-        """(resamples, rows), measured from the middle rank."""
-        running = np.zeros((len(counts), len(self.order) + 1), np.int32)
-        np.cumsum(counts.take(self.order, axis=1), axis=1, out=running[:, 1:])
-        reached = running.take(self.edges, axis=1)
-        return ((reached[:, :-1] + reached[:, 1:] - running[:, -1:]) / 2).take(self.level, axis=1)
-
-
-class Spearman(Estimator):
-    seconds, size = 1.5e-8, 200
-    failure = "a column was constant in the resample, so it had no correlation. More varied rows would help"
-
-    def __init__(self, x: Floats, y: Floats) -> None:
-        self.rows, self.rankings = len(x), (Ranking(x), Ranking(y))
-
-    def values(self, counts: Counts) -> Floats:
-        weights = counts.astype(float)
-        sums = [
-            np.vecdot(weights, each)
-            for each in features("cor", *(ranking.centred(counts) for ranking in self.rankings))
-        ]
-        return from_sums("cor", weights.sum(axis=1), np.array(sums))[:, None]

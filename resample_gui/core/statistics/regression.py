@@ -132,6 +132,10 @@ class LogisticCoefficients(_Regression):
         size = self.whole.coefficients.size
         self.seconds, self.size = 3e-9 * (design.classes - 1) ** 2 + 4e-11 * size**2, 3 + 40 * size**2 / self.rows
 
+    @property
+    def log_odds(self) -> list[bool]:
+        return [True] * len(self.names)
+
     def values(self, counts: Counts) -> Floats:
         solution = self.likelihood.from_fit(self.whole, counts)
         values = solution.coefficients @ self.readings.T

@@ -12,6 +12,7 @@ from resample_gui.core.statistics import ranks
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.estimator import Estimator
 from resample_gui.core.statistics.moments import Moment
+from resample_gui.core.statistics.spearman import Spearman
 from resample_gui.core.table import Column, Table, suggestion
 
 
@@ -160,8 +161,10 @@ class Correlation(OfPair):
         "pearson", title="Measure", description="Pearson's measures a straight line, and Spearman's any steady trend."
     )
 
+    @property
+    def name(self) -> str:
+        return f"{'Spearman ' * (self.measure == 'spearman')}correlation of {' and '.join(self.columns)}"
+
     def estimator(self, table: Table) -> Estimator:
-        estimator = Moment("cor", *self.pair(table)) if self.measure == "pearson" else ranks.Spearman(*self.pair(table))
-        return estimator.named(
-            f"{'Spearman ' * (self.measure == 'spearman')}correlation of {' and '.join(self.columns)}"
-        )
+        x, y = self.pair(table)
+        return (Moment("cor", x, y) if self.measure == "pearson" else Spearman(x, y)).named(self.name)
