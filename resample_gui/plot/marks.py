@@ -104,6 +104,12 @@ class Canvas:
         across, along = (self.x, self.y) if mark.upright else (self.y, self.x)
         ends = pairs(_near(across, mark.at), np.array([along.start, along.end]))
         self._set_pen(mark, mark.width, mark.dash)
+        if mark.beyond and np.isfinite(mark.at) and not across.covers(ends[0, 0]):
+            area = self._area(-1)
+            above = ends[0, 0] < area.top()
+            ends[:, 0] = edge = area.top() if above else area.bottom()
+            text = f"{'↑' if above else '↓'} {mark.beyond}"
+            Label([text], area.right(), edge, across=1, down=float(not above)).draw(self.painter)
         self._segments((ends if mark.upright else ends[:, ::-1]).reshape(1, 4))
 
     @_draw.register

@@ -1,0 +1,49 @@
+"""One analysis of each kind on the examples, for tests that must cover them all."""
+
+from resample_gui.files.assets import ASSETS
+
+EXAMPLES = ASSETS / "examples"
+CARS = {"response": "mpg", "predictors": ["horsepower"], "models": [{"kind": "linear", "degree": [1, 2, 3]}]}
+BIRDS = {
+    "response": "species",
+    "predictors": ["bill_length_mm", "body_mass_g"],
+    "models": [{"kind": "lda"}, {"kind": "knn", "neighbors": [1, 5]}],
+}
+SEXES = {"response": "sex", "predictors": ["body_mass_g", "island"], "models": [{"kind": "logistic"}]}
+MASS = {"kind": "difference", "of": "median", "column": "body_mass_g", "by": "sex", "levels": ["male", "female"]}
+LINE = {
+    "kind": "coefficients",
+    "response": "mpg",
+    "predictors": ["horsepower"],
+    "model": {"kind": "linear", "degree": 2},
+}
+ODDS = {"kind": "coefficients", "response": "sex", "predictors": ["body_mass_g", "island"]}
+MEAN = {"kind": "mean", "column": "mpg"}
+
+
+def _analysis(data, kind, **fields):
+    return {"data": str(EXAMPLES / f"{data}.csv"), "seed": 3, "method": {"kind": kind, **fields}}
+
+
+ANALYSES = {
+    "k-fold": _analysis(
+        "Auto", "cross_validation", **CARS, splits={"kind": "k_fold", "folds": 5, "repeats": 3}, overlay=True
+    ),
+    "leave-one-out": _analysis("Auto", "cross_validation", **CARS, splits={"kind": "leave_one_out"}, metric="r2"),
+    "rolling": _analysis("Auto", "cross_validation", **CARS, order_by="year", splits={"kind": "rolling", "window": 50}),
+    "optimism": _analysis("Auto", "cross_validation", **CARS, splits={"kind": "bootstrap", "estimator": "optimism"}),
+    "classifiers": _analysis("penguins", "cross_validation", **BIRDS, metric="f1", positive="Adelie"),
+    ".632+": _analysis("penguins", "cross_validation", **SEXES, splits={"kind": "bootstrap", "resamples": 20}),
+    "nested": _analysis("Auto", "nested_cross_validation", **CARS, inner_splits={"kind": "k_fold", "folds": 3}),
+    "learning curve": _analysis("penguins", "learning_curve", **BIRDS, sizes=4),
+    "difference": _analysis("penguins", "bootstrap", statistic=MASS, resamples=999, level=0.9),
+    "coefficients": _analysis("Auto", "bootstrap", statistic=LINE, resamples=999, scheme={"kind": "wild"}),
+    "odds": _analysis("penguins", "bootstrap", statistic=ODDS, resamples=499, interval="studentized"),
+    "several": _analysis("Auto", "bootstrap", statistic=[MEAN, {"kind": "sd", "column": "weight"}], for_each="origin"),
+    "proportion": _analysis(
+        "penguins", "bootstrap", statistic={"kind": "proportion", "column": "sex", "level": "female"}
+    ),
+    "jackknife": _analysis("Auto", "jackknife", statistic=MEAN, group_by="year"),
+    "permutation": _analysis("penguins", "permutation_test", statistic=MASS, resamples=999, alternative="greater"),
+    "beats chance": _analysis("Auto", "permutation_test", statistic={"kind": "model_score", **CARS}, resamples=39),
+}

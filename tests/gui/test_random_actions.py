@@ -1,0 +1,180 @@
+"""A seeded monkey: whatever it does, the window must not crash, show a stale result or leak a thread."""
+
+import os
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QPushButton
+
+import resample_gui
+from resample_gui.gui import editors, running
+from resample_gui.gui.method_selector import CHOICES
+
+ACTIONS = int(os.environ.get("RESAMPLE_RANDOM_ACTIONS", 1_000))
+TYPED = [
+    "",
+    "0",
+    "1",
+    "2",
+    "3",
+    "5",
+    "40",
+    "1-3",
+    "0.5",
+    "0,8",
+    "-1",
+    "x",
+    "1e9",
+    "mean(x)",
+    "sd(y)/mean(",
+    "median(x - mean(y))",
+]
+
+
+@pytest.fixture
+def files(tmp_path):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=40)
+    mixed = {"y": x + rng.normal(size=40), "x": x, "<b>&arm": rng.choice(["a", "<i>b"], 40), "id": np.arange(40) // 4}
+    mixed |= {"day": pd.date_range("2020-01-13", periods=40), "flat": 1, "gaps": np.where(x > 0.5, np.nan, x**2)}
+    pd.DataFrame(mixed).to_csv(tmp_path / "mixed.csv", index=False)
+    pd.DataFrame({"kind": rng.choice(list("pqr"), 30), "x": x[:30], "y": x[10:]}).to_csv(
+        tmp_path / "classes.csv", sep=";", decimal=","
+    )
+    (tmp_path / "tiny.csv").write_text("x,y\n1,2\n2,2\n4,7\n")
+    (tmp_path / "words.csv").write_text("word\nyes\nno\nyes\nno\nno\n")
+    (tmp_path / "broken.csv").write_bytes(b"\x00\x01" * 99)
+    return [*sorted(tmp_path.glob("*.csv")), *[tmp_path / "mixed.csv"] * 3, tmp_path / "saved.json"]
+
+
+class Monkey:
+    def __init__(self, app, rng, files):
+        self.app, self.window, self.rng, self.files = app, app.window, rng, files
+
+    def act(self):
+        weights = {
+            self.load: 2,
+            self.method: 10,
+            self.edit: 30,
+            self.roles: 12,
+            self.command: 14,
+            self.look: 14,
+            self.press: 6,
+            self.export: 1,
+        }
+        (self.rng.choices(list(weights), list(weights.values()))[0] if self.app.session.dataset else self.load)()
+
+    def load(self):
+        self.window.documents.open(self.rng.choice(self.files))
+
+    def method(self):
+        self.window.selector.choose(self.rng.choice(list(CHOICES)))
+
+    def pick(self, choice):
+        if choice.count() and choice.isVisible():
+            choice.setCurrentIndex(self.rng.randrange(choice.count()))
+            choice.activated.emit(choice.currentIndex())
+
+    def edit(self):
+        editor = self.rng.choice(list(self.window.form.editors.values()))
+        if isinstance(editor, editors.Picker):
+            self.pick(self.rng.choice(editor.lists))
+        elif isinstance(editor, editors.Switch):
+            editor.box.click()
+        else:
+            editor.line.selectAll()
+            editor.line.insert(self.rng.choice(TYPED if self.rng.random() < 0.3 else ["2", "3", "4"]))
+
+    def roles(self):
+        panel, column = self.window.data, self.rng.choice(self.app.session.dataset.table.columns).name
+        self.rng.choice(
+            [
+                lambda: self.pick(self.rng.choice([panel.response, panel.dependence, panel.key])),
+                lambda: panel.columns.columns.ticked.emit(column, self.rng.random() < 0.7),
+                lambda: panel.columns.kind_chosen.emit(column, self.rng.choice(["number", "category", "date"])),
+                lambda: (
+                    panel.filter.setText(self.rng.choice(["", "x > 0", "x > 99", "?"])),
+                    panel.filter.editingFinished.emit(),
+                ),
+                panel.all.click,
+            ]
+        )()
+
+    def command(self):
+        self.app.menu(
+            *self.rng.choice(
+                [
+                    ("Analysis", "Stop"),
+                    ("Analysis", "Run"),
+                    ("Analysis", "Pin"),
+                    ("Analysis", "Add more"),
+                    *[("Edit", "Undo")] * 3,
+                    ("Edit", "Redo"),
+                ]
+            )
+        )
+
+    def look(self):
+        results = self.window.results
+        tabs = self.rng.choice([results.plot_tabs, results.table_tabs])
+        tabs.setCurrentIndex(self.rng.randrange(max(tabs.count(), 1)))
+        self.pick(results.subject)
+
+    def press(self):
+        """A fix, a pin's buttons, or adding or removing a model."""
+        buttons = [
+            each for part in (self.window.results, self.window.form) for each in part.findChildren(QAbstractButton)
+        ]
+        if visible := [each for each in buttons if each.isVisible() and each.text()]:
+            button = self.rng.choice(visible)
+            if isinstance(button, QPushButton) and (menu := button.menu()):
+                menu.aboutToShow.emit()
+                self.rng.choice(menu.actions()).trigger()
+            else:
+                button.click()
+
+    def export(self):
+        table = self.rng.choice([each.name for each in self.window.exports.tables] or ["None"])
+        name, *path = self.rng.choice(
+            [("saved.json", "Save analysis as"), ("out.html", "Save report"), ("out.txt.csv", "Export table", table)]
+        )
+        self.app.file = self.files[0].with_name(name)
+        self.app.menu("File", *path)
+
+
+def check_not_stale(app):
+    session = app.session
+    try:
+        app.qtbot.waitUntil(lambda: not (session.loader.busy or session.runner.busy), timeout=400)
+    except app.qtbot.TimeoutError:
+        return 0
+    if session.outcome is None or not session.current:
+        assert session.outcome is None or app.window.results.banner.problems
+        return 0
+    assert app.window.results.headline.text() == session.outcome.report.headline
+    if not app.result.complete:
+        return 0
+    for shown, fresh in zip(app.result.entries, resample_gui.run(session.analysis()).entries, strict=True):
+        assert (shown.name, shown.estimate, shown.se, shown.p_value) == pytest.approx(
+            (fresh.name, fresh.estimate, fresh.se, fresh.p_value), abs=1e-9
+        )
+    return 1
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_window_survives_random_actions(launch, files, seed, monkeypatch):
+    monkeypatch.setattr(running, "PROMPT_SECONDS", 0.1)
+    rng, compared = random.Random(seed + ACTIONS), 0
+    for _ in range(4):
+        app = launch()
+        monkey = Monkey(app, rng, files)
+        for step in range(ACTIONS // 4):
+            monkey.act()
+            app.qtbot.wait(rng.choice([0, 1, 1, 8]))
+            if step % 10 == 5:
+                compared += check_not_stale(app)
+        assert app.window.close()
+        app.timer.stop()
+    assert compared > ACTIONS / 200
