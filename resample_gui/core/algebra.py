@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.batch import Batch
 from resample_gui.core.compiled import kernel
-from resample_gui.core.runner import across_cores
+from resample_gui.core.runner import across_cores, once
 from resample_gui.core.stopping import checkpoint
 
 # Normal equations lose as many of their 16 digits as the condition number has. Past this, refit from the rows.
@@ -31,13 +32,47 @@ def gram(matrix: Floats) -> Floats:
     return sum(across_cores(lambda block: matrix[block].T @ matrix[block], blocks, matrix.size), np.zeros((width,) * 2))
 
 
+class Products(Protocol):
+    """What least squares needs of a model matrix whose last column is the response."""
+
+    width: int
+
+    @property
+    def total(self) -> Floats: ...
+
+    def columns(self, rows: Ints | slice) -> Floats:
+        """(width, rows)."""
+
+    def training(self, batch: Batch) -> tuple[Floats, Floats]:
+        """Cross-products (splits, width, width), and the diagonal that their rounding error is relative to."""
+
+    def linear(self, batch: Batch, coefficients: Floats) -> Floats:
+        """(candidates, tested rows), from coefficients (splits, candidates, width − 1)."""
+
+
 class CrossProducts:
     """Weighted cross-products of the columns of one matrix, (rows, width)."""
 
     def __init__(self, matrix: Floats, total: Floats | None = None) -> None:
         self.matrix = matrix
         self.width = matrix.shape[1]
-        self.total = gram(matrix) if total is None else total
+        self._known = total
+
+    @once
+    def total(self) -> Floats:
+        return gram(self.matrix) if self._known is None else self._known
+
+    def columns(self, rows: Ints | slice) -> Floats:
+        return self.matrix[rows].T
+
+    def training(self, batch: Batch) -> tuple[Floats, Floats]:
+        return self.of_training(batch), diagonal(self.total)
+
+    def linear(self, batch: Batch, coefficients: Floats) -> Floats:
+        def apply(splits: Ints, rows: Floats) -> Floats:
+            return (rows[..., :-1] @ coefficients[splits].transpose(0, 2, 1)).transpose(2, 0, 1)
+
+        return self.predict(batch, (coefficients.shape[1], 1), apply)[:, 0]
 
     def of_training(self, batch: Batch, total: Floats | None = None) -> Floats:
         """(splits, width, width). Without counts, training is the total less the split's own rows."""

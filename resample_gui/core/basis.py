@@ -1,5 +1,6 @@
 """Turns predictors into the columns of a model matrix, with everything learnt from the rows it is given."""
 
+from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ from resample_gui.core.algebra import CrossProducts, diagonal, gram, independent
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.design import Design
 from resample_gui.core.runner import across_cores
+from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Column
 
 
@@ -29,7 +31,7 @@ class Expansion(Protocol):
 
     order: int
 
-    def fill(self, numbers: Floats, out: Floats) -> None:
+    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
         """From (predictors, rows), write (order, predictors, rows)."""
 
 
@@ -41,32 +43,44 @@ class Polynomials:
 
     def __init__(self, design: Design, degree: int) -> None:
         self.order = degree
-        # A straight line needs only a rough centre and scale, which a sample gives.
-        numbers = (design if degree > 1 else design.take(slice(None, None, max(1, design.rows // 500)))).matrix
-        self.centre = typical(numbers)[:, None]
-        x = numbers - self.centre
-        size = np.abs(x).max(axis=1, keepdims=True)
-        self.unit = 1 / np.where(size > 0, size, 1)
-        self.shift, self.back, self.gain = np.zeros((3, degree, len(x), 1))
+        self.centre, self.unit = np.zeros((2, len(design.names), 1))
+        self.shift, self.back, self.gain = np.zeros((3, degree, len(design.names), 1))
         self.gain[0] = 1
-        if degree > 1:
-            self._learn(x * self.unit, np.array([distinct_up_to(values, degree + 1) for values in numbers]))
+        # A straight line needs only a rough centre and scale, which a sample gives wherever it shows any variation.
+        parts = (design if degree > 1 else design.sample(500)).parts()
+        edges = list(accumulate(map(len, parts), initial=0))
+        cells = degree * sum(part.size for part in parts)
+        across_cores(lambda at: self._learn(parts[at], slice(edges[at], edges[at + 1])), range(len(parts)), cells)
+        for position in np.flatnonzero(self.unit == np.inf):
+            self.unit[position] = 1 / (np.ptp(design.numbers[position]) or 1)
 
-    def _learn(self, x: Floats, distinct: Ints) -> None:
-        before, current, rows = np.zeros_like(x), np.ones_like(x), x.shape[1]
-        carried = np.arange(1, self.order + 1)[:, None, None] < distinct[:, None]
-        size = np.zeros((len(x), 1))
+    def _learn(self, numbers: Floats, at: slice) -> None:
+        self.centre[at] = typical(numbers)[:, None]
+        x = numbers - self.centre[at]
+        self.unit[at] = 1 / np.abs(x).max(axis=1, keepdims=True)
+        if self.order == 1:
+            return
+        x *= self.unit[at]
+        distinct = np.array([[distinct_up_to(values, self.order + 1)] for values in numbers])
+        x[distinct[:, 0] == 1] = 0
+        before, current, size, rows = np.zeros_like(x), np.ones_like(x), np.zeros((len(x), 1)), x.shape[1]
         for power in range(self.order):
+            checkpoint()
             raised = x * current
-            self.shift[power], self.back[power] = np.vecdot(raised, current)[:, None] / rows, size
-            raised -= self.shift[power] * current + size * before
+            shift = np.vecdot(raised, current)[:, None] / rows
+            raised -= shift * current + size * before
+            self.shift[power, at], self.back[power, at] = shift, size
             size = np.sqrt(np.vecdot(raised, raised)[:, None] / rows)
-            self.gain[power] = np.where(carried[power] & (size > 0), 1 / size, 0)
-            before, current = current, raised * self.gain[power]
+            self.gain[power, at] = gain = ((power + 1 < distinct) & (size > 0)) / (size + 1e-300)
+            before, current = current, raised * gain
 
-    def fill(self, numbers: Floats, out: Floats) -> None:
-        x = np.subtract(numbers, self.centre, out=out[0] if self.order == 1 else None)
-        x *= self.unit
+    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
+        x = out[0] if self.order == 1 else np.empty_like(out[0])
+        if isinstance(numbers, list):
+            for values, centre, unit, scaled in zip(numbers, self.centre, self.unit, x):
+                np.multiply(np.subtract(values, centre, out=scaled), unit, out=scaled)
+        else:
+            np.multiply(np.subtract(numbers, self.centre, out=x), self.unit, out=x)
         if self.order > 1:
             np.multiply(x - self.shift, self.gain, out=out)
             back = self.back * self.gain
@@ -118,23 +132,27 @@ class Encoding:
             np.arange(self.expansion.order + 1), [len(plain), *[len(design.names)] * self.expansion.order]
         )
 
+    def columns(self, design: Design, last: Floats | None = None) -> Floats:
+        """(width, rows), with `last` as one more."""
+        columns = np.empty((self.width + (last is not None), design.rows))
+        columns[0], first = 1, 1
+        for indicators, factor in zip(self.indicators, design.factors):
+            indicators.fill(factor.values, columns[first : first + len(indicators.levels)])
+            first += len(indicators.levels)
+        if design.names:
+            self.expansion.fill(design.numbers, columns[first : self.width].reshape(-1, len(design.names), design.rows))
+        if last is not None:
+            columns[-1] = last
+        return columns
+
     def matrix(self, design: Design, last: Floats | None = None) -> Floats:
-        """(rows, width), with `last` as one more column."""
+        """The same as (rows, width)."""
         matrix = np.empty((design.rows, self.width + (last is not None)))
         blocks = row_blocks(design.rows, self.width)
 
         def fill(block: slice) -> None:
             part = design.take(block) if len(blocks) > 1 else design
-            columns = np.empty((matrix.shape[1], part.rows))
-            columns[0], first = 1, 1
-            for indicators, factor in zip(self.indicators, part.factors):
-                indicators.fill(factor.values, columns[first : first + len(indicators.levels)])
-                first += len(indicators.levels)
-            if design.names:
-                self.expansion.fill(part.matrix, columns[first : self.width].reshape(-1, len(design.names), part.rows))
-            if last is not None:
-                columns[-1] = last[block]
-            matrix[block] = columns.T
+            matrix[block] = self.columns(part, None if last is None else last[block]).T
 
         across_cores(fill, blocks, matrix.size)
         return matrix
@@ -158,12 +176,22 @@ class Basis:
         if total is None or not whiteners(total[None, :width, :width], diagonal(total)[:width], 1e3 * width)[1][0]:
             self.kept, self.mixing = independent_columns(matrix[:, :width])
             self.mixing *= np.sqrt(design.rows)
-            matrix, total = np.concatenate([self._mix(matrix), matrix[:, width:]], axis=1), None
+            matrix, total = self._mix(matrix), None
         self.width = len(self.kept)
         self.products = CrossProducts(matrix, total)
 
     def _mix(self, matrix: Floats) -> Floats:
-        return matrix if self.mixing is None else matrix[:, self.kept] @ self.mixing
+        """Any column after the encoded ones is passed through."""
+        if (mixing := self.mixing) is None:
+            return matrix
+        mixed = np.empty((len(matrix), len(self.kept) + matrix.shape[1] - self.encoding.width))
+
+        def fill(block: slice) -> None:
+            mixed[block, : len(self.kept)] = matrix[block].take(self.kept, axis=1) @ mixing
+            mixed[block, len(self.kept) :] = matrix[block, self.encoding.width :]
+
+        across_cores(fill, row_blocks(*matrix.shape), matrix.size)
+        return mixed
 
     def matrix(self, design: Design) -> Floats:
         return self._mix(self.encoding.matrix(design))
@@ -186,13 +214,19 @@ class Standardiser:
 
     def __init__(self, design: Design) -> None:
         self.encoding = Encoding(design, every_level=True)
-        matrix = self.encoding.matrix(design)[:, 1:]
+        matrix = self.encoding.matrix(design)
+        blocks = row_blocks(*matrix.shape)
         # Summing by a matrix product is several times faster than numpy's sum down the rows.
-        self.mean = np.ones(len(matrix)) @ matrix / len(matrix)
-        self.training = matrix - self.mean
-        spread = np.sqrt(np.einsum("np,np->p", self.training, self.training) / len(matrix))
+        self.mean = (np.ones(len(matrix)) @ matrix / len(matrix))[1:]
+        self.training = np.empty((len(matrix), len(self.mean)))
+
+        def centre(block: slice) -> Floats:
+            centred = np.subtract(matrix[block, 1:], self.mean, out=self.training[block])
+            return np.einsum("np,np->p", centred, centred)
+
+        spread = np.sqrt(np.sum(across_cores(centre, blocks, matrix.size), axis=0) / len(matrix))
         self.gain = np.where(spread > 1e-12, 1 / spread, 0)
-        self.training *= self.gain
+        across_cores(lambda at: np.multiply(self.training[at], self.gain, out=self.training[at]), blocks, matrix.size)
 
     def matrix(self, design: Design) -> Floats:
         return (self.encoding.matrix(design)[:, 1:] - self.mean) * self.gain

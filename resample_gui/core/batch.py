@@ -15,12 +15,14 @@ class Batch:
     """Split i tests `rows[starts[i]:starts[i + 1]]`, out of `size` rows in all.
 
     It trains on `counts[i]` copies of each row or, where `counts` is None, on every row that it does not test.
+    Where `partition` is not 0, that many leading splits test every row exactly once between them.
     """
 
     size: int
     rows: Ints
     starts: Ints
     counts: Counts | None = None
+    partition: int = 0
 
     @classmethod
     def of_tests(cls, size: int, tests: list[Ints], counts: Counts | None = None) -> "Batch":
@@ -52,7 +54,8 @@ class Batch:
 
     def training(self, split: int) -> Ints:
         """The training rows of one split, with a row repeated as often as it was drawn."""
-        return np.repeat(np.arange(self.size), self.training_counts(range(split, split + 1))[0])
+        counts = self.training_counts(range(split, split + 1))[0]
+        return np.flatnonzero(counts.view(bool)) if counts.max() < 2 else np.repeat(np.arange(self.size), counts)
 
     def training_counts(self, splits: range | None = None) -> Counts:
         first, stop = (0, len(self)) if splits is None else (splits.start, splits.stop)
@@ -93,11 +96,18 @@ class Batch:
 
     def trains_on_every_level(self, codes: Ints, totals: Ints) -> Mask:
         """For each split, whether it trains on every level that occurs; `totals` counts the rows of each level."""
+        fewest = totals[totals > 0].min()
         if self.counts is not None:
-            levels = np.count_nonzero(totals)
-            return np.array([np.count_nonzero(np.bincount(codes, counts)) == levels for counts in self.counts])
+            # Some of each level's rows are nearly always enough to show that it is there.
+            sample, levels = slice(None, None, fewest // 50 + 1), np.count_nonzero(totals)
+            return np.array(
+                [
+                    any(np.count_nonzero(np.bincount(codes[rows], counts[rows])) == levels for rows in (sample, ...))
+                    for counts in self.counts
+                ]
+            )
         covered = np.ones(len(self), bool)
-        if totals[totals > 0].min() <= self.sizes.max():
+        if fewest <= self.sizes.max():
             pairs, tested = np.unique(self.owners * len(totals) + codes[self.rows], return_counts=True)
             covered[pairs[tested == totals[pairs % len(totals)]] // len(totals)] = False
         return covered

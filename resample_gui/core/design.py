@@ -8,16 +8,18 @@ import numpy as np
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.problems import Fix, InputError
 from resample_gui.core.rows import Rows
+from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import SECONDS_A_DAY, Column, suggestion
 
 MOST_CLASSES = 50
 MOST_LEVELS = 2_000
-_COPIED_CELLS = 4_000_000
+_PART_CELLS = 1 << 16
+_LONG_COLUMN = 16_000
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`numbers` holds the numeric predictors, one for each of `names`: a matrix, or a list when a copy would be slow.
+    """`numbers` holds the numeric predictors, one for each of `names`: a matrix, or a list if too long to copy.
 
     A model is only ever given the design of its training rows, so it cannot learn from any other.
     """
@@ -51,18 +53,30 @@ class Design:
         """The numeric predictors, (predictors, rows)."""
         return np.asarray(self.numbers).reshape(len(self.names), self.rows)
 
+    def parts(self) -> list[Floats]:
+        """The numeric predictors a few at a time, each (predictors, rows), so that work on them stays in cache."""
+        step = _PART_CELLS // self.rows + 1
+        if step == 1:
+            return [values[None] for values in self.numbers]
+        return [np.asarray(self.numbers[first : first + step]) for first in range(0, len(self.names), step)]
+
     def terms(self, degree: int = 1) -> int:
         """How many coefficients a polynomial of this degree has."""
         return 1 + degree * len(self.names) + sum(len(factor.levels) - 1 for factor in self.factors)
 
     def take(self, rows: Ints | slice) -> "Design":
+        numbers: Floats | list[Floats]
         if isinstance(self.numbers, list):
-            numbers = np.array([values[rows] for values in self.numbers])
+            numbers = _held([_taken(values, rows) for values in self.numbers])
         else:
             numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, axis=1)
         groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
         factors = tuple(factor.take(rows) for factor in self.factors)
         return Design(self.response.take(rows), self.names, numbers, factors, groups, times)
+
+    def sample(self, rows: int) -> "Design":
+        """Evenly spaced rows: at least this many, or all."""
+        return self if self.rows < 2 * rows else self.take(slice(None, None, self.rows // rows))
 
     def keep(self, positions: Ints) -> "Design":
         """Only the predictors at these positions in `predictors`."""
@@ -71,7 +85,7 @@ class Design:
         return replace(
             self,
             names=tuple(self.names[position] for position in numeric),
-            numbers=np.array([self.numbers[position] for position in numeric]).reshape(len(numeric), self.rows),
+            numbers=_held([self.numbers[position] for position in numeric]),
             factors=tuple(self.factors[position - split] for position in sorted(positions) if position >= split),
         )
 
@@ -88,6 +102,17 @@ class Design:
         return levels.index(chosen)
 
 
+def _held(columns: list[Floats]) -> Floats | list[Floats]:
+    return np.array(columns) if columns and len(columns[0]) < _LONG_COLUMN else columns
+
+
+def _taken(values: Floats, rows: Ints | slice) -> Floats:
+    if isinstance(rows, slice):
+        return values[rows]
+    checkpoint()
+    return values.take(rows)
+
+
 def build_design(rows: Rows, response: str, predictors: Sequence[str], classify: bool) -> Design:
     """`classify` asks for a numeric response, such as 0/1, to be read as classes."""
     if response in predictors:
@@ -100,11 +125,10 @@ def build_design(rows: Rows, response: str, predictors: Sequence[str], classify:
     columns = [rows.table.column(name) for name in dict.fromkeys(predictors)]
     numeric = [column for column in columns if column.kind != "category"]
     numbers = [column.values / SECONDS_A_DAY if column.kind == "date" else column.values for column in numeric]
-    size = rows.table.rows
     return Design(
         _response(rows.table.column(response), classify),
         tuple(column.name for column in numeric),
-        np.array(numbers).reshape(len(numbers), size) if len(numbers) * size <= _COPIED_CELLS else numbers,
+        _held(numbers),
         tuple(_factor(column) for column in columns if column.kind == "category"),
         rows.groups,
         rows.times,
@@ -153,22 +177,35 @@ def associations(design: Design) -> Floats:
     This is the absolute correlation, or its like where a side has more than two levels: the correlation ratio
     against a number, and Cramér's V against another category.
     """
-    numbers, y = design.matrix, design.y
+    y = design.y
     if design.classes:
-        of_numbers = _correlation_ratio(numbers, y)
         of_factors = [_cramers_v(factor.values, y) for factor in design.factors]
     else:
-        centred, deviations = numbers - numbers.mean(axis=1, keepdims=True), y - y.mean()
-        spread = np.sqrt(np.einsum("pn,pn->p", centred, centred) * (deviations @ deviations))
-        of_numbers = np.abs(centred @ deviations) / spread
+        y = _deviations(y)
         of_factors = [_correlation_ratio(y[None], factor.values)[0] for factor in design.factors]
-    return np.nan_to_num(np.concatenate([of_numbers * (np.ptp(numbers, axis=1) > 0), of_factors]))
+
+    def of_numbers(numbers: Floats) -> Floats:
+        checkpoint()
+        centred = _deviations(numbers)
+        if design.classes:
+            return _correlation_ratio(centred, y)
+        return np.abs(centred @ y) / np.sqrt(np.vecdot(centred, centred) * (y @ y))
+
+    strengths = np.concatenate([*map(of_numbers, design.parts()), of_factors])
+    return np.where(strengths > 0, strengths, 0)
 
 
-def _correlation_ratio(numbers: Floats, codes: Ints) -> Floats:
-    centred = numbers - numbers.mean(axis=1, keepdims=True)
+def _deviations(values: Floats) -> Floats:
+    """From the mean along the last axis, scaled so that no square overflows. A constant gives NaN."""
+    centred = values - values[..., :1]
+    centred /= np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True))
+    centred -= centred.mean(axis=-1, keepdims=True)
+    return centred
+
+
+def _correlation_ratio(centred: Floats, codes: Ints) -> Floats:
     sizes = np.bincount(codes)
-    if len(sizes) <= MOST_CLASSES and len(numbers) > len(sizes):
+    if len(sizes) <= MOST_CLASSES and len(centred) > len(sizes):
         sums = centred @ (codes[:, None] == np.arange(len(sizes)))
     else:
         sums = np.array([np.bincount(codes, values) for values in centred]).reshape(-1, len(sizes))

@@ -1,7 +1,8 @@
 """Runs models over a plan of splits and gathers their tallies."""
 
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +12,10 @@ from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.draws import Draws
 from resample_gui.core.memory import require_memory
-from resample_gui.core.models.base import Fitting, Model, Remark
-from resample_gui.core.models.learner import Learner
+from resample_gui.core.models.base import Candidate, Fitting, Model, Remark
+from resample_gui.core.models.learner import Learner, split_cost
 from resample_gui.core.plans import Plan
-from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, ranges
+from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, once, ranges
 from resample_gui.core.tallies import Tally
 
 
@@ -39,13 +40,24 @@ class Piece:
     chosen: Ints | None = None
 
 
+def _told_apart(models: Sequence[Model]) -> Iterator[Candidate]:
+    """Every candidate, with a number added to a name that is already taken."""
+    seen: Counter[str] = Counter()
+    for candidate in (each for model in models for each in model.candidates()):
+        seen[candidate.name] += 1
+        if seen[candidate.name] > 1:
+            name = f"{candidate.name} ({seen[candidate.name]})"
+            candidate = replace(candidate, name=name, family=candidate.family if candidate.axis else name)
+        yield candidate
+
+
 class Contest:
     """Models that share a design."""
 
     def __init__(self, models: Sequence[Model], design: Design, positive: int, draws: Draws) -> None:
         self.models, self.design, self.draws = models, design, draws
         self.tally = Tally(design, positive)
-        self.candidates = [candidate for model in models for candidate in model.candidates()]
+        self.candidates = list(_told_apart(models))
 
     def check(self, plan: Plan) -> None:
         for model in self.models:
@@ -57,13 +69,13 @@ class Contest:
         kept = len(self.candidates) * (2 * rows * classes + 3 * parts * (10 + 3 * classes))
         require_memory(8 * (matrices + kept), "Use fewer predictors, swept values, repeats or rows.")
 
-    @cached_property
+    @once
     def learners(self) -> list[Learner]:
         return [Learner(model, self.design) for model in self.models]
 
     def cost(self, plan: Plan) -> tuple[float, float]:
         """Rough seconds and bytes for one split."""
-        costs = [learner.cost(plan.tested, plan.one_out, plan.counted) for learner in self.learners]
+        costs = [split_cost(model, plan) for model in self.models]
         return sum(cost[0] for cost in costs), max(cost[1] for cost in costs) + 3 * plan.counted * self.design.rows
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Ints | None]:
@@ -89,22 +101,32 @@ class Evaluation:
     contest: Contest
     plan: Plan
     pieces: tuple[Piece, ...] = ()
+    done: int = 0
 
     def stream(self, run: Runner) -> Iterator["Evaluation"]:
-        pieces: list[Piece] = []
+        # Made before the tasks start, or each worker of a cluster would make its own.
+        _ = self.contest.learners
+        evaluation = self
         for piece in run(self.work, self._tasks()):
-            pieces.append(piece)
-            yield Evaluation(self.contest, self.plan, tuple(pieces))
+            evaluation = Evaluation(
+                self.contest, self.plan, (*evaluation.pieces, piece), evaluation.done + piece.splits
+            )
+            yield evaluation
 
     def finish(self, run: Runner) -> "Evaluation":
-        return Evaluation(self.contest, self.plan, tuple(run(self.work, self._tasks())))
+        return deque(self.stream(run), maxlen=1)[0]
+
+    @cached_property
+    def _cost(self) -> tuple[float, float]:
+        return self.contest.cost(self.plan)
 
     @property
     def seconds(self) -> float:
-        return self.contest.cost(self.plan)[0] * len(self.plan)
+        """Each shortcut takes about one plain fit to set up."""
+        return sum(model.cost(self.plan.design) for model in self.contest.models) / 2 + self._cost[0] * len(self.plan)
 
     def _tasks(self) -> list[range]:
-        plan, (seconds, size) = self.plan, self.contest.cost(self.plan)
+        plan, (seconds, size) = self.plan, self._cost
         each = batch_size(seconds + 1e-8 * plan.tested, size)
         if each >= plan.folds:
             return ranges(0, len(plan), each - each % plan.folds)
@@ -121,14 +143,15 @@ class Evaluation:
         held_out = None
         if splits.start < self.plan.folds and not self.plan.scores_training:
             count = batch.starts[min(self.plan.folds - splits.start, len(batch))]
-            kept = predictions if count == len(batch.rows) else predictions[..., :count].copy()
-            held_out = HeldOut(kept, batch.rows[:count].copy(), batch.owners[:count] + splits.start)
+            kept, rows = predictions, batch.rows
+            if count < len(rows):
+                kept, rows = kept[..., :count].copy(), rows[:count].copy()
+            sizes = batch.sizes[: self.plan.folds]
+            held_out = HeldOut(
+                kept, rows, np.arange(splits.start, splits.start + len(sizes), dtype=np.int32).repeat(sizes)
+            )
         trained = len(batch) * batch.size - len(batch.rows) if batch.counts is None else int(batch.counts.sum())
         return Piece(len(splits), trained, tallies, frozenset(fitting.remarks), held_out, chosen)
-
-    @cached_property
-    def done(self) -> int:
-        return sum(piece.splits for piece in self.pieces)
 
     @property
     def training_rows(self) -> float:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from pydantic import ValidationError
 
 from resample_gui.core.design import Design, associations, cross_table
 from resample_gui.core.models.base import Candidate, Model, Remark
-from resample_gui.core.problems import Fix, Problem, counted, listed, note, quoted, warning
+from resample_gui.core.plans import Plan
+from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
 from resample_gui.core.scores import Scores
 from resample_gui.core.splits import KFold, Splits
 from resample_gui.core.table import Column, Table
@@ -60,7 +62,7 @@ def about_design(design: Design, splits: Splits, predictors: tuple[str, ...]) ->
                 f"{splits.folds} folds, so some folds cannot test it.",
                 fix if fewest > 1 else None,
             )
-    sample = design.take(slice(None, None, design.rows // _SAMPLE)) if design.rows > 2 * _SAMPLE else design
+    sample = design.sample(_SAMPLE)
     if sample.y.min() == sample.y.max():
         if design.y.min() == design.y.max():
             yield warning(f'"{response.name}" is the same in every row, so there is nothing to predict.')
@@ -123,13 +125,16 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
             f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. "
             "Use another metric or fewer folds."
         )
-    elif failed := int(np.isnan(scores.repeats).sum(axis=1).max()):
+    elif failed := max(scores.failed):
         yield warning(
             f"The {metric.label} had no value in {counted(failed, 'repeat')}, which tested too few rows or classes "
             "and were left out."
         )
     if np.isnan(scores.se).any():
-        yield note(f"The {metric.label} has no value on some single rows or folds, so it has no standard error here.")
+        yield note(
+            f"The {metric.label} has no standard error here: that needs a finite value "
+            "on each of several rows or folds."
+        )
     if metric.name == "log_loss" and scores.tested[RULED_OUT].any():
         yield warning(
             f"Some rows were given no chance of their true class. That would make the log loss infinite, so it counts "
@@ -163,20 +168,32 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
         return
     neighbour = family[1] if best == family[0] else family[-2]
     gain = abs(scores.estimates[best] - scores.estimates[neighbour])
-    if gain > max(0.01 * abs(scores.estimates[best]), 0.25 * np.nan_to_num(scores.se[best])) and (
-        more := _beyond(winner, best == family[-1])
-    ):
-        axis = winner.axis or ""
+    if gain <= max(0.01 * abs(scores.estimates[best]), 0.25 * np.nan_to_num(scores.se[best])):
+        return
+    axis = winner.axis or ""
+    if more := [
+        value for value in _beyond(winner, best == family[-1]) if _allowed(winner, value, scores.evaluation.plan)
+    ]:
         widened = [
-            model | {axis: sorted({*model[axis], *more})}
-            if model["kind"] == winner.model.kind and model.get(axis)
-            else model
-            for model in map(dict, models)
+            dict(model) | ({axis: sorted({*getattr(model, axis), *more})} if model == winner.sweep else {})
+            for model in models
         ]
+        title = type(winner.sweep).model_fields[axis].title
         yield warning(
-            f"The best {axis}, {winner.value:g}, is at the edge of the sweep, so a better one may lie beyond it.",
+            f'The best value of "{title}", {winner.value:g}, is at the edge of the sweep, so a better one '
+            "may lie beyond it.",
             Fix("Widen the sweep", {"method": {"models": widened}}),
         )
+
+
+def _allowed(candidate: Candidate, value: float, plan: Plan) -> bool:
+    """Whether the model's bounds and the data allow the sweep one more value."""
+    model, axis = candidate.sweep, candidate.axis or ""
+    try:
+        model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}).check(plan.design, plan.training)
+    except (ValidationError, InputError):
+        return False
+    return True
 
 
 def _beyond(candidate: Candidate, upward: bool) -> list[float]:

@@ -12,7 +12,6 @@ from resample_gui.core.compiled import kernel
 from resample_gui.core.design import Design, cross_table
 from resample_gui.core.draws import Draws
 from resample_gui.core.problems import Problem
-from resample_gui.core.rows import stable_order
 from resample_gui.core.units import Units
 
 # Training rows are scored only to be drawn, so a sample of them is enough.
@@ -35,6 +34,11 @@ class Plan:
 
     def __len__(self) -> int:
         return self.folds * self.repeats
+
+    @property
+    def single_rows(self) -> bool:
+        """Whether each split tests one row and trains on all the others, whatever its kind."""
+        return self.training == self.design.rows - 1 and not self.counted
 
     @property
     def scores_training(self) -> bool:
@@ -81,16 +85,28 @@ class Partitions(Plan):
 
     def batch(self, splits: range) -> Batch:
         repeats = range(splits.start // self.folds, (splits.stop - 1) // self.folds + 1)
-        labels, rows = self.label(repeats), self.design.rows
-        first, stop = (splits.start % self.folds, (splits.stop - 1) % self.folds + 1)
-        sizes = np.array([np.bincount(each, minlength=self.folds + 1) for each in labels])
-        if stop - first < self.folds:
-            tested: Ints = np.flatnonzero((labels[0] >= first) & (labels[0] < stop))
-            tested = tested[stable_order(labels[0, tested], self.folds)]
-        else:
-            order = stable_order(labels, self.folds)
-            tested = order[np.arange(rows) < rows - sizes[:, -1:]] if sizes[:, -1].any() else order.ravel()
-        return Batch(rows, tested, np.concatenate([[0], np.cumsum(sizes[:, first:stop])]))
+        labels, first = self.label(repeats), splits.start % self.folds
+        rows, starts = np.empty(labels.size, np.intp), np.zeros(len(splits) + 2, np.intp)
+        _sort_by_fold(labels, first, min(len(splits), self.folds), starts, rows)
+        rows = rows if starts[-1] == len(rows) else rows[: starts[-1]].copy()
+        return Batch(self.design.rows, rows, starts[:-1], partition=self.folds * (len(rows) == labels.size))
+
+
+@kernel()
+def _sort_by_fold(labels: Ints, first: int, folds: int, starts: Ints, rows: Ints) -> None:
+    """A counting sort. Each split's cursor is the entry after its own, so it ends up as the next split's start."""
+    for repeat in range(len(labels)):
+        for label in labels[repeat]:
+            if first <= label < first + folds:
+                starts[np.uint64(repeat * folds + label - first + 2)] += 1
+    for split in range(1, len(starts)):
+        starts[split] += starts[split - 1]
+    for repeat in range(len(labels)):
+        for row in range(labels.shape[1]):
+            if first <= labels[repeat, row] < first + folds:
+                cursor = np.uint64(repeat * folds + labels[repeat, row] - first + 1)
+                rows[np.uint64(starts[cursor])] = row
+                starts[cursor] += 1
 
 
 def units_of(design: Design) -> Units:

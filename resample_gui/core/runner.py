@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -99,6 +100,21 @@ def across_cores(work: Callable[[Task], Output], blocks: Iterable[Task], cells: 
     shares = ranges(0, len(blocks), max(1, -(-len(blocks) // (2 * CORES))))
     parts = on_threads(lambda share: list(in_turn(work, blocks[share.start : share.stop])), shares)
     return [output for part in parts for output in part]
+
+
+def once(function: Callable[[Any], Output]) -> "cached_property[Output]":
+    """A property that tasks share: the first to ask works it out, while any others wait."""
+    locks: WeakKeyDictionary[Any, threading.Lock] = WeakKeyDictionary()
+    name = f"_{function.__name__}"
+
+    def get(self: Any) -> Output:
+        if name not in vars(self):
+            with locks.setdefault(self, threading.Lock()):
+                if name not in vars(self):
+                    vars(self)[name] = function(self)
+        return vars(self)[name]
+
+    return cast("cached_property[Output]", property(get, doc=function.__doc__))
 
 
 class _SingleThreadedBlas:

@@ -59,6 +59,11 @@ class Scores:
         return self.value(self.tested.sum(axis=3))
 
     @cached_property
+    def failed(self) -> list[int]:
+        """How many repeats gave the metric no value."""
+        return np.isnan(self.repeats).sum(axis=1).tolist()
+
+    @cached_property
     def training(self) -> Floats:
         return self.value(self.evaluation.contest.apparent)
 
@@ -90,6 +95,10 @@ class Scores:
     @cached_property
     def se(self) -> Floats:
         """The folds' SD over √k, averaged over repeats. Where a repeat is scored as one, its rows stand for folds."""
+        spread = self._spread()
+        return np.where(np.isfinite(spread), spread, np.nan)
+
+    def _spread(self) -> Floats:
         if (folds := self.tested.shape[3]) > 1:
             return (self.value(self.tested).std(axis=2, ddof=1) / np.sqrt(folds)).mean(axis=1)
         if self.metric.row_loss is None:
@@ -121,7 +130,7 @@ class Scores:
     @property
     def _rounding(self) -> float:
         """What separates two exact fits, which is no reason to prefer the more flexible."""
-        return 1e-20 * self.chance if self.metric.name == "mse" else 1e-10 * np.nan_to_num(abs(self.chance))
+        return (1e-20 if self.metric.name == "mse" else 1e-10) * (0 if np.isnan(self.chance) else abs(self.chance))
 
     def difference(self, first: int, second: int) -> Difference | None:
         """With Nadeau and Bengio's (2003) variance, which allows for training sets that overlap."""

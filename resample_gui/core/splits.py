@@ -101,8 +101,12 @@ class LeaveOneOut(Splits):
         return "leave-one-out cross-validation"
 
     def plan(self, design: Design, draws: Draws, columns: list[Column]) -> Plan:
-        if design.groups is not None:
-            return _fixed(design, design.groups.as_category().values)
+        groups = design.groups and design.groups.as_category()
+        if (len(groups.levels) if groups else design.rows) < 2:
+            unit = "group" if groups else "row"
+            raise InputError(f"Leaving out the only {unit} leaves nothing to train on. Use more {unit}s.", "splits")
+        if groups:
+            return _fixed(design, groups.values)
         return EachRow(design=design, folds=design.rows, tested=1, training=design.rows - 1)
 
 
@@ -148,9 +152,8 @@ class KFold(Splits):
             )
         largest = -(-design.rows // self.folds)
         if design.groups is None:
-            label = partial(
-                dealt, units, np.resize(np.arange(self.folds, dtype=np.min_scalar_type(self.folds)), len(units)), draws
-            )
+            in_turn = np.tile(np.arange(self.folds, dtype=np.min_scalar_type(self.folds)), largest)
+            label = partial(dealt, units, in_turn[: design.rows], draws)
         else:
             label = partial(balanced_groups, design, design.groups.as_category().values, self.folds, draws)
             largest = int(np.bincount(label(range(1))[0]).max())

@@ -70,6 +70,8 @@ class CrossValidation(PredictionMethod):
         ):
             return {}
         before = earlier.study
+        if before.draws != study.draws:
+            return {}
         # Only AUC's tallies depend on the positive class, and with two classes not even those.
         if before.design.classes != study.design.classes or (
             study.design.classes > 2 and before.positive != study.positive
@@ -105,8 +107,7 @@ class PredictionResult(Result):
 
 
 def entry_of(scores: Scores, position: int, name: str, **more: float) -> Entry:
-    failed = int(np.isnan(scores.repeats[position]).sum())
-    return Entry(name, scores.estimates[position], scores.se[position], failed=failed, more=dict(more))
+    return Entry(name, scores.estimates[position], scores.se[position], failed=scores.failed[position], more=dict(more))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,7 @@
 """Nested cross-validation: how well does the whole procedure of choosing a model predict?"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -68,6 +69,15 @@ class NestedCrossValidation(PredictionMethod):
             )
 
 
+@contextmanager
+def _blaming_inner_splits() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        message = f"In the inner splits, which have only a training set's rows: {error}"
+        raise InputError(message, "inner_splits", error.fix) from None
+
+
 class _Choosing(Contest):
     """Every candidate, then one more: whichever of them the inner splits choose."""
 
@@ -79,14 +89,10 @@ class _Choosing(Contest):
 
     def check(self, plan: Plan) -> None:
         super().check(plan)
-        try:
+        with _blaming_inner_splits():
             first = self._inner(plan.batch(range(1)).training(0))
             first.contest.check(first.plan)
-        except InputError as error:
-            raise InputError(
-                f"In the inner splits, which have only a training set's rows: {error}", "inner_splits", error.fix
-            ) from None
-        self.inner_seconds = first.seconds + 1e-3
+        self.inner_seconds = first.seconds + 5e-4
 
     def cost(self, plan: Plan) -> tuple[float, float]:
         seconds, size = super().cost(plan)
@@ -109,7 +115,8 @@ class _Choosing(Contest):
         ), chosen
 
     def _choose(self, rows: Ints) -> int:
-        scores = self.study.scores(self._inner(rows).finish(in_turn), self.inner)
+        with _blaming_inner_splits():
+            scores = self.study.scores(self._inner(rows).finish(in_turn), self.inner)
         choice = scores.one_se if self.method.select == "one_se" else scores.best
         if choice is None:
             lacking = "value" if scores.best is None else "standard error"

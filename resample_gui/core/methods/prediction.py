@@ -111,7 +111,9 @@ class Prediction(Declaration):
     def _kind(self, rows: Rows) -> Kind:
         """Whether the response is predicted as a number or a category. Models and metric must all suit that."""
         column = rows.table.column(self.response)
-        demands = [(model.label, model.suits[0], "models") for model in self.models if len(model.suits) == 1]
+        demands = [
+            (each.label or each.name, each.predicts[0], "models") for each in self.models if len(each.predicts) == 1
+        ]
         if self.metric:
             demands.append((METRICS[self.metric].title, METRICS[self.metric].suits, "metric"))
         kind = demands[0][1] if demands and column.kind == "number" else column.kind

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -12,6 +14,7 @@ from resample_gui.core.batch import Batch
 from resample_gui.core.declaration import Declaration
 from resample_gui.core.design import Design
 from resample_gui.core.draws import Draws
+from resample_gui.core.plans import Plan
 from resample_gui.core.table import Kind
 
 # Predictions are (candidates, 1, rows) for a number, and (candidates, classes, rows) of probabilities for a category.
@@ -37,9 +40,6 @@ class Fitting:
 
 
 class Shortcut(Protocol):
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        """Rough seconds and bytes for one split that tests this many rows."""
-
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         """Predictions of the tested rows, and for each split whether they can be trusted to equal a plain fit's."""
 
@@ -48,15 +48,20 @@ class Shortcut(Protocol):
 class Candidate:
     """One model at one setting. Those of a `family` differ only along `axis`, and make one error curve."""
 
-    model: "Model"
+    sweep: "Model"
+    setting: dict[str, float]
     name: str
     family: str
     axis: str | None
     value: float
 
+    @cached_property
+    def model(self) -> "Model":
+        return self.sweep.model_copy(update={field: (value,) for field, value in self.setting.items()})
+
     @property
     def flexibility(self) -> float:
-        return -self.value if self.axis in self.model.stiffening else self.value
+        return -self.value if self.axis in self.sweep.stiffening else self.value
 
 
 class Model(Declaration):
@@ -71,20 +76,30 @@ class Model(Declaration):
     def name(self) -> str:
         return self.kind
 
+    @property
+    def predicts(self) -> tuple[Kind, ...]:
+        """The kinds of response that this very model suits."""
+        return self.suits
+
     def candidates(self) -> list[Candidate]:
         swept = {field: getattr(self, field) for field in self.sweeps if getattr(self, field) is not None}
         axis = max(reversed(swept), key=lambda field: len(swept[field]), default=None)
-        candidates = []
+        defaults, name, candidates = type(self).model_fields, self.name, []
+        telling = [field for field in swept if field != axis and swept[field] != defaults[field].default]
         for values in product(*swept.values()):
             setting = dict(zip(swept, values))
             words = {field: f"{field} {value:g}" for field, value in setting.items()}
-            family = [word for field, word in words.items() if field != axis and len(swept[field]) > 1]
-            single = self.model_copy(update={field: (value,) for field, value in setting.items()})
-            name = ", ".join([self.name, *reversed(words.values())])
-            candidates.append(
-                Candidate(single, name, ", ".join([self.name, *family]), axis, setting.get(axis or "", 0))
+            full, family = (
+                ", ".join([name, *reversed(words.values())]),
+                ", ".join([name, *map(words.__getitem__, telling)]),
             )
+            candidates.append(Candidate(self, setting, full, family, axis, setting.get(axis or "", 0)))
         return candidates
+
+    @property
+    def count(self) -> int:
+        """How many candidates there are."""
+        return prod(len(getattr(self, field) or [None]) for field in self.sweeps)
 
     @classmethod
     def preset(cls, design: Design) -> dict[str, Any]:
@@ -109,6 +124,18 @@ class Model(Declaration):
         """Rough seconds for one plain fit."""
         width = self.width(design)
         return 4e-4 + design.rows * width * (1e-8 + 5e-11 * min(width, design.rows))
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        """Rough seconds and bytes for one split, by the shortcut if there is one."""
+        return self.refit_cost(plan), 0
+
+    def refit_cost(self, plan: Plan) -> float:
+        return self.cost(plan.design) * max(plan.training / plan.design.rows, 0.4)
+
+
+def declined(batch: Batch, candidates: int, classes: int) -> tuple[Floats, Mask]:
+    """A shortcut's answer to a batch that it leaves to plain fits."""
+    return np.empty((candidates, max(classes, 1), len(batch.rows))), np.zeros(len(batch), bool)
 
 
 def side_by_side(fits: list[Predict]) -> Predict:

@@ -9,6 +9,7 @@ from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Model, Predict
+from resample_gui.core.plans import Plan
 
 
 class Baseline(Model):
@@ -23,6 +24,12 @@ class Baseline(Model):
 
     def shortcut(self, design: Design) -> "_Means":
         return _Means(design)
+
+    def cost(self, design: Design) -> float:
+        return 5e-5 + 5e-9 * design.rows
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        return 5e-9 * (plan.design.classes + 2) * (plan.tested + plan.counted * plan.design.rows / 4), 0
 
 
 def chance_guess(design: Design) -> Floats:
@@ -49,9 +56,6 @@ class _Means:
     def __init__(self, design: Design) -> None:
         self.features = np.concatenate([np.ones((1, design.rows)), targets(design)])
         self.total = self.features.sum(axis=1)
-
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        return 1e-8 * len(self.features) * tested, 0
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         sums = training_totals(batch, self.features, self.total).T

@@ -11,6 +11,7 @@ from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
 from resample_gui.core.models.linear import gram_cost
+from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
 
 
@@ -40,6 +41,10 @@ class Discriminant(Model):
 
     def shortcut(self, design: Design) -> Shortcut:
         return _Classes(design, self.pooled)
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        seconds, size = gram_cost(plan, plan.design.terms(), 2)
+        return seconds * plan.design.classes, 2 * size * plan.design.classes
 
 
 class Lda(Discriminant):
@@ -108,10 +113,6 @@ class _Classes:
         self.seen, y = seen_classes(design)
         self.members = y == np.arange(len(self.seen))[:, None]
         self.totals = np.array([gram(self.basis.products.matrix.compress(rows, axis=0)) for rows in self.members])
-
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        seconds, size = gram_cost(self.basis.products.matrix, tested, counted, 2)
-        return seconds * self.classes, 2 * size * self.classes
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         fitting.remark("undetermined", self.basis.undetermined())

@@ -11,10 +11,11 @@ from resample_gui.core.batch import Batch
 from resample_gui.core.compiled import kernel
 from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut
+from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, declined
 from resample_gui.core.models.baseline import targets
+from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
-from resample_gui.core.runner import ranges
+from resample_gui.core.runner import once, ranges
 from resample_gui.core.stopping import checkpoint
 
 # Distances this close are equal but for rounding.
@@ -45,7 +46,13 @@ class Knn(Model):
             )
 
     def cost(self, design: Design) -> float:
-        return 5e-4 + design.rows * (5e-7 + 3e-9 * max(self.neighbors) * min(design.terms(), 20) ** 1.5)
+        return 5e-4 + design.rows * (3e-7 + 2e-8 * design.terms())
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        width, wanted = plan.design.terms() - 1, max(self.neighbors) + 1
+        every_point = plan.design.rows * (2e-9 + 3e-11 * width)
+        search = min(4e-8 * 1.7**width * wanted**0.6, every_point) if width <= _WIDEST_TREE else every_point
+        return (0 if plan.single_rows else self.refit_cost(plan)) + plan.tested * (search + 1e-7 * wanted), 0
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         search = _Search(train, self.neighbors)
@@ -164,16 +171,15 @@ class _OneOut:
 
     def __init__(self, model: Knn, design: Design) -> None:
         self.model, self.design = model, design
-        self.search: _Search | None = None
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        return self.model.cost(self.design) * (10 / self.design.rows if one_out else 1), 0
+    @once
+    def search(self) -> _Search:
+        return _Search(self.design, self.model.neighbors)
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         if not batch.leaves_one_out or self.design.terms() == 1:
-            shape = (len(self.model.neighbors), max(self.design.classes, 1), len(batch.rows))
-            return np.empty(shape), np.zeros(len(batch), bool)
-        search = self.search = self.search or _Search(self.design, self.model.neighbors)
+            return declined(batch, self.model.count, self.design.classes)
+        search = self.search
         fitting.remark("undetermined", search.scaler.undetermined())
         x, rows = search.scaler.training[batch.rows], self.design.rows
         variances = 1 - np.square(x) / (rows - 1)

@@ -1,16 +1,20 @@
 """Least squares. Nested degrees share one factorisation, and training is the total less the fold."""
 
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import WORST_CONDITION, diagonal, row_blocks, whiteners
+from resample_gui.core.algebra import WORST_CONDITION, Products, diagonal, gram, row_blocks, whiteners
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.basis import Basis
+from resample_gui.core.basis import Basis, Encoding, Polynomials, typical
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Predict
 from resample_gui.core.models.polynomial import PolynomialModel
+from resample_gui.core.models.streaming import StreamedProducts, worth_streaming
+from resample_gui.core.plans import Plan
+from resample_gui.core.stopping import checkpoint
 
 
 class Linear(PolynomialModel):
@@ -21,66 +25,88 @@ class Linear(PolynomialModel):
     kind: Literal["linear"] = "linear"
 
     def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
-        return self.share(basis, train).fitted()
+        return LeastSquares.on(basis, basis.widths(self.degree)).fitted(basis.matrix)
 
-    def share(self, basis: Basis, design: Design) -> "LeastSquares":
-        return LeastSquares(basis, basis.widths(self.degree))
+    def share(self, design: Design) -> "LeastSquares":
+        encoding = Encoding(design, Polynomials(design, max(self.degree)))
+        if streamed := LeastSquares.streamed(encoding, design, np.searchsorted(encoding.orders, self.degree, "right")):
+            return streamed
+        basis = Basis(design, encoding.expansion)
+        return LeastSquares.on(basis, basis.widths(self.degree))
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if not self.shares_a_basis(plan.design):
+            return super().split_cost(plan)
+        return gram_cost(plan, self.width(plan.design), 0 if plan.single_rows else 1)
 
 
 class LeastSquares:
-    """One candidate for each of `widths`, on that many leading columns of the basis."""
+    """One candidate for each of `widths`, on that many leading columns."""
 
-    def __init__(self, basis: Basis, widths: Ints) -> None:
-        self.basis = basis
-        self.products = basis.products
-        self.uses = (np.arange(basis.width) < widths[:, None]).astype(float)
-        self.scale = diagonal(self.products.total)[:-1]
-        self.undetermined = basis.undetermined()
+    def __init__(self, products: Products, widths: Ints, offset: float, undetermined: set[str]) -> None:
+        self.products, self.offset, self.undetermined = products, offset, undetermined
+        self.uses = (np.arange(products.width - 1) < widths[:, None]).astype(float)
 
-    def coefficients(self, grams: Floats) -> tuple[Floats, Mask, Floats]:
+    @classmethod
+    def on(cls, basis: Basis, widths: Ints) -> "LeastSquares":
+        return cls(basis.products, widths, basis.offset, basis.undetermined())
+
+    @classmethod
+    def streamed(cls, encoding: Encoding, design: Design, widths: Ints) -> "LeastSquares | None":
+        """Without storing the matrix, if the table is long and a sample shows that its columns need no mixing."""
+        if not worth_streaming(design, encoding.width):
+            return None
+        sample = gram(encoding.matrix(design.sample(4000)))[None]
+        if not whiteners(sample, diagonal(sample), WORST_CONDITION / 100)[1][0]:
+            return None
+        offset = float(typical(design.y))
+        return cls(StreamedProducts(encoding, design, offset), widths, offset, set())
+
+    def coefficients(self, grams: Floats, scale: Floats) -> tuple[Floats, Mask, Floats]:
         """(splits, candidates, width), which splits to trust, and their whiteners."""
-        factors, trusted = whiteners(grams[:, :-1, :-1], self.scale)
+        factors, trusted = whiteners(grams[:, :-1, :-1], scale[..., :-1])
         return (self.uses * np.matvec(factors, grams[:, -1, :-1])[:, None]) @ factors, trusted, factors
 
-    def fitted(self) -> Predict:
-        coefficients = self.coefficients(self.products.total[None])[0][0]
-        return lambda test: (coefficients @ self.basis.matrix(test).T + self.basis.offset)[:, None]
+    def whole(self) -> tuple[Floats, Mask, Floats]:
+        return self.coefficients(self.products.total[None], diagonal(self.products.total))
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        return gram_cost(self.products.matrix, tested, counted, 0 if one_out else 1)
+    def fitted(self, matrix: Callable[[Design], Floats]) -> Predict:
+        coefficients, offset = self.whole()[0][0], self.offset
+        return lambda test: (coefficients @ matrix(test).T + offset)[:, None]
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         fitting.remark("undetermined", self.undetermined)
         if batch.leaves_one_out:
             return self._leave_one_out(batch.rows)
-        coefficients, trusted, _ = self.coefficients(self.products.of_training(batch))
-        predictions = self.products.predict(
-            batch,
-            (len(self.uses), 1),
-            lambda splits, rows: (rows[..., :-1] @ coefficients[splits].transpose(0, 2, 1)).transpose(2, 0, 1),
-        )
-        predictions += self.basis.offset
-        return predictions, trusted
+        coefficients, trusted, _ = self.coefficients(*self.products.training(batch))
+        predictions = self.products.linear(batch, coefficients)
+        predictions += self.offset
+        return predictions[:, None], trusted
 
     def _leave_one_out(self, rows: Ints) -> tuple[Floats, Mask]:
         """A row's held-out residual is its residual over 1 − leverage (the book's equation 5.2)."""
-        coefficients, _, factors = self.coefficients(self.products.total[None])
+        coefficients, sound, factors = self.whole()
+        both, width = np.concatenate([factors[0], coefficients[0]]), len(factors[0])
         predictions, trusted = np.empty((len(self.uses), 1, len(rows))), np.empty(len(rows), bool)
-        in_sequence = bool((np.diff(rows) == 1).all())
-        for block in row_blocks(len(rows), self.basis.width):
-            chosen = rows[block]
-            part = self.products.matrix[slice(chosen[0], chosen[-1] + 1) if in_sequence else chosen]
-            x, y = part[:, :-1], part[:, -1]
-            whitened = x @ factors[0].T
-            room = 1 - self.uses @ np.square(whitened, out=whitened).T
-            predictions[:, 0, block] = y + self.basis.offset - (y - coefficients[0] @ x.T) / room
+        for block, columns in in_blocks(self.products, rows):
+            mapped, y = both @ columns[:-1], columns[-1]
+            room = 1 - self.uses @ np.square(mapped[:width], out=mapped[:width])
+            predictions[:, 0, block] = y + self.offset - (y - mapped[width:]) / room
             trusted[block] = room.min(axis=0) > 1e3 / WORST_CONDITION
-        return predictions, trusted
+        return predictions, trusted & sound
 
 
-def gram_cost(matrix: Floats, tested: float, counted: bool, factorisations: float) -> tuple[float, float]:
+def in_blocks(products: Products, rows: Ints) -> Iterator[tuple[slice, Floats]]:
+    """Parts of `rows`, each with its columns."""
+    in_sequence = bool((np.diff(rows) == 1).all())
+    for block in row_blocks(len(rows), products.width // 8 + 1 if products.width > 31 else 4):
+        checkpoint()
+        chosen = rows[block]
+        yield block, products.columns(slice(chosen[0], chosen[-1] + 1) if in_sequence else chosen)
+
+
+def gram_cost(plan: Plan, width: int, factorisations: float) -> tuple[float, float]:
     """Rough seconds and bytes for one split of a model that is fitted from cross-products."""
-    rows, width = matrix.shape
-    per_row = width * (1e-9 + 2e-11 * width)
-    seconds = (tested + rows * counted) * per_row + factorisations * (5e-7 + 2e-10 * width**3)
+    per_row = width * (1.5e-9 + 2e-11 * width)
+    seconds = (plan.tested + plan.design.rows * plan.counted) * per_row + factorisations * (5e-7 + 2e-10 * width**3)
     return seconds, 32 * width**2 * bool(factorisations)

@@ -9,9 +9,10 @@ from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.basis import Basis
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Predict, among_all_classes, seen_classes
+from resample_gui.core.models.base import Fitting, Predict, among_all_classes, declined, seen_classes
 from resample_gui.core.models.newton import Likelihood, Solution, probabilities
 from resample_gui.core.models.polynomial import PolynomialModel
+from resample_gui.core.plans import Plan
 
 
 class Logistic(PolynomialModel):
@@ -25,7 +26,7 @@ class Logistic(PolynomialModel):
         return 8 * len(self.degree) * (design.classes - 1) ** 2 * super().cost(design)
 
     def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
-        fits = self.share(basis, train)
+        fits = _WarmStarts(basis, train, self.degree)
         for degree, solution in zip(self.degree, fits.wholes):
             _remark_separation(fitting, degree, solution.separated)
 
@@ -36,8 +37,19 @@ class Logistic(PolynomialModel):
 
         return predict
 
-    def share(self, basis: Basis, design: Design) -> "_WarmStarts":
-        return _WarmStarts(basis, design, self.degree)
+    def share(self, design: Design) -> "_WarmStarts":
+        return _WarmStarts(self.basis(design), design, self.degree)
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if not self.shares_a_basis(design := plan.design):
+            return super().split_cost(plan)
+        others, seconds = design.classes - 1, 0.0
+        for degree in self.degree:
+            size = others * design.terms(degree)
+            # With few rows to a coefficient the classes tend to separate, which takes many more steps.
+            steps = 30 if design.rows < 20 * size else 2 if plan.single_rows else 4
+            seconds += steps * (design.rows * (2e-9 * others**2 + 3e-11 * size**2) + 5e-7 + 2e-10 * size**3)
+        return seconds, 3 * design.rows + 40 * (design.classes * self.width(design)) ** 2
 
 
 def _remark_separation(fitting: Fitting, degree: int, separated: Mask) -> None:
@@ -55,25 +67,23 @@ class _WarmStarts:
         self.likelihoods = [Likelihood(matrix[:, :width], y, len(self.seen)) for width in basis.widths(degrees)]
         self.wholes = [each.from_zero(np.ones((1, design.rows), np.uint8)) for each in self.likelihoods]
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        rows, seconds = len(self.basis.products.matrix), 0.0
-        for likelihood, whole in zip(self.likelihoods, self.wholes):
-            size = whole.coefficients.size
-            steps = 40 if whole.separated[0] else 2 if one_out else 4
-            seconds += steps * (rows * (2e-9 * likelihood.shape[0] ** 2 + 3e-11 * size**2) + 5e-7 + 2e-10 * size**3)
-        # Few splits to a task would waste the matrix products, so tasks here run longer than most.
-        return seconds / 3, 3 * rows + 40 * (self.classes * self.basis.width) ** 2
-
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        if len(self.seen) > 2 and any(whole.separated[0] for whole in self.wholes):
+            return declined(batch, len(self.degrees), self.classes)
         fitting.remark("undetermined", self.basis.undetermined())
         products = self.basis.products
         trusted = whiteners(products.of_training(batch), diagonal(products.total))[1]
-        counts = batch.training_counts()
+        counts, separated = batch.training_counts(), []
         beta = np.zeros((len(batch), len(self.degrees), len(self.seen) - 1, self.basis.width))
         for candidate, (likelihood, whole) in enumerate(zip(self.likelihoods, self.wholes)):
             solution: Solution = likelihood.from_fit(whole, counts)
             beta[:, candidate, :, : likelihood.shape[1]] = solution.coefficients
-            _remark_separation(fitting, self.degrees[candidate], solution.separated & trusted)
+            # Where a separated fit ends can depend on the rounding in its basis: past two classes, some of them are
+            # pushed apart until their information is all rounding, while the others are still on their way.
+            trusted &= solution.sound & ~(solution.separated & (len(self.seen) > 2))
+            separated.append(solution.separated)
+        for degree, splits in zip(self.degrees, separated):
+            _remark_separation(fitting, degree, splits & trusted)
         predictions = products.predict(
             batch,
             (len(self.degrees), len(self.seen)),

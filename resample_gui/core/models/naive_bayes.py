@@ -10,7 +10,17 @@ from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.basis import typical
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
+from resample_gui.core.models.base import (
+    Fitting,
+    Model,
+    Predict,
+    Shortcut,
+    among_all_classes,
+    declined,
+    seen_classes,
+    softmax,
+)
+from resample_gui.core.plans import Plan
 
 
 class NaiveBayes(Model):
@@ -35,6 +45,15 @@ class NaiveBayes(Model):
 
     def shortcut(self, design: Design) -> Shortcut:
         return _Tallies(design)
+
+    def cost(self, design: Design) -> float:
+        return 3e-4 + 1e-8 * design.rows * (len(design.predictors) + design.classes)
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if plan.counted:
+            return super().split_cost(plan)
+        classes, cells = plan.design.classes, plan.design.classes * plan.design.terms(2)
+        return 6e-9 * classes * (len(plan.design.predictors) + 2) * plan.tested + 2e-8 * cells, 60 * cells
 
 
 class _Curves:
@@ -92,16 +111,10 @@ class _Tallies:
             cells = np.ravel_multi_index((owners, self.y[rows], factor.values[rows]), shape)
             yield np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(float)
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        if counted:
-            return NaiveBayes().cost(self.design), 0
-        cells = self.design.classes * self.design.terms(2)
-        return 3e-9 * cells * (tested + 10), 60 * cells
-
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        predictions = np.empty((1, len(self.seen), len(batch.rows)))
         if batch.counts is not None:
-            return among_all_classes(predictions, self.seen, self.design.classes), np.zeros(len(batch), bool)
+            return declined(batch, 1, self.design.classes)
+        predictions = np.empty((1, len(self.seen), len(batch.rows)))
         moments, pieces = np.tile(self.moments, (len(batch), 1, 1)), batch.pieces(self.x.shape[1] + 1)
         for splits, positions in pieces:
             moments[splits] -= self._moments(batch.rows[positions])

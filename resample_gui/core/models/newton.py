@@ -65,7 +65,7 @@ class Likelihood:
                 trying, stuck, size = trying[~better], stuck[~better], size / 2
             if not len(active := np.setdiff1d(active, trying, assume_unique=True)):
                 break
-        return Solution(beta, step, self._moving(step, counts), sound)
+        return Solution(beta, step, self._moving(beta, step, counts), sound)
 
     def from_fit(self, whole: Solution, counts: Array) -> Solution:
         """Undamped steps from the fit to all rows. A resample that does not settle there starts again from zero."""
@@ -85,7 +85,7 @@ class Likelihood:
             if not len(active := active[going]):
                 break
             gradient, hessian = self.derivatives(beta[active], counts if len(active) == len(counts) else counts[active])
-        again = ~settled | self._moving(step, counts)
+        again = ~settled | self._moving(beta, step, counts)
         separated = np.zeros(len(counts), bool)
         if again.any():
             cold = self.from_zero(counts[again])
@@ -137,10 +137,12 @@ class Likelihood:
             loss += np.vecdot(log_total + (top - (log_odds * self.targets[:, block]).sum(axis=1)), counts[:, block])
         return loss
 
-    def _moving(self, step: Floats, counts: Array) -> Mask:
+    def _moving(self, beta: Floats, step: Floats, counts: Array) -> Mask:
         moving = ~((np.abs(step) @ self.reach).max(axis=1) < STILL_MOVING)
         if moving.any():
-            moving[moving] = self.moving_rows(step[moving], counts[moving]).any(axis=1)
+            # An outlier's log-odds are so large that even the last step moves them, but by next to none of their size.
+            moved, size = (np.abs(self.log_odds(each[moving])).max(axis=1) for each in (step, beta))
+            moving[moving] = (~(moved < np.maximum(STILL_MOVING, 1e-3 * size)) & (counts[moving] > 0)).any(axis=1)
         return moving
 
     def moving_rows(self, step: Floats, counts: Array) -> Mask:

@@ -1,20 +1,22 @@
 """Ridge and lasso, on predictors standardised by the training rows."""
 
-import warnings
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.algebra import CrossProducts, diagonal, gram
-from resample_gui.core.arrays import Floats, Mask
-from resample_gui.core.basis import Standardiser, typical
+from resample_gui.core.algebra import CrossProducts, Products, diagonal, gram
+from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.basis import Encoding, Standardiser, typical
 from resample_gui.core.batch import Batch
-from resample_gui.core.compiled import kernel
 from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
+from resample_gui.core.models.active_set import lasso_paths
 from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut
-from resample_gui.core.models.linear import gram_cost
+from resample_gui.core.models.linear import gram_cost, in_blocks
+from resample_gui.core.models.streaming import StreamedProducts, worth_streaming
+from resample_gui.core.plans import Plan
+from resample_gui.core.stopping import checkpoint
 
 
 class Penalised(Model):
@@ -29,18 +31,33 @@ class Penalised(Model):
         scaler, mean = Standardiser(train), train.y.mean()
         fitting.remark("undetermined", scaler.undetermined())
         x, y = scaler.training, train.y - mean
-        slopes = self.from_rows(x, y) if x.shape[1] else np.zeros((len(self.penalty), 0))
+        rows, width = x.shape
+        if not width:
+            slopes = np.zeros((len(self.penalty), 0))
+        elif width <= rows:
+            slopes = self.from_moments(gram(x)[None] / rows, (y @ x)[None] / rows)[0]
+        else:
+            slopes = self.from_rows(x, y)
         return lambda test: (slopes @ scaler.matrix(test).T + mean)[:, None]
 
     def shortcut(self, design: Design) -> Shortcut | None:
         return _Moments(self, design) if design.terms() < design.rows else None
 
+    def cost(self, design: Design) -> float:
+        return super().cost(design) + 5e-10 * min(design.rows, design.terms()) ** 3
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if (width := plan.design.terms()) >= plan.design.rows:
+            return super().split_cost(plan)
+        seconds, size = gram_cost(plan, width, 2)
+        return seconds + 5e-8 * width**2, 2 * size
+
     def from_rows(self, x: Floats, y: Floats) -> Floats:
-        """Slopes (penalties, width) from standardised predictors and a centred response."""
+        """Slopes (penalties, width) from more standardised predictors than rows, and a centred response."""
         raise NotImplementedError
 
-    def from_moments(self, correlations: Floats, covariances: Floats) -> tuple[Floats, Mask]:
-        """Slopes (splits, penalties, width) from xᵀx / n and xᵀy / n, and which splits to trust."""
+    def from_moments(self, correlations: Floats, covariances: Floats) -> Floats:
+        """Slopes (splits, penalties, width) from xᵀx / n and xᵀy / n."""
         raise NotImplementedError
 
 
@@ -58,17 +75,27 @@ class Ridge(Penalised):
     def preset(cls, design: Design) -> dict[str, Any]:
         return {"penalty": _ladder(-4, 2)}
 
-    def from_rows(self, x: Floats, y: Floats) -> Floats:
-        rows, width = x.shape
-        if width <= rows:
-            return self.from_moments(gram(x)[None] / rows, (y @ x)[None] / rows)[0][0]
-        return self.from_moments((x @ x.T)[None] / rows, y[None] / rows)[0][0] @ x
+    def shortcut(self, design: Design) -> Shortcut | None:
+        return _RidgeMoments(self, design) if design.terms() < design.rows else None
 
-    def from_moments(self, correlations: Floats, covariances: Floats) -> tuple[Floats, Mask]:
-        values, vectors = np.linalg.eigh(correlations)
-        along = np.where(values > 1e-12 * values[:, -1:], np.vecmat(covariances, vectors), 0)
-        shrunk = along[:, None] / (np.maximum(values, 1e-300)[:, None] + np.array(self.penalty)[:, None])
-        return shrunk @ vectors.transpose(0, 2, 1), np.ones(len(values), bool)
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if plan.single_rows and plan.design.terms() < plan.design.rows:
+            return 6 * len(self.penalty) * gram_cost(plan, plan.design.terms(), 0)[0], 0
+        return super().split_cost(plan)
+
+    def from_rows(self, x: Floats, y: Floats) -> Floats:
+        return self.from_moments((x @ x.T)[None] / len(x), y[None] / len(x))[0] @ x
+
+    def from_moments(self, correlations: Floats, covariances: Floats) -> Floats:
+        vectors, shrinkage = _spectrum(correlations, self.penalty)
+        return (np.vecmat(covariances, vectors)[:, None] * shrinkage) @ vectors.transpose(0, 2, 1)
+
+
+def _spectrum(correlations: Floats, penalties: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Eigenvectors, and 1 / (eigenvalue + penalty) as (splits, penalties, width): 0 where the rows have no spread."""
+    values, vectors = np.linalg.eigh(correlations)
+    spread = (values > 1e-12 * values[:, -1:])[:, None]
+    return vectors, np.where(spread, 1 / (values[:, None] + np.array(penalties)[:, None]), 0)
 
 
 class Lasso(Penalised):
@@ -83,86 +110,97 @@ class Lasso(Penalised):
         highest = int(np.ceil(np.log10(design.y.std() or 1)))
         return {"penalty": _ladder(highest - (4 if design.terms() < design.rows else 3), highest)}
 
-    def cost(self, design: Design) -> float:
-        return 3 * len(self.penalty) * super().cost(design)
-
     def from_rows(self, x: Floats, y: Floats) -> Floats:
-        from sklearn.linear_model import lasso_path
+        return lasso_paths(x[None] / np.sqrt(len(x)), True, (y @ x)[None] / len(x), np.array(self.penalty))[0]
 
-        descending, positions = np.unique(-np.array(self.penalty), return_inverse=True)
-        with warnings.catch_warnings(action="ignore"):
-            path = lasso_path(np.asfortranarray(x), y, alphas=-descending, tol=1e-10, max_iter=20_000)[1]
-        return path.T[positions]
-
-    def from_moments(self, correlations: Floats, covariances: Floats) -> tuple[Floats, Mask]:
-        descending, positions = np.unique(-np.array(self.penalty), return_inverse=True)
-        path, converged = (
-            np.zeros((len(covariances), len(descending), covariances.shape[1])),
-            np.ones(len(covariances), bool),
-        )
-        _descend(np.ascontiguousarray(correlations), covariances.copy(), -descending, path, converged)
-        return path[:, positions], converged
+    def from_moments(self, correlations: Floats, covariances: Floats) -> Floats:
+        return lasso_paths(correlations, False, covariances, np.array(self.penalty))
 
 
-@kernel()
-def _descend(correlations: Floats, residuals: Floats, penalties: Floats, path: Floats, converged: Mask) -> None:
-    """Coordinate descent, each penalty starting from the last. `residuals` holds xᵀ(y − xβ) / n as it goes."""
-    width = residuals.shape[1]
-    for s in range(len(path)):
-        left, size = residuals[s], 0.0
-        for j in range(width):
-            size += left[j] * left[j]
-        for step in range(len(penalties)):
-            beta, penalty, moved, sweeps = path[s, step], penalties[step], np.inf, 0
-            for j in range(width if step else 0):
-                beta[j] = path[s, step - 1, j]
-            while moved > 1e-22 * size and sweeps < 20_000:
-                moved, sweeps = 0.0, sweeps + 1
-                for j in range(width):
-                    free = beta[j] + left[j]
-                    change = (free - penalty if free > penalty else free + penalty if free < -penalty else 0.0) - beta[
-                        j
-                    ]
-                    if change != 0:
-                        beta[j] += change
-                        moved += change * change
-                        for k in range(width):
-                            left[k] -= change * correlations[s, j, k]
-            converged[s] &= sweeps < 20_000
+class _Standardised:
+    """Each split's means, SDs and correlations, from its cross-products. A constant column has a `gain` of 0."""
+
+    def __init__(self, grams: Floats, scale: Floats) -> None:
+        moments, squares = grams / grams[:, :1, :1], scale[..., 1:-1] / grams[:, :1, 0]
+        self.means = moments[:, 0, 1:]
+        covariances = moments[:, 1:, 1:] - self.means[:, :, None] * self.means[:, None]
+        variances = diagonal(covariances)[:, :-1]
+        varied = variances > 1e-6 * squares
+        self.gain = np.where(varied, 1 / np.sqrt(variances), 0)
+        self.empty, self.trusted = squares == 0, np.asarray((varied | (squares == 0)).all(axis=1))
+        self.correlations = covariances[:, :-1, :-1] * self.gain[:, :, None] * self.gain[:, None]
+        self.covariances = covariances[:, -1, :-1] * self.gain
 
 
 class _Moments:
-    """Each split's means, SDs and correlations all come from its cross-products."""
-
     def __init__(self, model: Penalised, design: Design) -> None:
-        self.model = model
-        scaler = Standardiser(design)
-        self.undetermined = scaler.undetermined()
-        self.offset = float(typical(design.y))
-        varying = scaler.training if scaler.gain.all() else scaler.training[:, scaler.gain > 0]
-        self.products = CrossProducts(np.column_stack([np.ones(design.rows), varying, design.y - self.offset]))
+        self.model, self.offset = model, float(typical(design.y))
+        self.encoding = Encoding(design, every_level=True)
+        self.products: Products
+        if worth_streaming(design, self.encoding.width):
+            self.products = StreamedProducts(self.encoding, design, self.offset)
+        else:
+            self.products = CrossProducts(self.encoding.matrix(design, design.y - self.offset))
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        return gram_cost(self.products.matrix, tested, counted, 20)
+    def standardised(self, grams: Floats, scale: Floats, fitting: Fitting) -> _Standardised:
+        splits = _Standardised(grams, scale)
+        fitting.remark(
+            "undetermined", (self.encoding.owners[1 + at] for at in np.flatnonzero(splits.empty.any(axis=0)))
+        )
+        return splits
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        fitting.remark("undetermined", self.undetermined)
-        grams = self.products.of_training(batch)
-        moments = grams / grams[:, :1, :1]
-        means = moments[:, 0, 1:]
-        covariances = moments[:, 1:, 1:] - means[:, :, None] * means[:, None]
-        variances = diagonal(covariances)[:, :-1]
-        varied = np.asarray((variances > 1e-6).all(axis=1))
-        gain = 1 / np.sqrt(np.where(varied[:, None], variances, np.inf))
-        slopes, trusted = np.zeros((len(batch), len(self.model.penalty), 0)), varied
-        if gain.size:
-            correlations = covariances[:, :-1, :-1] * gain[:, :, None] * gain[:, None]
-            slopes, trusted = self.model.from_moments(correlations, covariances[:, -1, :-1] * gain)
-        slopes *= gain[:, None]
-        intercepts = self.offset + means[:, -1:] - np.matvec(slopes, means[:, :-1])
-        beta = np.concatenate([intercepts[..., None], slopes], axis=2).transpose(0, 2, 1)
-        shape = (len(self.model.penalty), 1)
-        predictions = self.products.predict(
-            batch, shape, lambda splits, rows: (rows[..., :-1] @ beta[splits]).transpose(2, 0, 1)
-        )
-        return predictions, trusted & varied
+        splits = self.standardised(*self.products.training(batch), fitting)
+        slopes = np.zeros((len(batch), len(self.model.penalty), 0))
+        if splits.gain.size:
+            slopes = self.model.from_moments(splits.correlations, splits.covariances) * splits.gain[:, None]
+        intercepts = self.offset + splits.means[:, -1:] - np.matvec(slopes, splits.means[:, :-1])
+        predictions = self.products.linear(batch, np.concatenate([intercepts[..., None], slopes], axis=2))
+        return predictions[:, None], splits.trusted
+
+
+class _RidgeMoments(_Moments):
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        if not batch.leaves_one_out or self.encoding.width == 1:
+            return super().predict(batch, fitting)
+        whole = self.standardised(self.products.total[None], diagonal(self.products.total), fitting)
+        predictions, trusted = self._leave_one_out(whole, batch.rows, batch.size)
+        return predictions[:, None] + (self.offset + whole.means[0, -1]), trusted & whole.trusted
+
+    def _leave_one_out(self, whole: _Standardised, rows: Ints, size: int) -> tuple[Floats, Mask]:
+        vectors, shrinkage = (each[0] for each in _spectrum(whole.correlations, self.model.penalty))
+        predictions, trusted = np.empty((len(shrinkage), len(rows))), np.ones(len(rows), bool)
+        for candidate, penalty in enumerate(self.model.penalty):
+            # A direction with no spread still feels the penalty once a row's absence has changed the SDs.
+            inverse = (
+                vectors * np.where(shrinkage[candidate] > 0, shrinkage[candidate], penalty and 1 / penalty)
+            ) @ vectors.T
+            slopes = vectors @ (shrinkage[candidate] * (whole.covariances[0] @ vectors))
+            for block, columns in in_blocks(self.products, rows):
+                centred = columns[1:] - whole.means[0, :, None]
+                x, y = centred[:-1] * whole.gain[0, :, None], centred[-1]
+                predictions[candidate, block], settled = _without_each(x, y, inverse, slopes, penalty, size)
+                trusted[block] &= settled
+        return predictions, trusted
+
+
+def _without_each(
+    x: Floats, y: Floats, inverse: Floats, slopes: Floats, penalty: float, rows: int
+) -> tuple[Floats, Mask]:
+    """Ridge's centred prediction for each of the standardised rows x (width, m) when it is left out.
+
+    Its absence takes xxᵀ / (n − 1) from the correlations, which Sherman and Morrison's formula allows for. It also
+    shrinks the SDs and so the penalty on each slope, by x² / (n − 1), which is so little that iteration soon settles.
+    """
+    pull, relief = inverse @ x / (rows - 1), np.square(x) / (rows - 1)
+    room, sound = 1 - np.einsum("pm,pm->m", x, pull), relief.max(axis=0) < 0.9
+    shifted, residuals = slopes[:, None], (slopes @ x - y) / room
+    rounding = 1e-11 * (np.abs(slopes).sum() + np.abs(residuals))
+    for _ in range(30):
+        checkpoint()
+        before, shifted = shifted, (penalty * inverse) @ (relief * (shifted + pull * residuals)) + slopes[:, None]
+        residuals = (np.einsum("pm,pm->m", x, shifted) - y) / room
+        settled = np.abs(shifted - before).max(axis=0) <= rounding
+        if (settled | ~sound).all():
+            break
+    return y + residuals * (rows / (rows - 1)), settled & sound & (room > 1e-5)

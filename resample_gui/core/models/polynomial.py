@@ -56,7 +56,13 @@ class PolynomialModel(Model):
             raise InputError(f"Degree {asked} {cause}. Use degree {highest}{' or lower' * (highest > 1)}.", "degree")
 
     def width(self, design: Design) -> int:
+        if self.keep_best and not design.factors:
+            return 1 + max(self.keep_best) * max(self.degree)
         return design.terms(max(self.degree))
+
+    def cost(self, design: Design) -> float:
+        screening = 1e-4 + 3e-9 * design.rows * len(design.predictors) if self.keep_best else 0
+        return screening + super().cost(design) * (1 + len(self.keep_best or [None])) / 2
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         if self.keep_best is None:
@@ -77,15 +83,16 @@ class PolynomialModel(Model):
         return Basis(design, Polynomials(design, max(self.degree)))
 
     def shortcut(self, design: Design) -> Shortcut | None:
+        return self.share(design) if self.shares_a_basis(design) else None
+
+    def shares_a_basis(self, design: Design) -> bool:
         # Screening is learnt anew in each split, and a basis as wide as the table is determined by no training set.
-        if self.keep_best or self.width(design) >= design.rows:
-            return None
-        return self.share(self.basis(design), design)
+        return not self.keep_best and self.width(design) < design.rows
 
     def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
         raise NotImplementedError
 
-    def share(self, basis: Basis, design: Design) -> Shortcut:
+    def share(self, design: Design) -> Shortcut:
         """The shortcut over a basis of all rows. No determined prediction depends on the basis, so nothing leaks."""
         raise NotImplementedError
 

@@ -1,19 +1,23 @@
 """Natural cubic splines, with knots at quantiles of the training rows."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Mask
-from resample_gui.core.basis import Basis, distinct_up_to
+from resample_gui.core.basis import Basis, Encoding, distinct_up_to
 from resample_gui.core.batch import Batch
+from resample_gui.core.compiled import kernel
 from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, side_by_side
+from resample_gui.core.models.base import Fitting, Model, Predict, declined, side_by_side
 from resample_gui.core.models.linear import LeastSquares
+from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.rows import stratum_edges
+from resample_gui.core.runner import across_cores, once
 from resample_gui.core.stopping import checkpoint
 
 
@@ -48,16 +52,24 @@ class Spline(Model):
         return design.terms(max(self.df))
 
     def cost(self, design: Design) -> float:
-        return 2 * len(self.df) * super().cost(design)
+        return len(self.df) * (super().cost(design) + len(design.names) * (2e-4 + 3e-8 * design.rows))
+
+    def split_cost(self, plan: Plan) -> tuple[float, float]:
+        if not plan.single_rows:
+            return super().split_cost(plan)
+        ways = (max(self.df) / 2 + 2) ** min(len(plan.design.names), 8)
+        return self.cost(plan.design) * min(1, ways / plan.design.rows), 0
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
-        ordered = np.sort(train.matrix)
-        fits = [_least_squares(train, _knots(ordered, df)[0]) for df in self.df]
-        fitting.remark("undetermined", set().union(*(fit.undetermined for fit in fits)))
-        return side_by_side([fit.fitted() for fit in fits])
+        ordered = _ordered(train)
+        return side_by_side([_fit(train, _knots(ordered, df)[0], fitting) for df in self.df])
 
     def shortcut(self, design: Design) -> "_SharedKnots":
         return _SharedKnots(self, design)
+
+
+def _ordered(design: Design) -> Floats:
+    return np.concatenate(across_cores(np.sort, design.parts(), len(design.names) * design.rows))
 
 
 def _knots(ordered: Floats, df: int, ranks_out: np.ndarray | None = None) -> Floats:
@@ -70,31 +82,66 @@ def _knots(ordered: Floats, df: int, ranks_out: np.ndarray | None = None) -> Flo
     return low + (high - low) * (remainder / df)
 
 
-def _least_squares(design: Design, knots: Floats) -> LeastSquares:
-    basis = Basis(design, _NaturalSplines(knots))
-    return LeastSquares(basis, np.array([basis.width]))
+def _least_squares(design: Design, knots: Floats) -> tuple[LeastSquares, Callable[[Design], Floats]]:
+    """The fit, and what gives its model matrix."""
+    encoding = Encoding(design, _NaturalSplines(knots))
+    streamed = LeastSquares.streamed(encoding, design, np.array([encoding.width]))
+    if streamed and streamed.whole()[1][0]:
+        return streamed, encoding.matrix
+    basis = Basis(design, encoding.expansion)
+    return LeastSquares.on(basis, np.array([basis.width])), basis.matrix
+
+
+def _fit(train: Design, knots: Floats, fitting: Fitting) -> Predict:
+    fit, matrix = _least_squares(train, knots)
+    fitting.remark("undetermined", fit.undetermined)
+    return fit.fitted(matrix)
 
 
 class _NaturalSplines:
     """For each knot but the first, the natural spline that is 1 there and 0 at the others. Tied knots count once."""
 
     def __init__(self, knots: Floats) -> None:
-        from scipy.interpolate import CubicSpline
-
         self.order = knots.shape[1] - 1
-        self.curves = [
-            CubicSpline(at, np.eye(len(at))[:, 1:], bc_type="natural") if len(at) > 1 else None
-            for at in map(np.unique, knots)
-        ]
+        self.knots = [np.unique(each) for each in knots]
+        self.bends = [_second_derivatives(at) for at in self.knots]
 
-    def fill(self, numbers: Floats, out: Floats) -> None:
-        out[:] = 0
-        for position, (x, curve) in enumerate(zip(numbers, self.curves)):
-            if curve is not None:
-                inside = np.clip(x, curve.x[0], curve.x[-1])
-                values, beyond = curve(inside), np.flatnonzero(inside != x)
-                values[beyond] += curve(inside[beyond], 1) * (x - inside)[beyond, None]
-                out[: values.shape[1], position] = values.T
+    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
+        for position, (x, at, bends) in enumerate(zip(numbers, self.knots, self.bends)):
+            out[len(at) - 1 :, position] = 0
+            if len(at) > 1:
+                _evaluate(np.ascontiguousarray(x), at, bends, out, position)
+
+
+def _second_derivatives(knots: Floats) -> Floats:
+    """(knots, curves): of each curve at each knot, with the knots' range as the unit. Both ends are straight."""
+    bends = np.zeros((len(knots), len(knots)))
+    if len(knots) > 2:
+        gaps = np.diff(knots) / (knots[-1] - knots[0])
+        kinks = np.diff(np.diff(np.eye(len(knots)), axis=0) / gaps[:, None], axis=0)
+        system = np.diag(2 * (gaps[:-1] + gaps[1:])) + np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)
+        bends[1:-1] = np.linalg.solve(system, 6 * kinks)
+    return bends[:, 1:].copy()
+
+
+@kernel()
+def _evaluate(x: Floats, knots: Floats, bends: Floats, out: Floats, position: int) -> None:
+    for i in range(len(x)):
+        left = 0
+        for inner in range(1, len(knots) - 1):
+            left += x[i] >= knots[inner]
+        gap = knots[left + 1] - knots[left]
+        along, weight = (x[i] - knots[left]) / gap, (gap / (knots[-1] - knots[0])) ** 2 / 6
+        # Beyond the end knots the cubes give way to their tangents.
+        inside = 0.0 if along < 0 else 1.0 if along > 1 else along
+        back, beyond = 1 - inside, along - inside
+        of_left = weight * (back * back * back - back - beyond * (3 * back * back - 1))
+        of_right = weight * (inside * inside * inside - inside + beyond * (3 * inside * inside - 1))
+        for curve in range(bends.shape[1]):
+            out[curve, position, i] = of_left * bends[left, curve] + of_right * bends[left + 1, curve]
+        out[left, position, i] += along
+        if left:
+            out[left - 1, position, i] += 1 - along
 
 
 class _SharedKnots:
@@ -102,17 +149,15 @@ class _SharedKnots:
 
     def __init__(self, model: Spline, design: Design) -> None:
         self.model, self.design = model, design
-        self.ordered = np.sort(design.matrix)
 
-    def cost(self, tested: float, one_out: bool, counted: bool) -> tuple[float, float]:
-        share = min(1, (max(self.model.df) / 2 + 2) ** min(len(self.ordered), 8) / self.design.rows) if one_out else 1
-        return self.model.cost(self.design) * (share if share > 0.2 else 0.1 / self.design.rows), 0
+    @once
+    def ordered(self) -> Floats:
+        return _ordered(self.design)
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        predictions = np.empty((len(self.model.df), 1, len(batch.rows)))
-        trusted = np.full(len(batch), batch.leaves_one_out)
         if not batch.leaves_one_out:
-            return predictions, trusted
+            return declined(batch, self.model.count, 0)
+        predictions, trusted = np.empty((self.model.count, 1, len(batch))), np.ones(len(batch), bool)
         left_out = self.design.take(batch.rows).matrix
         ranks = np.array([np.searchsorted(ordered, x) for ordered, x in zip(self.ordered, left_out)]).T
         for candidate, df in enumerate(self.model.df):
@@ -122,7 +167,7 @@ class _SharedKnots:
             for alike in np.split(order, edges[1:-1]):
                 checkpoint()
                 some = Batch(batch.size, batch.rows[alike], np.arange(len(alike) + 1))
-                values, sound = _least_squares(self.design, knots[alike[0]]).predict(some, fitting)
+                values, sound = _least_squares(self.design, knots[alike[0]])[0].predict(some, fitting)
                 predictions[candidate, 0, alike] = values[0, 0]
                 trusted[alike] &= sound
         return predictions, trusted

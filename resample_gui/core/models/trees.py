@@ -1,27 +1,52 @@
 """Models from scikit-learn: its tree, forest and boosting, and any estimator that a program passes in."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Array, Floats
-from resample_gui.core.basis import Encoding
+from resample_gui.core.basis import Encoding, typical
 from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Model, Predict, among_all_classes, seen_classes, side_by_side
 from resample_gui.core.problems import InputError
 from resample_gui.core.stopping import checkpoint
+from resample_gui.core.table import Kind
 
 Depths = Sweep[Annotated[int, Field(ge=1, le=100)]]
 Sizes = Sweep[Annotated[int, Field(ge=1, le=10_000)]]
 _DEPTH = "The most questions asked on the way to a prediction."
 
 
+class _Moved:
+    """Each predictor less a centre, times a unit, within what 32 bits can hold."""
+
+    order = 1
+
+    def __init__(self, train: Design) -> None:
+        self.centre, self.unit = np.reshape([_placing(values) for values in train.numbers], (-1, 2)).T[..., None]
+
+    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
+        np.clip((np.asarray(numbers) - self.centre) * self.unit, -1e30, 1e30, out=out[0])
+
+
+def _placing(values: Floats) -> tuple[float, float]:
+    """A centre and a unit that no outlier sways. The unit is a power of two, so that scaling rounds nothing.
+
+    Trees round to 32 bits and take values within 1e-7 for equal, which would merge time stamps, or tiny amounts.
+    """
+    centre = float(typical(values))
+    distances = np.abs(values - centre)
+    usual = typical(distances[distances > 0]) if distances.any() else 1
+    return centre, float(np.ldexp(1.0, min(10 - int(np.frexp(usual)[1]), 1000)))
+
+
 class _Unchanged:
     order = 1
 
-    def fill(self, numbers: Floats, out: Floats) -> None:
+    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
         out[0] = numbers
 
 
@@ -29,10 +54,13 @@ class _Inputs:
     """The matrix that an estimator is given, and its answers in our shape."""
 
     def __init__(self, train: Design, fitting: Fitting, rescale: bool = True) -> None:
-        # Trees round to 32 bits, which would merge large values that differ little, such as time stamps.
-        self.encoding = Encoding(train, None if rescale else _Unchanged(), every_level=True)
+        self.encoding = Encoding(train, _Moved(train) if rescale else _Unchanged(), every_level=True)
         self.x, self.classes = self.matrix(train), train.classes
-        self.seen, self.y = seen_classes(train) if train.classes else (np.zeros(0, int), train.y)
+        if train.classes:
+            self.seen, self.y = seen_classes(train)
+        else:
+            self.centre, self.unit = _placing(train.y) if rescale else (0.0, 1.0)
+            self.y = np.clip((train.y - self.centre) * self.unit, -1e150, 1e150)
         self.seed = fitting.draws.of("estimator").key % 2**31
 
     def matrix(self, design: Design) -> Floats:
@@ -47,7 +75,9 @@ class _Inputs:
         return (estimator.predict(x) == np.arange(len(self.seen))[:, None]).astype(float)
 
     def widened(self, answers: list[Floats]) -> Floats:
-        return among_all_classes(np.array(answers), self.seen, self.classes) if self.classes else np.array(answers)
+        if self.classes:
+            return among_all_classes(np.array(answers, float), self.seen, self.classes)
+        return np.array(answers, float) / self.unit + self.centre
 
     def fit(self, estimator: Any) -> Predict:
         checkpoint()
@@ -172,7 +202,19 @@ class Estimator(Model):
 
     @property
     def name(self) -> str:
-        return type(self.estimator).__name__
+        settings = " ".join(repr(self.estimator).split()).removesuffix("()")
+        return (
+            settings if hasattr(self.estimator, "get_params") and len(settings) <= 60 else type(self.estimator).__name__
+        )
+
+    @property
+    def predicts(self) -> tuple[Kind, ...]:
+        if hasattr(self.estimator, "predict_proba"):
+            return ("category",)
+        role = None
+        with suppress(AttributeError):
+            role = self.estimator.__sklearn_tags__().estimator_type
+        return ("category",) if role == "classifier" else ("number",) if role == "regressor" else self.suits
 
     def check(self, design: Design, training_rows: int) -> None:
         if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
