@@ -9,7 +9,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.draws import Draws
 from resample_gui.core.intervals import ROUNDING
-from resample_gui.core.runner import Runner, batch_size, ranges
+from resample_gui.core.runner import Runner, ranges
 from resample_gui.core.statistics.estimator import Estimator, Stacked, Within
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.units import Units
@@ -42,7 +42,7 @@ class LeavingOut:
     def parts(self, run: Runner) -> Iterator[Floats]:
         if self.shortcut is not None:
             return iter([self.shortcut])
-        each = batch_size(self.seconds_each, self.estimator.rows * (1 + self.estimator.size))
+        each = self.estimator.batch(self.seconds_each, self.estimator.rows * (1 + self.estimator.size))
         return run(self._refit, ranges(0, len(self.units), each))
 
     def _refit(self, left_out: range) -> Floats:
@@ -80,16 +80,18 @@ class LeavingOut:
         """For each statistic, how it changes without each unit, and how much of that may be rounding."""
         for column, original in zip(values.T, self.estimator.original):
             checkpoint()
-            yield np.where(self._weights > 0, column - original, 0), ROUNDING * abs(original)
+            changes = column - original
+            changes[self.units.edges[:-1][np.diff(self.units.edges) == 1]] = 0
+            yield changes, ROUNDING * abs(original)
 
     def _pulls(self, values: Floats) -> Iterator[tuple[Floats, float]]:
         """For each statistic, every unit's pull on it as a share of the largest, and that largest."""
         for changes, rounding in self._changes(values):
             pulls = self.units.centred(changes)
-            largest = float(np.abs(pulls).max())
+            largest = float(np.maximum(pulls.max(), -pulls.min()))
             # Values that agree but for rounding would otherwise give any acceleration at all.
-            negligible = largest <= rounding + 1e-10 * np.abs(changes).max()
-            yield (np.zeros_like(pulls), 0.0) if negligible else (pulls / -largest, largest)
+            negligible = largest <= rounding + 1e-10 * max(changes.max(), -changes.min())
+            yield (np.zeros_like(pulls), 0.0) if negligible else (np.divide(pulls, -largest, out=pulls), largest)
 
     def standard_errors(self, values: Floats) -> Floats:
         return np.array([largest * np.sqrt(np.square(pulls) @ self._weights) for pulls, largest in self._pulls(values)])

@@ -7,8 +7,9 @@ import numpy as np
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.compiled import kernel
 from resample_gui.core.draws import Draws
-from resample_gui.core.runner import batch_size, ranges
+from resample_gui.core.runner import ranges
 from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.statistics.expanding import positions
 from resample_gui.core.statistics.regression import LinearCoefficients
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.units import Units
@@ -33,13 +34,30 @@ class Sampler:
 
     def cost(self, studentized: bool) -> tuple[float, float]:
         """Rough seconds and bytes for one resample."""
-        estimator, names = self.estimator, len(self.estimator.names)
-        seconds, size = 1e-7 * names + estimator.rows * (5e-10 + estimator.seconds), estimator.rows * estimator.size
+        estimator, rows, names = self.estimator, self.estimator.rows, len(self.estimator.names)
+        seconds, size = self._drawing_cost()
+        seconds, size = seconds + 1e-7 * names + rows * estimator.seconds, size + rows * estimator.size + 16 * names
         if not studentized:
             return seconds, size
+        if self._sandwich:
+            return 3 * seconds, 2 * size
         if self._has_influence:
-            return 2 * seconds + 5e-9 * estimator.rows * names, size + 200 * estimator.rows * names
-        return 1e-4 + 2 * INNER_RESAMPLES * seconds, size
+            return 3 * seconds + 7e-9 * rows * names, size + 200 * rows * names
+        return 1e-4 + INNER_RESAMPLES * (seconds + 1e-9 * rows), size
+
+    def _drawing_cost(self) -> tuple[float, float]:
+        spreading = 0 if self.units.of_row is None else 5e-10 * self.estimator.rows
+        return 5e-10 * len(self.units) + 1e-8 * len(self.units.edges) + spreading, 0
+
+    def batch(self, studentized: bool) -> int:
+        """How many resamples make one task."""
+        return self.estimator.batch(*self.cost(studentized))
+
+    @property
+    def _sandwich(self) -> LinearCoefficients | None:
+        """The estimator, if its own standard errors apply: they need rows drawn singly, from one stratum."""
+        single = self.units.of_row is None and len(self.units.edges) == 2 and self._has_influence
+        return self.estimator if single and isinstance(self.estimator, LinearCoefficients) else None
 
     @property
     def _has_influence(self) -> bool:
@@ -47,40 +65,53 @@ class Sampler:
 
     def standard_errors(self, numbers: range | None) -> Floats:
         """(resamples, names): each resample's own standard error, or the original's for None."""
-        if self._has_influence:
-            counts = (
-                np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
-            )
-            return self._spread(self.estimator.influence(counts), counts[:, None, self.units.first_rows])
-        return np.array([self._inner_spread(number) for number in ([None] if numbers is None else numbers)])
+        if not self._has_influence:
+            return np.array([self._inner_spread(number) for number in ([None] if numbers is None else numbers)])
+        counts = np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
+        if linear := self._sandwich:
+            return linear.standard_errors(counts)
+        weights = counts if self.units.of_row is None else counts.take(self.units.first_rows, axis=1)
+        return self._spread(self.estimator.influence(counts), weights[:, None].astype(float))
 
-    def _spread(self, influence: Floats, weights: Counts | None) -> Floats:
+    def _spread(self, influence: Floats, weights: Floats | None) -> Floats:
         """The delta method: units are independent, so their squared influences add."""
-        squares = np.square(self.units.centred(self.units.sums(influence), weights))
-        return np.sqrt((squares if weights is None else squares * weights).sum(axis=2))
+        checkpoint()
+        pulls = self.units.centred(self.units.sums(influence), weights)
+        return np.sqrt(np.vecdot(pulls, pulls if weights is None else pulls * weights))
 
     def _inner_spread(self, number: int | None) -> Floats:
         """A bootstrap of the resample. The original, on which the whole interval's width rests, gets a longer one."""
         draws, total = self.draws.of(f"inside {number}"), INNER_RESAMPLES * (20 if number is None else 1)
-        values = []
-        for some in ranges(0, total, batch_size(*self.cost(False))):
+        places, values = None if number is None else self._places(number), []
+        for some in ranges(0, total, self.batch(False)):
             checkpoint()
-            values.append(
-                self.estimator.values(self.counts(some, draws) if number is None else self._inside(number, some, draws))
-            )
-        found = np.ma.masked_invalid(np.concatenate(values))
-        return found.std(axis=0, ddof=1).filled(np.nan)
+            counts = self.counts(some, draws) if places is None else self._inside(places, some, draws)
+            values.append(self.estimator.values(counts))
+        found = np.concatenate(values)
+        sound = np.isfinite(found)
+        moved = np.where(sound, found - np.where(sound, found, 0).sum(axis=0) / sound.sum(axis=0), 0)
+        return np.sqrt(np.square(moved).sum(axis=0) / (sound.sum(axis=0) - 1))
 
-    def _inside(self, number: int, some: range, draws: Draws) -> Counts:
-        outer = self.draws.counts(range(number, number + 1), self.units.edges)[0]
-        return self.units.to_rows(_gathered(draws.counts(some, self.units.edges), outer))
+    def _places(self, number: int) -> Ints:
+        """The unit in each place of one resample."""
+        return positions(self.draws.counts(range(number, number + 1), self.units.edges))
+
+    def _inside(self, places: Ints, some: range, draws: Draws) -> Counts:
+        return self.units.to_rows(_gathered(draws.counts(some, self.units.edges), places))
 
 
-def _gathered(inner: Counts, outer: Counts) -> Counts:
-    """Counts of a resample's places, which are in order of unit, as counts of the units themselves."""
-    drawn, counts = np.flatnonzero(outer), np.zeros((len(inner), len(outer)), np.uint8)
-    counts[:, drawn] = np.add.reduceat(inner, (np.cumsum(outer, dtype=np.int64) - outer)[drawn], axis=1, dtype=np.uint8)
+def _gathered(inner: Counts, places: Ints) -> Counts:
+    """Counts of a resample's places, as counts of the units that are in them."""
+    counts = np.zeros_like(inner)
+    _gather(inner, places, counts)
     return counts
+
+
+@kernel()
+def _gather(inner: Counts, places: Ints, counts: Counts) -> None:
+    for resample in range(len(inner)):
+        for place in range(len(places)):
+            counts[resample, np.uint64(places[place])] += inner[resample, place]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,40 +129,40 @@ class Blocks(Sampler):
         if self.stationary and self.length > 1:
             # This many runs fall short less than once in 10¹⁵ resamples, and the last then takes up the rest.
             most = min(rows, most + int(8 * np.sqrt(most)) + 30)
-            ends = np.ceil(np.log(draws.of("lengths").uniforms(numbers, most)) / np.log1p(-1 / self.length)).cumsum(
-                axis=1
-            )
+            lengths = np.log(draws.of("lengths").uniforms(numbers, most)) / np.log1p(-1 / self.length)
+            ends = np.ceil(lengths).cumsum(axis=1)
         ends[:, -1] = rows
         return draws.integers(numbers, rows, most), np.diff(np.minimum(ends, rows).astype(np.int64), axis=1, prepend=0)
 
     def counts(self, numbers: range, draws: Draws) -> Counts:
+        if self.length == 1:
+            # The same draws as the starts of the runs, counted faster.
+            return draws.counts(numbers, np.array([0, self.estimator.rows]))
         counts = np.zeros((len(numbers), self.estimator.rows), np.uint8)
         _cover(*self._runs(numbers, draws), counts)
         return counts
 
-    def _sequence(self, number: int) -> Ints:
+    def _places(self, number: int) -> Ints:
         (starts,), (lengths,) = self._runs(range(number, number + 1), self.draws)
         rows = self.estimator.rows
         return (np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(rows)) % rows
 
     def replicates(self, numbers: range) -> Floats:
         if self.estimator.ordered:
-            return np.array([self.estimator.in_sequence(self._sequence(number)) for number in numbers])
+            return np.array([self.estimator.in_sequence(self._places(number)) for number in numbers])
         return super().replicates(numbers)
 
-    def cost(self, studentized: bool) -> tuple[float, float]:
-        seconds, size = super().cost(studentized)
-        runs = self.estimator.rows / self.length + 40
-        return seconds + 2e-8 * runs * (INNER_RESAMPLES if studentized else 1), size + 100 * runs
+    def _drawing_cost(self) -> tuple[float, float]:
+        rows = self.estimator.rows
+        runs = 0 if self.length == 1 else rows / self.length + 40 * self.stationary
+        return 3e-10 * rows + (2e-8 if self.stationary else 1e-8) * runs, 100 * runs
 
     @property
     def _has_influence(self) -> bool:
         return False
 
-    def _inside(self, number: int, some: range, draws: Draws) -> Counts:
-        sequence = self._sequence(number)
-        outer = np.bincount(sequence, minlength=len(sequence)).astype(np.uint8)
-        return _gathered(self.counts(some, draws).take(np.argsort(sequence), axis=1), outer)
+    def _inside(self, places: Ints, some: range, draws: Draws) -> Counts:
+        return _gathered(self.counts(some, draws), places)
 
 
 @kernel()
@@ -161,10 +192,11 @@ class NewErrors(Sampler):
     def replicates(self, numbers: range) -> Floats:
         return self.estimator.with_errors(self._errors(numbers))
 
-    def cost(self, studentized: bool) -> tuple[float, float]:
-        seconds, size = super().cost(studentized)
-        return seconds, size + 40 * self.estimator.rows
+    def _drawing_cost(self) -> tuple[float, float]:
+        return (1e-9 if self.wild else 2.5e-9) * self.estimator.rows, 16 * self.estimator.rows
 
     def standard_errors(self, numbers: range | None) -> Floats:
         errors = self.estimator.residuals[None] if numbers is None else self._errors(numbers)
+        if self._sandwich:
+            return self.estimator.standard_errors_with_errors(errors)
         return self._spread(self.estimator.influence_with_errors(errors), None)

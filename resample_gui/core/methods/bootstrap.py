@@ -16,7 +16,7 @@ from resample_gui.core.methods.base import Forecast, Setting
 from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.problems import Fix, InputError, Problem, note, quoted, warning
 from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.runner import batch_size, ranges
+from resample_gui.core.runner import ranges
 from resample_gui.core.sample import Sample
 from resample_gui.core.samplers import Blocks, Sampler
 from resample_gui.core.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
@@ -79,7 +79,7 @@ class Bootstrap(Estimation):
             jackknives.clear()
         if studentized and result.own_errors is None:
             result = replace(result, own_errors=sampler.standard_errors(None)[0])
-        work, each = partial(_replicate, sampler, studentized), batch_size(seconds, size)
+        work, each = partial(_replicate, sampler, studentized), sampler.batch(studentized)
         while True:
             for piece in setting.run(work, ranges(result.done, result.total, each)):
                 result = replace(result, pieces=(*result.pieces, piece), done=result.done + piece.shape[1])

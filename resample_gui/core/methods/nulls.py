@@ -79,8 +79,9 @@ def of_two_groups(statistic: TwoGroups, rows: Rows) -> Null:
     arrangements = rearranging(labels, labels, rows, f'the labels in "{statistic.by}"')
     checkpoint()
     # Moving one group by the data's rounding shows what that comes to in the statistic's own units.
-    before, after = (statistic.compare(each, sides).original[0] for each in (x, x + _rounding(x) * labels))
-    seconds, name = len(x) * (1.5e-9 + 2 * estimator.seconds), statistic.name(what, *names)
+    before = _Doubled(estimator)(labels[None])[0]
+    after = statistic.compare(x + _rounding(x) * labels, sides).original[0]
+    seconds, name = len(x) * (2e-9 + 2 * estimator.seconds), statistic.name(what, *names)
     return Null(name, arrangements, _Doubled(estimator), labels, seconds, np.nan_to_num(abs(after - before), posinf=0))
 
 
@@ -91,7 +92,7 @@ def of_pairs(statistic: PairedDifference, rows: Rows) -> Null:
         )
     x, y = statistic.pair(rows.table)
     estimator, kept = centre_of(statistic.of, np.concatenate([x - y, y - x])), np.ones(len(x), np.uint8)
-    seconds = len(x) * (2e-10 + 2 * estimator.seconds)
+    seconds = len(x) * (1e-9 + 2 * estimator.seconds)
     return Null(statistic.name, sign_flips(rows), _Doubled(estimator), kept, seconds, _rounding(x) + _rounding(y))
 
 
@@ -132,7 +133,7 @@ def of_correlation(statistic: Correlation, rows: Rows) -> Null:
     correlations = (
         _Reranked(x, Ranking(y).level) if ranked and among_groups and np.isfinite(y[0]) else _Correlations(x, y)
     )
-    return Null(statistic.name, arrangements, correlations, order, 3e-9 * size, x_rounding + y_rounding)
+    return Null(statistic.name, arrangements, correlations, order, 5e-9 * size, x_rounding + y_rounding)
 
 
 def _standardised(x: Floats) -> tuple[Floats, float]:
@@ -172,5 +173,5 @@ def of_model(statistic: ModelScore, study: Study) -> Null:
     candidates = first.contest.candidates
     whose = candidates[0].name if len(candidates) == 1 else f"the best of {len(candidates)} models"
     arrangements = rearranging(order, study.design.y, study.rows, f'"{statistic.response}"')
-    seconds = first.seconds + 1e-3 * len(statistic.models)
+    seconds = first.seconds + 6e-4 * len(statistic.models) + 5e-8 * len(order)
     return _OfModel(f"{study.metric.label} of {whose}", arrangements, scores, order, seconds)

@@ -58,9 +58,8 @@ class PermutationTest(DataMethod):
         if result.complete:
             yield result
         work = partial(_rearrange, null, None if result.exact else setting.draws.of("permutations"))
-        for piece in setting.run(
-            work, ranges(result.done, result.total, batch_size(null.seconds + 1e-7, 30 * len(null.original)))
-        ):
+        each = batch_size(null.seconds + 1e-7, 30 * len(null.original))
+        for piece in setting.run(work, ranges(result.done, result.total, each)):
             yield (result := replace(result, pieces=(*result.pieces, piece), done=result.done + len(piece)))
 
     def _begin(self, setting: Setting) -> "PermutationResult":

@@ -9,6 +9,8 @@ import numpy as np
 
 from resample_gui.core.arrays import Array, Counts, Floats, Ints, Mask
 from resample_gui.core.problems import Problem
+from resample_gui.core.runner import batch_size
+from resample_gui.core.stopping import checkpoint
 
 
 class Estimator:
@@ -22,6 +24,8 @@ class Estimator:
     seconds = 2e-10
     # More than a count's one byte, because a batch that stays in the processor's cache runs a third faster.
     size = 4.0
+    # How many resamples it takes at once to repay work that they share.
+    together = 1
     # Whether a small change in the rows makes a small change in the value. Only then is there `influence`.
     smooth = False
     # Whether it rests on a few single rows, as a median does.
@@ -62,6 +66,10 @@ class Estimator:
         """Why one of the values fails, with the way out."""
         return self.failure
 
+    def batch(self, seconds: float, size: float) -> int:
+        """How many resamples make one task, if each takes these seconds and bytes. Only memory limits `together`."""
+        return max(batch_size(seconds, size), min(self.together, batch_size(1e-12, size / 2)))
+
     def named(self, *names: str) -> Self:
         self.names = names
         return self
@@ -72,13 +80,18 @@ class _Composite(Estimator):
         self.parts, self.rows = parts, rows
         self.seconds, self.size = sum(part.seconds for part in parts), max(part.size for part in parts) + 1
         self.smooth, self.ordered = all(part.smooth for part in parts), any(part.ordered for part in parts)
-        self.jumps = any(part.jumps for part in parts)
+        self.jumps, self.together = any(part.jumps for part in parts), max(part.together for part in parts)
         self.problems = [problem for part in parts for problem in part.problems]
         self.failure = next((part.failure for part in parts if part.failure != self.failure), self.failure)
 
     def _each_leaving_out(self, groups: Ints | None, count: int) -> list[Floats] | None:
-        found = [values for part in self.parts if (values := part.leaving_out(groups, count)) is not None]
-        return found if len(found) == len(self.parts) else None
+        found = []
+        for part in self.parts:
+            checkpoint()
+            if (values := part.leaving_out(groups, count)) is None:
+                return None
+            found.append(values)
+        return found
 
     def pooled(self, groups: Ints, count: int) -> Estimator | None:
         whole = copy(self)
@@ -108,16 +121,15 @@ class Combined(_Composite):
     def influence(self, counts: Counts) -> Floats:
         values, total = [part.values(counts) for part in self.parts], np.zeros(())
         for position, part in enumerate(self.parts):
+            checkpoint()
             inner = part.influence(counts)
             # The chain rule, with the slope from a step that is small beside the part's own standard error.
             step = 1e-4 * np.sqrt(np.vecdot(inner, inner)) + 1e-11 * np.abs(values[position]) + 1e-300
             up, down = (
                 [*values[:position], values[position] + each, *values[position + 1 :]] for each in (step, -step)
             )
-            total = (
-                total
-                + ((self.function(*up) - self.function(*down)) / (up[position] - down[position]))[..., None] * inner
-            )
+            inner *= ((self.function(*up) - self.function(*down)) / (up[position] - down[position]))[..., None]
+            total = np.add(inner, total, out=inner)
         return total
 
 
@@ -139,7 +151,15 @@ class Stacked(_Composite):
 
     def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
         parts = self._each_leaving_out(groups, count)
-        return None if parts is None else np.concatenate(parts, axis=1)
+        if parts is None:
+            return None
+        values, filled = np.empty((count, len(self.names)), order="F"), 0
+        while parts:
+            checkpoint()
+            part = parts.pop(0)
+            values[:, filled : filled + part.shape[1]] = part
+            filled += part.shape[1]
+        return values
 
     def influence(self, counts: Counts) -> Floats:
         return np.concatenate([part.influence(counts) for part in self.parts], axis=1)

@@ -13,6 +13,7 @@ from resample_gui.core.problems import InputError, counted
 from resample_gui.core.rows import Use, numbers_of
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.estimator import Combined, Estimator
+from resample_gui.core.statistics.expanding import positions
 from resample_gui.core.statistics.moments import Moment, features, from_sums
 from resample_gui.core.statistics.parser import SUMMARIES, Call, Node, parse, spelt
 from resample_gui.core.statistics.ranks import Quantile, interpolate
@@ -135,26 +136,33 @@ class _OfSummaries(Estimator):
     ) -> None:
         self.name, self.arguments, self.q = name, arguments, q
         self.columns, self.inner, self.rows = columns, inner, rows
-        self.seconds, self.size = (3e-9 if q is None else 2e-8) + sum(part.seconds for part in inner.values()), 200
+        self.seconds, self.size = (3e-9 if q is None else 6e-9) + sum(part.seconds for part in inner.values()), 200
         self.jumps = q is not None or any(part.jumps for part in inner.values())
 
     def values(self, counts: Counts) -> Floats:
         leaves = self.columns | {node: estimator.values(counts) for node, estimator in self.inner.items()}
-        values = [np.where(counts, _evaluate(argument, leaves), 0) for argument in self.arguments]
+        values = [np.broadcast_to(_evaluate(argument, leaves), counts.shape) for argument in self.arguments]
+        if self.q is not None:
+            return _quantiles(values[0], counts, self.q)[:, None]
+        # A value that is not finite matters only where its row was drawn.
+        values = [x if np.isfinite(x).all() else np.where(counts, x, 0) for x in values]
         weights = counts.astype(float)
         rows = weights.sum(axis=1)
-        if self.q is not None:
-            return _quantiles(values[0], counts, self.q * (rows - 1))
         if self.name != "mean":
             values = [x - (np.vecdot(weights, x) / rows)[:, None] for x in values]
         sums = np.array([np.vecdot(weights, each) for each in features(self.name, *values)])
         return from_sums(self.name, rows, sums)[:, None]
 
 
-def _quantiles(x: Floats, counts: Counts, positions: Floats) -> Floats:
-    order = np.argsort(x, axis=1)
-    passed = np.cumsum(np.take_along_axis(counts, order, 1), axis=1, dtype=np.int32)
-    lower, share = np.divmod(positions[:, None], 1)
-    places = ((passed > rank).argmax(axis=1, keepdims=True) for rank in (lower, lower + (share > 0)))
-    low, high = (np.take_along_axis(x, np.take_along_axis(order, place, 1), 1) for place in places)
-    return np.where(np.isnan(x).any(axis=1, keepdims=True), np.nan, interpolate(low, high, share))
+def _quantiles(x: Floats, counts: Counts, q: float) -> Floats:
+    """Resamples of one size are stacked, and only partitioned."""
+    sizes, found = counts.sum(axis=1, dtype=np.uint32), np.full(len(x), np.nan)
+    for size in np.unique(sizes[sizes > 0]).tolist():
+        alike = slice(None) if (sizes == size).all() else sizes == size
+        drawn = x[alike].take(positions(counts[alike])).reshape(-1, size)
+        lower, share = divmod(q * (size - 1), 1)
+        drawn.partition(int(lower))
+        # NaN sorts last, so one anywhere in a resample reaches this minimum.
+        high = drawn[:, int(lower) + (share > 0) :].min(axis=1)
+        found[alike] = interpolate(drawn[:, int(lower)], high, share)
+    return found

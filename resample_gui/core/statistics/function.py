@@ -13,6 +13,7 @@ from resample_gui.core.problems import InputError, counted
 from resample_gui.core.rows import Use
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.statistics.expanding import positions
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Table
 
@@ -38,7 +39,7 @@ class Function(Statistic):
 
 
 class _Called(Estimator):
-    ordered, size = True, 1.0
+    ordered, size = True, 40.0
     failure = "the function gave no finite value, or raised an arithmetic or value error"
 
     def __init__(self, function: Callable[..., Any], arrays: list[np.ndarray], name: str) -> None:
@@ -47,7 +48,7 @@ class _Called(Estimator):
         self._try()
         started = time.perf_counter()
         count = len(self._try())
-        self.seconds = 5e-9 + (time.perf_counter() - started) / self.rows
+        self.seconds = 2e-9 + (2e-6 + time.perf_counter() - started) / self.rows
         self.names = [name] if count == 1 else [f"{name}[{position}]" for position in range(count)]
 
     def _try(self) -> Floats:
@@ -80,5 +81,5 @@ class _Called(Estimator):
         return values
 
     def values(self, counts: Counts) -> Floats:
-        rows = np.arange(self.rows)
-        return np.array([self.in_sequence(rows.repeat(each)) for each in counts])
+        drawn = np.split(positions(counts), np.cumsum(counts.sum(axis=1, dtype=np.uint32), dtype=np.intp)[:-1])
+        return np.array([self.in_sequence(rows - number * self.rows) for number, rows in enumerate(drawn)])

@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import totals
+from resample_gui.core.algebra import row_blocks, totals
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.basis import typical
 from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.stopping import checkpoint
 
 MomentName = Literal["count", "mean", "var", "sd", "cov", "cor"]
 NO_CORRELATION = "a column was constant in the resample, so it had no correlation. More varied rows would help"
@@ -45,6 +46,7 @@ class Moment(Estimator):
     smooth = True
 
     def __init__(self, name: MomentName, *columns: Floats) -> None:
+        checkpoint()
         self.name, self.rows = name, len(columns[0])
         centres = [float(typical(column)) for column in columns]
         self.offset = centres[0] if name == "mean" else 0.0
@@ -71,11 +73,13 @@ class Moment(Estimator):
 
     def leaving_out(self, groups: Ints | None, count: int) -> Floats:
         own = (self if groups is None else self.pooled(groups, count)).features
-        others = own.sum(axis=1, keepdims=True) - own
+        total, values = own.sum(axis=1, keepdims=True), np.empty((count, 1))
+        for block in row_blocks(count, 2):
+            values[block] = self._value(total - own[:, block])
         # Subtracting an outlier from a sum leaves only rounding, so those few are added afresh.
-        for unit in {int(np.abs(each).argmax()) for each in own[1:]}:
-            others[:, unit] = own[:, :unit].sum(axis=1) + own[:, unit + 1 :].sum(axis=1)
-        return self._value(others)
+        for unit in {*own[1:].argmax(axis=1), *own[1:].argmin(axis=1)}:
+            values[unit] = self._value((own[:, :unit].sum(axis=1) + own[:, unit + 1 :].sum(axis=1))[:, None])
+        return values
 
     def influence(self, counts: Counts) -> Floats:
         return (self._slopes(totals(counts, self.features).T[..., None]) @ self.features)[:, None]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from resample_gui.core.algebra import diagonal, solve, whiteners
+from resample_gui.core.algebra import diagonal, row_blocks, solve, whiteners
 from resample_gui.core.arrays import Array, Counts, Floats, Ints, Mask
 from resample_gui.core.basis import Basis
 from resample_gui.core.batch import Batch
@@ -40,7 +40,8 @@ class LinearCoefficients(_Regression):
         super().__init__(basis, design, readings)
         self.y = basis.products.matrix[:, -1]
         self.offsets = readings[:, 0] / (1 if basis.mixing is None else basis.mixing[0, 0]) * basis.offset
-        self.seconds, self.size = 3e-10 + 2e-11 * basis.width**2, 1 + 32 * basis.width**2 / self.rows
+        self.seconds, self.size = 8e-10 + 2e-11 * basis.width**2, 1 + 32 * basis.width**2 / self.rows
+        self.together = 4 * basis.width if basis.width < 48 else 1
         self.whitener = whiteners(basis.products.total[None, :-1, :-1], self.scale)[0][0]
         self.beta = self._least_squares(self.y[None])[0]
         self.beta += self._least_squares((self.y - self.x @ self.beta)[None])[0]
@@ -80,34 +81,57 @@ class LinearCoefficients(_Regression):
         """(resamples, names) when the responses are the fitted values plus these errors (resamples, rows)."""
         return self._read(self.beta + self._least_squares(errors))
 
-    def influence_with_errors(self, errors: Floats) -> Floats:
-        residuals = errors - self._least_squares(errors) @ self.x.T
-        return (self.readings @ self.whitener.T @ self.whitener @ self.x.T) * residuals[:, None]
+    def _fits_with_errors(self, errors: Floats) -> tuple[Floats, Floats]:
+        """How each reading moves with the gradient, and the residuals (resamples, rows)."""
+        return self.readings @ self.whitener.T @ self.whitener, errors - self._least_squares(errors) @ self.x.T
 
-    def influence(self, counts: Counts) -> Floats:
+    def _fits(self, counts: Counts) -> tuple[Floats, Floats]:
+        """The same for each resample, but with its coefficients in place of the residuals."""
         grams = self.basis.products.weighted(counts)
         factors = whiteners(grams[:, :-1, :-1], self.scale)[0]
-        residuals = self.y - solve(factors, grams[:, -1, :-1]) @ self.x.T
-        return (self.readings @ factors.transpose(0, 2, 1) @ factors @ self.x.T) * residuals[:, None]
+        return self.readings @ factors.transpose(0, 2, 1) @ factors, solve(factors, grams[:, -1, :-1])
+
+    def influence_with_errors(self, errors: Floats) -> Floats:
+        slopes, residuals = self._fits_with_errors(errors)
+        return (slopes @ self.x.T) * residuals[:, None]
+
+    def influence(self, counts: Counts) -> Floats:
+        slopes, beta = self._fits(counts)
+        return (slopes @ self.x.T) * (self.y - beta @ self.x.T)[:, None]
+
+    def standard_errors_with_errors(self, errors: Floats) -> Floats:
+        slopes, residuals = self._fits_with_errors(errors)
+        return _sandwich(slopes, self.basis.products.weighted(np.square(residuals, out=residuals)))
+
+    def standard_errors(self, counts: Counts) -> Floats:
+        """For independent rows. Far faster than adding up their influences."""
+        (slopes, beta), products = self._fits(counts), self.basis.products
+        filling = np.zeros((len(counts), products.width, products.width))
+        for block in row_blocks(self.rows, max(len(counts), products.width)):
+            filling += products.of_block(np.square(self.y[block] - beta @ self.x[block].T) * counts[:, block], block)
+        return _sandwich(slopes, filling)
 
     def leaving_out(self, groups: Ints | None, count: int) -> Floats:
-        if groups is None:
-            whitened = self.x @ self.whitener.T
-            room = 1 - np.vecdot(whitened, whitened)
-            whitened *= (self.residuals / room)[:, None]
-            values, trusted = self.original - whitened @ (self.whitener @ self.readings.T), room > 1e-6
-        else:
-            values, trusted = self._without_groups(groups, count)
+        values, trusted = self._without_rows() if groups is None else self._without_groups(groups, count)
         for unit in np.flatnonzero(~trusted):
             checkpoint()
             values[unit] = self.values(((np.arange(count) if groups is None else groups) != unit).view(np.uint8)[None])
         return values
 
+    def _without_rows(self) -> tuple[Floats, Mask]:
+        values, trusted = np.empty((len(self.readings), self.rows)), np.empty(self.rows, bool)
+        slopes, original = self.readings @ self.whitener.T, self.original[:, None]
+        for block in row_blocks(self.rows, min(self.basis.width, 32)):
+            checkpoint()
+            whitened = self.whitener @ self.x[block].T
+            room = 1 - np.einsum("pn,pn->n", whitened, whitened)
+            values[:, block] = original - slopes @ whitened * (self.residuals[block] / room)
+            trusted[block] = room > 1e-6
+        return values.T, trusted
+
     def _without_groups(self, groups: Ints, count: int) -> tuple[Floats, Mask]:
-        order, edges = (
-            stable_order(groups, count),
-            np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=count))]),
-        )
+        order, sizes = stable_order(groups, count), np.bincount(groups, minlength=count)
+        edges = np.concatenate([[0], np.cumsum(sizes)])
         parts = []
         for some in ranges(0, count, batch_size(1e-6, 32 * self.basis.width**2)):
             checkpoint()
@@ -115,6 +139,11 @@ class LinearCoefficients(_Regression):
             batch = Batch(self.rows, order[starts[0] : starts[-1]], starts - starts[0])
             parts.append(self._from_grams(self.basis.products.of_training(batch)))
         return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+
+
+def _sandwich(slopes: Floats, filling: Floats) -> Floats:
+    """White's standard errors (HC0), from the cross-products weighted by squared residuals."""
+    return np.sqrt(np.maximum(np.vecdot(slopes @ filling[:, :-1, :-1], slopes), 0))
 
 
 class LogisticCoefficients(_Regression):
@@ -130,7 +159,8 @@ class LogisticCoefficients(_Regression):
         self.likelihood = Likelihood(self.x, design.y, design.classes)
         self.whole = self.likelihood.from_zero(np.ones((1, self.rows), np.uint8))
         size = self.whole.coefficients.size
-        self.seconds, self.size = 3e-9 * (design.classes - 1) ** 2 + 4e-11 * size**2, 3 + 40 * size**2 / self.rows
+        self.seconds = 1.2e-8 * (design.classes - 1) ** 2 + 8e-11 * size**2
+        self.size, self.together = 3 + 40 * size**2 / self.rows, min(4 * basis.width, 32)
 
     @property
     def log_odds(self) -> list[bool]:

@@ -17,7 +17,7 @@ def data(rows=90):
         "site": np.arange(rows) % 15,
         "y": 100 + score * x,
         "won": np.where(score > 0, "yes", "no"),
-        "grade": np.array(list("pqr"))[np.digitize(score, [-1, 1])],
+        "grade": np.array(list("pqr"))[np.digitize(score, np.quantile(score, [1 / 3, 2 / 3]))],
     }
 
 
@@ -119,6 +119,16 @@ def test_exactly_the_resamples_that_separate_the_classes_fail():
     sides = [(x[each & (y == 0)], x[each & (y == 1)]) for each in drawn]
     overlap = [len(a) and len(b) and a.max() > b.min() and b.max() > a.min() for a, b in sides]
     assert np.isfinite(result.replicates[:, 1]).tolist() == list(map(bool, overlap))
+
+
+def test_a_level_with_one_class_fails_only_its_own_coefficient():
+    d = data()
+    d["won"][d["arm"] == "c"] = "yes"
+    estimates = [entry.estimate for entry in bootstrap(d, statistic("won", 1), resamples=5).entries]
+    others = d["arm"] != "c"
+    expected = sm.Logit(d["won"][others] == "yes", matrix(d, 1)[others][:, [0, 1, 2, 4]]).fit(disp=False).params
+    assert estimates.pop(3) is None
+    assert estimates == pytest.approx(expected, rel=1e-6)
 
 
 def test_separated_data_have_no_estimate():

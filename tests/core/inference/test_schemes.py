@@ -72,12 +72,13 @@ def test_blocks_follow_the_time_column_and_not_the_file():
     assert said(first, "stationary blocks", "note")
 
 
-def test_a_function_gets_the_blocks_in_the_order_drawn():
+@pytest.mark.parametrize("length", [1, 10])
+def test_a_function_gets_the_blocks_in_the_order_drawn(length):
     called = {"kind": "function", "function": lambda t, x: (np.mean(np.diff(t) == 1), x.mean()), "columns": ["t", "x"]}
     result = bootstrap(
-        DATA, [called, MEAN], order_by="t", scheme={"kind": "circular_blocks", "length": 10}, resamples=99
+        DATA, [called, MEAN], order_by="t", scheme={"kind": "circular_blocks", "length": length}, resamples=99
     )
-    assert result.replicates[:, 0].mean() == pytest.approx(0.9, abs=0.01)
+    assert result.replicates[:, 0].mean() == pytest.approx(1 - 1 / length, abs=0.01)
     np.testing.assert_allclose(result.replicates[:, 1], result.replicates[:, 2], atol=1e-12)
 
 
