@@ -13,6 +13,7 @@ from resample_gui.core.methods.jackknife import Jackknife
 from resample_gui.core.methods.learning_curve import LearningCurve
 from resample_gui.core.methods.nested import NestedCrossValidation
 from resample_gui.core.methods.permutation import PermutationTest
+from resample_gui.core.methods.simulation import Simulation
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
 from resample_gui.core.result import Result
@@ -22,7 +23,7 @@ from resample_gui.core.validation import explained
 from resample_gui.core.version import FORMAT
 
 AnyMethod = Annotated[
-    CrossValidation | NestedCrossValidation | LearningCurve | Bootstrap | Jackknife | PermutationTest,
+    CrossValidation | NestedCrossValidation | LearningCurve | Bootstrap | Jackknife | PermutationTest | Simulation,
     Field(discriminator="kind"),
 ]
 

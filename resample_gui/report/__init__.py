@@ -10,9 +10,10 @@ from resample_gui.core.methods.jackknife import JackknifeResult
 from resample_gui.core.methods.learning_curve import LearningCurveResult
 from resample_gui.core.methods.nested import NestedResult
 from resample_gui.core.methods.permutation import PermutationResult
+from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.result import Result
 from resample_gui.core.runner import computing
-from resample_gui.report import bootstrap, cross_validation, jackknife, learning_curve, nested, permutation
+from resample_gui.report import bootstrap, cross_validation, jackknife, learning_curve, nested, permutation, simulation
 from resample_gui.report.content import Report
 
 _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
@@ -22,6 +23,7 @@ _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
     BootstrapResult: bootstrap.report,
     JackknifeResult: jackknife.report,
     PermutationResult: permutation.report,
+    SimulationResult: simulation.report,
 }
 
 

@@ -1,0 +1,1 @@
+"""Data whose truth is known, and the experiments that test the methods against it."""

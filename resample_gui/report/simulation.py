@@ -1,0 +1,201 @@
+"""The report of a simulation: each method's estimate beside the true test error."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.lab.trials import ESTIMATORS
+from resample_gui.core.methods.simulation import SimulationResult
+from resample_gui.core.problems import counted, listed
+from resample_gui.core.version import __version__
+from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.report.content import Cell, Grid, Report, Sheet
+from resample_gui.report.error_curve import Layout
+from resample_gui.report.fit import fit_chart, jitter
+from resample_gui.report.wording import axis_title, capital, figure, in_sentence, model_title, number
+
+TRUTH, VALIDATION, FIVE_FOLD, TEN_FOLD, ONE_OUT = range(5)
+COLOURS: tuple[Colour, ...] = ("ink", "validation", 0, 3, "accent")
+# Standard deviations within this share of one another are called alike.
+ALIKE = 0.1
+_MOST_DOTS = 300
+
+
+def report(result: SimulationResult, focus: int | None, full: bool) -> Report:
+    candidates = result.trials.first.candidates
+    focus = result.best if focus is None else min(focus, len(candidates) - 1)
+    charts = [first_curves(result, focus), first_fit(result, focus)]
+    if result.done > 1:
+        charts = [mean_curves(result, focus), spread_chart(result, focus), *charts]
+    return Report(
+        title="Simulation",
+        headline=finding(result, focus),
+        methods=_methods(result),
+        charts=charts,
+        grids=[_grid(result)],
+        sheets=[Sheet("Data sets", lambda: _records(result))],
+        subjects=[model_title(candidate) for candidate in candidates],
+        focus=focus,
+    )
+
+
+def finding(result: SimulationResult, focus: int) -> str:
+    return _choices(result) if result.done == 1 else f"{_about_bias(result, focus)} {_about_spread(result, focus)}"
+
+
+def short_names(result: SimulationResult) -> list[str]:
+    """Each candidate for mid-sentence, by its setting alone where that is all that tells them apart."""
+    candidates = result.trials.first.candidates
+    if len(candidates) == 1 or len({each.family for each in candidates}) > 1:
+        return [in_sentence(model_title(each)) for each in candidates]
+    return [
+        counted(int(each.value), "neighbour")
+        if each.axis == "neighbors"
+        else f"{axis_title(each).lower()} {each.value:g}"
+        for each in candidates
+    ]
+
+
+def _choices(result: SimulationResult) -> str:
+    names, errors = short_names(result), result.errors[0]
+    best, *picks = errors.argmin(axis=1).tolist()
+    backers = {pick: [method for method, own in zip(ESTIMATORS, picks) if own == pick] for pick in picks}
+    chosen = "; ".join(f"{names[pick]} by {listed(methods)}" for pick, methods in backers.items())
+    least = number(errors[TRUTH, best], digits=3)
+    return f"The {result.quantities[TRUTH]} is least at {names[best]}, where it is {least}. Chosen: {chosen}."
+
+
+def _signed(value: float, error: float) -> str:
+    text = number(value, error)
+    return f"+{text}" if value > 0 and text.strip("0.") else text
+
+
+def _about_bias(result: SimulationResult, focus: int) -> str:
+    biases, errors = result.biases[:, focus], result.bias_errors[:, focus]
+    verdicts = [
+        f"{name} shows no clear bias"
+        if abs(biases[i]) <= 2 * errors[i]
+        else f"{name} is {number(abs(biases[i]), errors[i])} too {'high' if biases[i] > 0 else 'low'}"
+        for i, name in ((VALIDATION, "the validation set"), (ONE_OUT, "leave-one-out"))
+    ]
+    return f"Over {result.done:,} data sets, at {short_names(result)[focus]}, {' and '.join(verdicts)}."
+
+
+def _about_spread(result: SimulationResult, focus: int) -> str:
+    ten, one_out = result.spreads[[TEN_FOLD, ONE_OUT], focus]
+    figures = f"(SD {number(one_out, digits=2)} against {number(ten, digits=2)})"
+    if abs(one_out - ten) <= ALIKE * max(one_out, ten):
+        return f"Leave-one-out varies about as much as 10-fold {figures}."
+    return f"Leave-one-out varies {'more' if one_out > ten else 'less'} than 10-fold here {figures}."
+
+
+def _methods(result: SimulationResult) -> str:
+    method = result.method
+    drawn = (
+        f'x was uniform on [0, 1], and y was the curve "{method.truth}" plus'
+        if method.task == "regression"
+        else f'Two predictors were uniform on [0, 1], and the curve "{method.truth}" divided two classes, blurred by'
+    )
+    return (
+        f"We simulated {counted(result.done, 'data set')} of {method.rows:,} rows. {drawn} normal noise with SD "
+        f"{method.noise:g}. The {result.quantities[TRUTH]} is that of the fit to all rows of a data set, integrated "
+        "over the population. It was estimated by a validation set holding half of the rows, and by 5-fold, 10-fold "
+        f"and leave-one-out cross-validation, with seed {result.seed}, in Resample {__version__}."
+    )
+
+
+def _grid(result: SimulationResult) -> Grid:
+    rows: list[list[Cell]] = []
+    for j, candidate in enumerate(result.trials.first.candidates):
+        for i, quantity in enumerate(result.quantities):
+            sd, bias_error = result.spreads[i, j], result.bias_errors[i, j]
+            error = sd / np.sqrt(result.done)
+            mean = [figure(result.means[i, j], error), figure(error, digits=2), figure(sd, digits=3)]
+            bias = [figure(result.biases[i, j], bias_error), figure(bias_error, digits=2)] if i else [figure(None)] * 2
+            rows.append([model_title(candidate), capital(quantity), *mean, *bias])
+    return Grid("Results", ["Model", "Quantity", "Mean", "SE of mean", "SD", "Bias", "SE of bias"], rows)
+
+
+def _records(result: SimulationResult) -> Iterator[Sequence[object]]:
+    yield ["data set", "model", *result.quantities]
+    for position, errors in enumerate(result.errors, 1):
+        for candidate, values in zip(result.trials.first.candidates, errors.T.tolist()):
+            yield [position, candidate.name, *values]
+
+
+def first_fit(result: SimulationResult, focus: int) -> Chart:
+    contest, x = result.trials.first, np.linspace(0, 1, 200)
+    chart = fit_chart(contest, focus, contest.tally.positive)
+    label = "Bayes boundary" if contest.design.classes else "True curve"
+    # The rows must show from the back of a lecture hall.
+    marks = [replace(mark, size=6, opacity=0.9) if isinstance(mark, Points) else mark for mark in chart.marks]
+    marks.append(Line(x, result.trials.population.line(x), dash="dashed", label=label))
+    return replace(chart, title=f"{capital(short_names(result)[focus])}, fitted to one data set", marks=marks)
+
+
+def first_curves(result: SimulationResult, focus: int) -> Chart:
+    return _curves(result, result.errors[0], focus, "One data set", "The true error and its estimates")
+
+
+def mean_curves(result: SimulationResult, focus: int) -> Chart:
+    return _curves(result, result.means, focus, "Error curves", f"Means over {result.done:,} data sets")
+
+
+def _curves(result: SimulationResult, errors: Floats, focus: int, name: str, title: str) -> Chart:
+    """`errors` is (5, candidates). A cross marks the least of each curve."""
+    population, layout = result.trials.population, Layout.of(result.trials.first.candidates)
+    floor, classifies = population.least_error, result.method.task == "classification"
+    label = f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor, digits=3)}"
+    limits = _limits(errors, floor, classifies)
+    marks: list[Mark] = []
+    for i, (quantity, values) in enumerate(zip(map(capital, result.quantities), errors)):
+        tips = [f"{quantity}: {number(value)}" for value in values]
+        marks += [
+            Line(*layout.joined(values), colour=COLOURS[i], width=1.8 if i else 4.5, label=quantity),
+            Points(layout.x, values, colour=COLOURS[i], size=5, tips=tips, picks=range(len(values))),
+        ]
+    if len(layout.x) > 1:
+        marks.append(Rule(layout.x[focus], upright=True, colour="faint", width=10, opacity=0.15, dash="solid"))
+        for i, values in enumerate(errors):
+            at, text = values.argmin(keepdims=True), "" if i else "Minimum"
+            marks.append(Points(layout.x[at], values[at], colour=COLOURS[i], symbol="cross", size=12, label=text))
+    beyond = layout.x[(errors > limits[1]).any(axis=0)]
+    marks.append(Texts(beyond, np.full(len(beyond), limits[1]), ["↑"] * len(beyond)))
+    marks.append(Rule(floor, colour="faint", label=label))
+    return Chart(name, title, layout.axis, Axis(population.metric.title, limits), marks)
+
+
+def _limits(errors: Floats, floor: float, bounded: bool) -> tuple[float, float]:
+    """A range that shows the valley of the curves, whatever a wild fit does."""
+    low = min(errors.min(), floor)
+    high = errors.max() if bounded else min(errors.max(), 2.5 * errors.min(axis=1).max())
+    margin = 0.08 * (high - low) or 0.01
+    return float(low - margin), float(high + margin)
+
+
+def spread_chart(result: SimulationResult, focus: int) -> Chart:
+    errors, means, spreads = result.errors[..., focus], result.means[:, focus], result.spreads[:, focus]
+    dots, places = errors[:_MOST_DOTS], np.arange(5)
+    lower, upper = np.quantile(errors[:, VALIDATION], [0.25, 0.75])
+    low, high = dots.min(), max(min(dots.max(), upper + 3 * (upper - lower)), np.median(errors, axis=0).max())
+    span = high - low or 0.01
+    # The band under the dots holds each column's figures.
+    limits = (low - 0.22 * span, high + 0.08 * span)
+    marks: list[Mark] = [Rule(means[TRUTH], colour="faint", label="Mean true error")]
+    for i, colour in enumerate(("faint", *COLOURS[1:])):
+        marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=4, opacity=0.4))
+    biases = ["Bias", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
+    figures = [f"{bias}\nSD {number(sd, digits=2)}" for bias, sd in zip(biases, spreads)]
+    above = [f"↑{count}" * bool(count) for count in (dots > limits[1]).sum(axis=0)]
+    marks += [
+        Intervals(places, means - spreads, means + spreads, width=2, label="Mean ± 1 SD"),
+        Points(places, means, symbol="diamond", size=10, label="Mean ± 1 SD"),
+        Texts(places, np.full(5, low - 0.13 * span), figures),
+        Texts(places + 0.25, np.full(5, limits[1]), above),
+    ]
+    shown = f"the first {_MOST_DOTS} data sets" if result.done > _MOST_DOTS else "a dot for each data set"
+    x = Axis(limits=(-0.5, 4.5), ticks=list(enumerate(("Truth", "Validation", "5-fold", "10-fold", "LOOCV"))))
+    y = Axis(result.trials.population.metric.title, limits)
+    return Chart("Bias and spread", f"{capital(short_names(result)[focus])}: {shown}", x, y, marks)
