@@ -1,7 +1,6 @@
 """Cross-products of rows, and their factors, for many resamples at once."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import Protocol
 
@@ -10,13 +9,14 @@ import numpy as np
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.batch import Batch
 from resample_gui.core.compiled import kernel
-from resample_gui.core.runner import across_cores, once
+from resample_gui.core.runner import across_cores, in_turn, once, ranges
 from resample_gui.core.stopping import checkpoint
 
 # Normal equations lose as many of their 16 digits as the condition number has. Past this, refit from the rows.
 WORST_CONDITION = 1e8
 _BLOCK_CELLS = 1 << 16
 _KEPT_PRODUCTS = 8_000_000
+_WIDEST_LOOP = 150
 
 
 def row_blocks(rows: int, width: int) -> list[slice]:
@@ -28,8 +28,23 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 def gram(matrix: Floats) -> Floats:
     """matrixᵀ matrix."""
     rows, width = matrix.shape
-    blocks = row_blocks(rows, min(width, 8)) if width < 200 else row_blocks(rows, 1)
-    return sum(across_cores(lambda block: matrix[block].T @ matrix[block], blocks, matrix.size), np.zeros((width,) * 2))
+    return summed(lambda block: matrix[block].T @ matrix[block], _long_blocks(rows, width), matrix.size)
+
+
+def _long_blocks(rows: int, width: int) -> list[slice]:
+    """Long enough that adding up their cross-products costs next to nothing, and short enough to stop between."""
+    step = min(max(1_000_000_000 // max(width, 1) ** 2, 512), 8192)
+    return [slice(first, first + step) for first in range(0, rows, step)]
+
+
+def summed(work: Callable[[slice], Floats], blocks: list[slice], cells: int) -> Floats:
+    """The sum over blocks, in at most 16 shares whatever the cores, so that every machine adds in the same order."""
+
+    def add(share: range) -> Floats:
+        return sum(in_turn(work, blocks[share.start + 1 : share.stop]), work(blocks[share.start]))
+
+    first, *rest = across_cores(add, ranges(0, len(blocks), len(blocks) // 16 + 1), cells) or [work(slice(0))]
+    return sum(rest, first)
 
 
 class Products(Protocol):
@@ -78,15 +93,18 @@ class CrossProducts:
         """(splits, width, width). Without counts, training is the total less the split's own rows."""
         if batch.counts is not None:
             return self.weighted(batch.counts)
-        grams = np.tile(self.total if total is None else total, (len(batch), 1, 1))
+        return (self.total if total is None else total) - self.of_tested(batch)
+
+    def of_tested(self, batch: Batch) -> Floats:
+        grams = np.zeros((len(batch), self.width, self.width))
 
         def tested(piece: tuple[Ints, Ints]) -> Floats:
             rows = self.matrix.take(batch.rows[piece[1]], axis=0)
             return rows.transpose(0, 2, 1) @ rows
 
-        pieces = batch.pieces(self.width if self.width < 200 else 8)
+        pieces = batch.pieces(self.width if self.width < 48 else 32)
         for (splits, _), part in zip(pieces, across_cores(tested, pieces, len(batch.rows) * self.width)):
-            grams[splits] -= part
+            grams[splits] += part
         return grams
 
     def predict(self, batch: Batch, shape: tuple[int, int], apply: Callable[[Ints, Floats], Floats]) -> Floats:
@@ -105,14 +123,15 @@ class CrossProducts:
 
     def weighted(self, weights: Array) -> Floats:
         """(resamples, width, width) from weights (resamples, rows)."""
-        blocks = row_blocks(len(self.matrix), max(len(weights), self.width))
+        rows = len(self.matrix)
+        blocks = row_blocks(rows, max(len(weights), self.width)) if self.width <= 48 else _long_blocks(rows, self.width)
         return sum((self.of_block(weights[:, block], block) for block in blocks), np.zeros(()))
 
     def of_block(self, weights: Array, block: slice) -> Floats:
         checkpoint()
         rows = self.matrix[block]
         if self.width > 48 or (len(weights) < self.width and not self._keeps_products):
-            return np.array([(rows.T * each) @ rows for each in weights]).reshape(-1, self.width, self.width)
+            return np.array([_weighted_gram(rows, each) for each in weights]).reshape(-1, self.width, self.width)
         # With each row's products laid side by side, the whole batch is one matrix product.
         products = self._all_products[block] if self._keeps_products else self._products(rows)
         return (weights.astype(float, copy=False) @ products)[:, self._unfold]
@@ -135,6 +154,15 @@ class CrossProducts:
         positions = np.empty((self.width, self.width), np.intp)
         positions[upper] = positions.T[upper] = np.arange(len(upper[0]))
         return positions
+
+
+def _weighted_gram(rows: Floats, weights: Array) -> Floats:
+    if rows.shape[1] < 32 or weights.min() < 0 < weights.max():
+        return (rows.T * weights) @ rows
+    # A matrix times its own transpose takes half the work.
+    used = np.flatnonzero(weights)
+    rooted = rows.take(used, axis=0) * np.sqrt(np.abs(weights[used], dtype=float))[:, None]
+    return rooted.T @ rooted if weights.min() >= 0 else -(rooted.T @ rooted)
 
 
 def totals(counts: Array, features: Floats) -> Floats:
@@ -163,16 +191,32 @@ def whiteners(grams: Floats, scale: Floats, worst: float = WORST_CONDITION) -> t
     W is lower triangular, so its leading block serves the leading columns: nested models share it. A column with
     nothing left of it gets a row of zeros. `scale` is the diagonal that the rounding error in G is relative to.
     """
-    scale = np.ascontiguousarray(np.broadcast_to(scale, grams.shape[:2]))
+    scale = scale * np.ones(grams.shape[:2])
     factors, condition = np.zeros(grams.shape), np.empty(len(grams))
-    if grams.shape[1] > 150:
-        from scipy.linalg.lapack import dtrtri
-
-        with suppress(np.linalg.LinAlgError):
-            factors = np.array([dtrtri(lower, lower=1)[0] for lower in np.linalg.cholesky(grams)])
-            return factors, np.einsum("sij,sij,sj->s", factors, factors, scale) < worst
+    if grams.shape[1] > _WIDEST_LOOP:
+        for at in range(len(grams)):
+            checkpoint()
+            try:
+                factors[at] = _inverse_of_lower(np.linalg.cholesky(grams[at]))
+                condition[at] = np.square(factors[at]).sum(axis=0) @ scale[at]
+            except np.linalg.LinAlgError:
+                condition[at] = np.inf
+            if not condition[at] < 1e14:
+                one, factors[at] = slice(at, at + 1), 0
+                _invert_factors(np.ascontiguousarray(grams[one]), scale[one], factors[one], condition[one])
+        return factors, condition < worst
     _invert_factors(np.ascontiguousarray(grams), scale, factors, condition)
     return factors, condition < worst
+
+
+def _inverse_of_lower(lower: Floats) -> Floats:
+    """By halves, so that nearly all the work is matrix products."""
+    if (half := len(lower) // 2) < 24:
+        return np.linalg.inv(lower.T).T.astype(float)
+    inverse = np.zeros_like(lower)
+    inverse[:half, :half], inverse[half:, half:] = map(_inverse_of_lower, (lower[:half, :half], lower[half:, half:]))
+    inverse[half:, :half] = -inverse[half:, half:] @ lower[half:, :half] @ inverse[:half, :half]
+    return inverse
 
 
 @kernel(reorder_sums=True)
@@ -208,7 +252,8 @@ def solve(factors: Floats, right: Floats) -> Floats:
 
 
 def _triangle(matrix: Floats) -> Floats:
-    return np.asarray(np.linalg.qr(matrix, "r"))
+    """A matrix with the same cross-products, and no more rows than columns."""
+    return np.asarray(np.linalg.qr(matrix, "r")) if len(matrix) > matrix.shape[1] else matrix
 
 
 def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
@@ -224,6 +269,7 @@ def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
     for position, column in enumerate(columns):
         if (count := len(kept)) == room:
             break
+        checkpoint()
         along = directions[:count] @ column
         left = column - along @ directions[:count]
         left -= (directions[:count] @ left) @ directions[:count]
@@ -231,4 +277,4 @@ def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
         if size > 1e-7 * np.sqrt(column @ column):
             directions[count], triangle[:count, count], triangle[count, count] = left / size, along, size
             kept.append(position)
-    return np.array(kept), np.triu(np.linalg.inv(triangle[: len(kept), : len(kept)]))
+    return np.array(kept), _inverse_of_lower(triangle[: len(kept), : len(kept)].T).T

@@ -1,5 +1,6 @@
 """A batch of splits: for each, the rows to train on and the rows to test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +26,7 @@ class Batch:
     partition: int = 0
 
     @classmethod
-    def of_tests(cls, size: int, tests: list[Ints], counts: Counts | None = None) -> "Batch":
+    def of_tests(cls, size: int, tests: Sequence[Ints], counts: Counts | None = None) -> "Batch":
         return cls(size, np.concatenate(tests), np.cumsum([0, *map(len, tests)]), counts)
 
     @classmethod

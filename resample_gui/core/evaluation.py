@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from resample_gui.core.memory import require_memory
 from resample_gui.core.models.base import Candidate, Fitting, Model, Remark
 from resample_gui.core.models.learner import Learner, split_cost
 from resample_gui.core.plans import Plan
-from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, once, ranges
+from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, once
 from resample_gui.core.tallies import Tally
 
 
@@ -94,6 +95,20 @@ class Contest:
         return self.tally(self.fitted, self.design.y, np.array([0, self.design.rows]))[..., 0]
 
 
+class _Tasks(Sequence[range]):
+    """Ranges of at most `most` splits that cross the edge of no span. There may be too many to list."""
+
+    def __init__(self, span: int, spans: int, most: int) -> None:
+        self.span, self.spans, self.most, self.pieces = span, spans, most, -(-span // most)
+
+    def __len__(self) -> int:
+        return self.spans * self.pieces
+
+    def __getitem__(self, position: Any) -> Any:
+        span, piece = divmod(range(len(self))[position], self.pieces)
+        return range(span * self.span, (span + 1) * self.span)[piece * self.most : (piece + 1) * self.most]
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """A contest over a plan, with the pieces finished so far."""
@@ -125,15 +140,17 @@ class Evaluation:
         """Each shortcut takes about one plain fit to set up."""
         return sum(model.cost(self.plan.design) for model in self.contest.models) / 2 + self._cost[0] * len(self.plan)
 
-    def _tasks(self) -> list[range]:
+    def _tasks(self) -> "_Tasks":
         plan, (seconds, size) = self.plan, self._cost
         each = batch_size(seconds + 1e-8 * plan.tested, size)
+        # Matrix products need several splits side by side to run at full speed.
+        each = max(each, min(batch_size(seconds / 4, size), 16))
+        if each < plan.folds and not (plan.one_out or plan.counted):
+            # Part of a repeat must shuffle all its rows, so a quick repeat is not worth dividing.
+            each = max(each, batch_size(seconds * TASK_SECONDS / (1e-7 * plan.design.rows), size / 8))
         if each >= plan.folds:
-            return ranges(0, len(plan), each - each % plan.folds)
-        # Part of a repeat must shuffle all its rows, so a quick repeat is not worth dividing.
-        shuffling = 0 if plan.one_out or plan.counted else 1e-8 * plan.design.rows
-        each = max(each, batch_size(seconds * TASK_SECONDS / max(8 * shuffling, 1e-9), size / 8))
-        return [task for first in range(0, len(plan), plan.folds) for task in ranges(first, first + plan.folds, each)]
+            return _Tasks(len(plan), 1, each - each % plan.folds)
+        return _Tasks(plan.folds, plan.repeats, each)
 
     def work(self, splits: range) -> Piece:
         batch, starts = self.plan.scored(splits)

@@ -1,6 +1,7 @@
 """Runs pure tasks on threads, or on any executor, and yields their results in order."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -123,26 +124,28 @@ class _SingleThreadedBlas:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
-        self._before: list[int] = []
+        self._before: list[tuple[Any, int]] = []
 
     def __enter__(self) -> None:
         with self._lock:
             self._users += 1
             if self._users == 1:
-                self._before = [library.get_num_threads() for library in _blas_libraries()]
-                for library in _blas_libraries():
+                libraries = _blas_libraries("scipy.linalg" in sys.modules)
+                self._before = [(library, library.get_num_threads()) for library in libraries]
+                for library in libraries:
                     library.set_num_threads(1)
 
     def __exit__(self, *error: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                for library, threads in zip(_blas_libraries(), self._before):
+                for library, threads in self._before:
                     library.set_num_threads(threads)
 
 
 @cache
-def _blas_libraries() -> list[Any]:
+def _blas_libraries(with_scipy: bool) -> list[Any]:
+    """scipy brings a BLAS of its own, so the search is made again once that is loaded."""
     from threadpoolctl import ThreadpoolController
 
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)

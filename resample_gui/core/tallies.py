@@ -9,6 +9,7 @@ from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.basis import typical
 from resample_gui.core.compiled import kernel
 from resample_gui.core.design import Design
+from resample_gui.core.stopping import checkpoint
 
 ROWS = 0
 # For a number: sums of |error|, error², error⁴, and of the response and its square, measured from a typical value.
@@ -17,6 +18,7 @@ ABSOLUTE, SQUARED, FOURTH, RESPONSE, RESPONSE_SQUARED = range(1, 6)
 MISSES, MISSES_SQUARED, LOG_LOSS, LOG_LOSS_SQUARED, BRIER, BRIER_SQUARED, RANKED, PAIRS, RULED_OUT = range(1, 10)
 _BY_CLASS = 10
 LEAST_PROBABILITY = 1e-15
+_CELLS = 2_000_000
 
 
 def by_class(tallies: Floats) -> Floats:
@@ -37,6 +39,12 @@ class Tally:
         self.centre = 0.0 if self.classes else float(typical(design.y))
 
     def __call__(self, predictions: Floats, y: Array, starts: Ints) -> Floats:
+        step = _CELLS // max(predictions[0].size, 1) + 1
+        if step < len(predictions):
+            return np.concatenate(
+                [self(predictions[at : at + step], y, starts) for at in range(0, len(predictions), step)], 1
+            )
+        checkpoint()
         sums = np.zeros((_BY_CLASS + 3 * self.classes if self.classes else 6, len(predictions), len(starts) - 1))
         if not self.classes:
             _tally_errors(np.ascontiguousarray(predictions[:, 0]), y, starts, self.centre, sums)
@@ -69,9 +77,13 @@ class Tally:
             return sums
         sums, guesses = self(predictions, self.y, whole)[..., 0], predictions[:, 0] - self.centre
         y = np.sort(self.y - self.centre)
-        sums[SQUARED] = size * (y.var() + np.square(guesses - y.mean()).mean(axis=1))
-        below, running = np.searchsorted(y, guesses), np.concatenate([[0], np.cumsum(y)])
-        sums[ABSOLUTE] = (guesses * (2 * below - size) + running[-1] - 2 * running[below]).mean(axis=1)
+        running = np.concatenate([[0], np.cumsum(y)])
+        for candidate, each in enumerate(guesses):
+            checkpoint()
+            # Searching in order is many times faster.
+            below = np.searchsorted(y, each := np.sort(each))
+            sums[SQUARED, candidate] = size * (y.var() + np.square(each - y.mean()).mean())
+            sums[ABSOLUTE, candidate] = (each * (2 * below - size) + running[-1] - 2 * running[below]).mean()
         return sums
 
 

@@ -4,15 +4,16 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import diagonal, gram, whiteners
+from resample_gui.core.algebra import diagonal, whiteners
 from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.basis import Basis
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
-from resample_gui.core.models.linear import gram_cost
+from resample_gui.core.models.linear import gram_cost, in_blocks
 from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
+from resample_gui.core.runner import once
 
 
 class Discriminant(Model):
@@ -29,7 +30,7 @@ class Discriminant(Model):
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         classes = _Classes(train, self.pooled)
-        normals = _Normals(classes.totals[None], self.pooled)
+        normals = classes.whole
         fitting.remark("undetermined", classes.basis.undetermined())
         fitting.remark("pooled", (train.response.levels[level] for level in classes.seen[~normals.sound[0]]))
 
@@ -43,8 +44,9 @@ class Discriminant(Model):
         return _Classes(design, self.pooled)
 
     def split_cost(self, plan: Plan) -> tuple[float, float]:
-        seconds, size = gram_cost(plan, plan.design.terms(), 2)
-        return seconds * plan.design.classes, 2 * size * plan.design.classes
+        classes, width = plan.design.classes, plan.design.terms()
+        seconds, size = gram_cost(plan, width, 0 if plan.single_rows else 1 if self.pooled else 1 + classes)
+        return seconds * (2 if self.pooled else classes), 2 * size * classes + 24 * plan.single_rows * classes * width
 
 
 class Lda(Discriminant):
@@ -82,7 +84,8 @@ class _Normals:
             sliver = 1e-9 * (grams.sum(axis=1)[:, 1:, 1:] + np.eye(width - 1))
             shared = whiteners(within + ~self.trusted[:, None, None] * sliver, scale)[0]
         self.factors = (shared * np.sqrt(np.maximum(rows - classes, 1))[:, None, None])[:, None]
-        self.sound = np.ones((splits, classes), bool)
+        self.freedom = (rows - classes)[:, None].repeat(classes, axis=1) if pooled else sizes - 1
+        self.sizes, self.sound = sizes, np.ones((splits, classes), bool)
         if not pooled:
             own, sound = whiteners(
                 scatter.reshape(splits * classes, width - 1, width - 1), scale.repeat(classes, 0), 1e11
@@ -106,22 +109,54 @@ class _Normals:
             scores = np.einsum("skmp,skmp->skm", distances, distances) / -2
         return softmax((scores + self.log_weights[splits, :, None]).transpose(1, 0, 2), 0)
 
+    def without_each(self, x: Floats, y: Ints) -> tuple[Floats, Mask]:
+        """The first split's posteriors (classes, m) of its own rows x (width − 1, m), each left out in turn.
+
+        A row's absence takes one outer product from its class's scatter, so Sherman and Morrison's formula applies.
+        """
+        factors, each = self.factors[0], np.arange(len(y))
+        distances = factors @ x - np.matvec(factors, self.means[0])[..., None]
+        own = distances[y, :, each]
+        squares, along = np.einsum("kpm,kpm->km", distances, distances), np.einsum("kpm,mp->km", distances, own)
+        freedom, stretch = self.freedom[0, y], self.sizes[0, y] / (self.sizes[0, y] - 1)
+        room, shrink = 1 - stretch * squares[y, each] / freedom, 1 - 1 / freedom
+        without = shrink * (squares + stretch * along**2 / (freedom * room))
+        without[y, each] *= stretch**2
+        without += np.log(room) - len(x) * np.log(shrink)
+        without[y, each] += 2 * np.log(stretch)
+        if len(factors) > 1:
+            without = np.where(y == np.arange(len(factors))[:, None], without, squares)
+        return softmax(self.log_weights[0, :, None] - without / 2, 0), (room > 1e-4) & (freedom > len(x))
+
 
 class _Classes:
     def __init__(self, design: Design, pooled: bool) -> None:
         self.basis, self.pooled, self.classes = Basis(design), pooled, design.classes
-        self.seen, y = seen_classes(design)
-        self.members = y == np.arange(len(self.seen))[:, None]
-        self.totals = np.array([gram(self.basis.products.matrix.compress(rows, axis=0)) for rows in self.members])
+        self.seen, self.y = seen_classes(design)
+        self.members = self.y == np.arange(len(self.seen))[:, None]
+        rows = [np.flatnonzero(members) for members in self.members]
+        self.totals = self.basis.products.of_tested(Batch.of_tests(design.rows, rows))
+
+    @once
+    def whole(self) -> _Normals:
+        return _Normals(self.totals[None], self.pooled)
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         fitting.remark("undetermined", self.basis.undetermined())
+        predictions, trusted = self._leave_one_out(batch.rows) if batch.leaves_one_out else self._subtract(batch)
+        return among_all_classes(predictions, self.seen, self.classes), trusted
+
+    def _subtract(self, batch: Batch) -> tuple[Floats, Mask]:
         products = self.basis.products
-        grams = [products.of_training(batch.among(rows), total) for rows, total in zip(self.members, self.totals)]
-        normals = _Normals(np.stack(grams, axis=1), self.pooled)
+        by_class = [products.of_training(batch.among(rows), total) for rows, total in zip(self.members, self.totals)]
+        normals = _Normals(grams := np.stack(by_class, axis=1), self.pooled)
         # What is left after subtracting a fold is only as exact as the total was.
-        exact = (diagonal(np.sum(grams, axis=0)) > 1e-4 * diagonal(products.total)).all(axis=1)
-        predictions = products.predict(batch, (1, len(self.seen)), normals.posteriors)
-        return among_all_classes(predictions, self.seen, self.classes), exact & normals.trusted & normals.sound.all(
-            axis=1
-        )
+        exact = (diagonal(grams).sum(axis=1) > 1e-4 * diagonal(products.total)).all(axis=1)
+        trusted = exact & normals.trusted & normals.sound.all(axis=1)
+        return products.predict(batch, (1, len(self.seen)), normals.posteriors), trusted
+
+    def _leave_one_out(self, rows: Ints) -> tuple[Floats, Mask]:
+        predictions, trusted = np.empty((1, len(self.seen), len(rows))), np.empty(len(rows), bool)
+        for block, columns in in_blocks(self.basis.products, rows):
+            predictions[0, :, block], trusted[block] = self.whole.without_each(columns[1:], self.y[rows[block]])
+        return predictions, trusted & self.whole.trusted & self.whole.sound.all()

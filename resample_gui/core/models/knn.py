@@ -13,6 +13,7 @@ from resample_gui.core.declaration import Sweep
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, declined
 from resample_gui.core.models.baseline import targets
+from resample_gui.core.models.nearest import Nearest, query_seconds
 from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.runner import once, ranges
@@ -20,7 +21,6 @@ from resample_gui.core.stopping import checkpoint
 
 # Distances this close are equal but for rounding.
 _TIED = 1 + 1e-9
-_WIDEST_TREE = 10
 
 
 class Knn(Model):
@@ -49,10 +49,8 @@ class Knn(Model):
         return 5e-4 + design.rows * (3e-7 + 2e-8 * design.terms())
 
     def split_cost(self, plan: Plan) -> tuple[float, float]:
-        width, wanted = plan.design.terms() - 1, max(self.neighbors) + 1
-        every_point = plan.design.rows * (2e-9 + 3e-11 * width)
-        search = min(4e-8 * 1.7**width * wanted**0.6, every_point) if width <= _WIDEST_TREE else every_point
-        return (0 if plan.single_rows else self.refit_cost(plan)) + plan.tested * (search + 1e-7 * wanted), 0
+        search = query_seconds(plan.design.rows, plan.design.terms() - 1, max(self.neighbors) + 1)
+        return (0 if plan.single_rows else self.refit_cost(plan)) + plan.tested * search, 0
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         search = _Search(train, self.neighbors)
@@ -72,18 +70,18 @@ class _Search:
         x = self._padded(self.scaler.training)
         # Sorting along an arbitrary direction brings equal rows together, so heavy ties cost no more than none.
         order = np.argsort(x @ np.sqrt(np.arange(2, x.shape[1] + 2)))
+        checkpoint()
         x = x.take(order, axis=0)
+        checkpoint()
         is_first = np.concatenate([[True], (x[1:] != x[:-1]).any(axis=1)])
         firsts = np.flatnonzero(is_first)
         self.point_of = np.empty(train.rows, np.intp)
         self.point_of[order] = np.cumsum(is_first) - 1
         self.points, self.sizes = x.take(firsts, axis=0), np.diff(firsts, append=train.rows).astype(float)
+        checkpoint()
         self.targets = np.ascontiguousarray(targets(train).T)
         self.sums = np.add.reduceat(self.targets.take(order, axis=0), firsts)
-        if x.shape[1] <= _WIDEST_TREE:
-            from scipy.spatial import KDTree
-
-            self.tree = KDTree(self.points, leafsize=24, balanced_tree=False, compact_nodes=False)
+        self.nearest = Nearest(self.points)
 
     @staticmethod
     def _padded(x: Floats) -> Floats:
@@ -91,21 +89,22 @@ class _Search:
 
     def averages(self, x: Floats, own: Ints | None = None, stretch: Floats | None = None) -> Floats:
         """(candidates, targets, rows). Each row may leave out its `own` training row, and `stretch` each axis."""
-        x = self._padded(x)
+        # Held short of overflow: from so far away every point is as near as any other.
+        x = self._padded(np.clip(x, -1e100, 1e100))
         averages = np.empty((len(x), len(self.ks), self.sums.shape[1]))
         # Neighbouring queries visit the same part of the tree.
         pending, wanted = np.argsort(x[:, 0]), int(self.ks[-1]) + (1 if own is None else 4)
         while len(pending):
             wanted, unsure = min(wanted, len(self.points)), []
-            step = min(
-                2000,
-                2_000_000 // (wanted * x.shape[1]),
-                4_000_000 // len(self.points) if x.shape[1] > _WIDEST_TREE else 2000,
-            )
-            for block in ranges(0, len(pending), max(step, 16)):
+            # A search by tree cannot be interrupted, and trying all points needs enough rows for matrix products.
+            seconds = query_seconds(len(self.points), x.shape[1], wanted)
+            step = min(2000, int(0.02 / seconds)) if self.nearest.tree is not None else 128
+            for block in ranges(0, len(pending), max(min(step, 2_000_000 // (wanted * x.shape[1])), 4)):
                 checkpoint()
                 rows = pending[block.start : block.stop]
-                distances, found, beyond = self._nearest(x[rows], wanted, None if stretch is None else stretch[rows])
+                distances, found, beyond = self.nearest.query(
+                    x[rows], wanted, None if stretch is None else stretch[rows]
+                )
                 mine = np.full(len(rows), -1) if own is None else self.point_of[own[rows]]
                 removed = self.targets[np.zeros(len(rows), int) if own is None else own[rows]]
                 part, reached = np.zeros((len(rows), *averages.shape[1:])), np.empty(len(rows))
@@ -115,25 +114,6 @@ class _Search:
                     unsure.append(rows[~(reached * _TIED < beyond)])
             pending, wanted = np.concatenate([pending[:0], *unsure]), 2 * wanted
         return averages.transpose(1, 2, 0)[self.asked]
-
-    def _nearest(self, x: Floats, wanted: int, stretch: Floats | None) -> tuple[Floats, Ints, Floats]:
-        """Distances to the nearest points in order, which they are, and how near any other could be."""
-        if x.shape[1] <= _WIDEST_TREE:
-            distances, found = (each.reshape(len(x), wanted) for each in self.tree.query(x, wanted))
-            # A distance that overflows finds no point.
-            beyond, found = distances[:, -1], np.minimum(found, len(self.points) - 1)
-            if stretch is None:
-                return distances, found, beyond
-        else:
-            rough = np.vecdot(self.points, self.points) - 2 * x @ self.points.T
-            found = np.argpartition(rough, wanted - 1, axis=1)[:, :wanted]
-        squares = np.square(self.points[found] - x[:, None])
-        distances = np.sqrt(squares.sum(axis=2))
-        beyond = distances.max(axis=1)
-        if stretch is not None:
-            distances, beyond = np.sqrt(np.matvec(squares, stretch)), beyond * np.sqrt(stretch.min(axis=1))
-        order = np.argsort(distances, axis=1)
-        return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1), beyond
 
 
 @kernel()

@@ -23,7 +23,7 @@ class Logistic(PolynomialModel):
     kind: Literal["logistic"] = "logistic"
 
     def cost(self, design: Design) -> float:
-        return 8 * len(self.degree) * (design.classes - 1) ** 2 * super().cost(design)
+        return 5 * len(self.degree) * (design.classes - 1) * super().cost(design)
 
     def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
         fits = _WarmStarts(basis, train, self.degree)
@@ -47,8 +47,10 @@ class Logistic(PolynomialModel):
         for degree in self.degree:
             size = others * design.terms(degree)
             # With few rows to a coefficient the classes tend to separate, which takes many more steps.
-            steps = 30 if design.rows < 20 * size else 2 if plan.single_rows else 4
-            seconds += steps * (design.rows * (2e-9 * others**2 + 3e-11 * size**2) + 5e-7 + 2e-10 * size**3)
+            steps = 30 if design.rows < 4 * size else 3 if size < 30 else 1.5
+            seconds += steps * (
+                design.rows * (3e-9 * others**2 + 2e-11 * size**2 + 2e-10 * size) + 5e-7 + 2e-11 * size**3
+            )
         return seconds, 3 * design.rows + 40 * (design.classes * self.width(design)) ** 2
 
 
@@ -65,7 +67,10 @@ class _WarmStarts:
         self.seen, y = seen_classes(design)
         matrix = basis.products.matrix
         self.likelihoods = [Likelihood(matrix[:, :width], y, len(self.seen)) for width in basis.widths(degrees)]
-        self.wholes = [each.from_zero(np.ones((1, design.rows), np.uint8)) for each in self.likelihoods]
+        fits, smaller = {}, None
+        for degree, likelihood in sorted(zip(degrees, self.likelihoods), key=lambda pair: pair[0]):
+            fits[degree] = smaller = likelihood.of_all_rows(smaller)
+        self.wholes = [fits[degree] for degree in degrees]
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
         if len(self.seen) > 2 and any(whole.separated[0] for whole in self.wholes):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import row_blocks
+from resample_gui.core.algebra import row_blocks, summed
 from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.basis import typical
 from resample_gui.core.batch import Batch
@@ -16,11 +16,11 @@ from resample_gui.core.models.base import (
     Predict,
     Shortcut,
     among_all_classes,
-    declined,
     seen_classes,
     softmax,
 )
 from resample_gui.core.plans import Plan
+from resample_gui.core.stopping import checkpoint
 
 
 class NaiveBayes(Model):
@@ -32,7 +32,7 @@ class NaiveBayes(Model):
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         tallies = _Tallies(train)
-        curves = _Curves(tallies.moments[None], [table[None] for table in tallies.tables])
+        curves = _Curves(tallies.moments, tallies.tables)
         fitting.remark("undetermined", (name for name, flat in zip(train.names, curves.constant[0]) if flat))
         fitting.remark("pooled", (train.response.levels[level] for level in tallies.seen[~curves.sound[0]]))
 
@@ -92,13 +92,18 @@ class _Tallies:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.seen, self.y = seen_classes(design)
-        self.centre = typical(design.matrix)
-        self.x = np.subtract(design.matrix.T, self.centre, order="C")
-        everything = np.arange(design.rows)
-        self.moments = sum(
-            (self._moments(everything[None, block]) for block in row_blocks(*self.x.shape)), np.zeros(())
-        )[0]
-        self.tables = [table[0] for table in self._tables(np.zeros_like(everything), everything, 1)]
+        self.centre = typical(design.sample(500).matrix)
+        self.x = np.empty((design.rows, len(design.names)))
+        for block in row_blocks(*self.x.shape):
+            checkpoint()
+            np.subtract(design.take(block).matrix.T, self.centre, out=self.x[block])
+        self.moments, self.tables = self._of_rows(np.arange(design.rows))
+
+    def _of_rows(self, rows: Ints) -> tuple[Floats, list[Floats]]:
+        """The moments and tables of one split that trains on these rows."""
+        blocks = row_blocks(len(rows), self.x.shape[1] + len(self.seen))
+        moments = summed(lambda block: self._moments(rows[None, block]), blocks, len(rows) * self.x.shape[1])
+        return moments, list(self._tables(np.zeros_like(rows), rows, 1))
 
     def _moments(self, rows: Ints) -> Floats:
         members = (self.y[rows][:, None] == np.arange(len(self.seen))[:, None]).astype(float)
@@ -111,19 +116,25 @@ class _Tallies:
             cells = np.ravel_multi_index((owners, self.y[rows], factor.values[rows]), shape)
             yield np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(float)
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+    def _training(self, batch: Batch, pieces: list[tuple[Ints, Ints]]) -> _Curves:
         if batch.counts is not None:
-            return declined(batch, 1, self.design.classes)
-        predictions = np.empty((1, len(self.seen), len(batch.rows)))
-        moments, pieces = np.tile(self.moments, (len(batch), 1, 1)), batch.pieces(self.x.shape[1] + 1)
+            moments, tables = zip(*(self._of_rows(batch.training(split)) for split in range(len(batch))))
+            return _Curves(np.concatenate(moments), [np.concatenate(each) for each in zip(*tables)])
+        left = self.moments.repeat(len(batch), axis=0)
         for splits, positions in pieces:
-            moments[splits] -= self._moments(batch.rows[positions])
+            checkpoint()
+            left[splits] -= self._moments(batch.rows[positions])
         tested = self._tables(batch.owners, batch.rows, len(batch))
-        curves = _Curves(moments, [total - part for total, part in zip(self.tables, tested)])
+        return _Curves(left, [total - part for total, part in zip(self.tables, tested)])
+
+    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+        predictions, pieces = np.empty((1, len(self.seen), len(batch.rows))), batch.pieces(self.x.shape[1] + 1)
+        curves = self._training(batch, pieces)
         for splits, positions in pieces:
+            checkpoint()
             rows = batch.rows[positions]
             codes = [factor.values[rows] for factor in self.design.factors]
             predictions[0][:, positions] = curves.posteriors(splits, self.x.take(rows, axis=0), codes)
         # What is left after subtracting a fold is only as exact as the total was.
-        exact = (curves.scatter > 1e-7 * self.moments[:, 1 + self.x.shape[1] :]).all(axis=(1, 2))
+        exact = (curves.scatter > 1e-7 * self.moments[..., 1 + self.x.shape[1] :]).all(axis=(1, 2))
         return among_all_classes(predictions, self.seen, self.design.classes), exact & curves.sound.all(axis=1)

@@ -8,9 +8,12 @@ import numpy as np
 from resample_gui.core.algebra import CrossProducts, diagonal, row_blocks, solve, whiteners
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.models.base import softmax
+from resample_gui.core.stopping import checkpoint
 
 # Newton's decrement is the squared distance to the maximum in standard errors, and a step squares it again.
 _CONVERGED = 1e-9
+# With this many coefficients the information costs many gradients. Steps that reuse it square nothing, so go further.
+_DEAR_INFORMATION, _CHORDS_CONVERGED = 30, 1e-15
 _MOST_STEPS = 100
 _MOST_WARM_STEPS = 10
 # At a true maximum the last step moves no log-odds. Under separation every step moves some by about 1.
@@ -37,13 +40,25 @@ def probabilities(log_odds: Floats, axis: int) -> Floats:
 
 class Likelihood:
     def __init__(self, matrix: Floats, y: Ints, classes: int) -> None:
-        self.products = CrossProducts(np.ascontiguousarray(matrix))
-        self.x = self.products.matrix
-        self.columns = np.ascontiguousarray(matrix.T)
-        self.y = y
+        self.x = matrix if matrix.flags.c_contiguous else np.empty(matrix.shape)
+        self.columns, self.reach = np.empty(matrix.shape[::-1]), np.zeros(matrix.shape[1])
+        for block in row_blocks(*matrix.shape):
+            checkpoint()
+            if self.x is not matrix:
+                self.x[block] = matrix[block]
+            self.columns[:, block] = matrix[block].T
+            np.maximum(self.reach, np.abs(self.columns[:, block]).max(axis=1), out=self.reach)
+        self.products, self.y = CrossProducts(self.x), y
         self.targets = (y == np.arange(1, classes)[:, None]).astype(float)
         self.shape = (classes - 1, matrix.shape[1])
-        self.reach = np.abs(self.columns).max(axis=1)
+
+    def of_all_rows(self, smaller: Solution | None = None) -> Solution:
+        """The fit to all rows, starting from that of a model on fewer leading columns."""
+        start = np.zeros((1, *self.shape))
+        if smaller is not None:
+            start[..., : smaller.coefficients.shape[2]] = smaller.coefficients
+        separated = np.zeros(1, bool) if smaller is None else smaller.separated
+        return self.from_fit(Solution(start, start, separated, ~separated), np.ones((1, len(self.x)), np.uint8))
 
     def from_zero(self, counts: Array) -> Solution:
         """Damped Newton steps. They depend on no choice of basis, so a separated fit ends where a plain one would."""
@@ -63,7 +78,7 @@ class Likelihood:
                 beta[trying[better]] += size * step[trying[better]]
                 loss[trying[better]] = lower[better]
                 trying, stuck, size = trying[~better], stuck[~better], size / 2
-            if not len(active := np.setdiff1d(active, trying, assume_unique=True)):
+            if not len(active := np.setdiff1d(active, trying) if len(trying) else active):
                 break
         return Solution(beta, step, self._moving(beta, step, counts), sound)
 
@@ -75,7 +90,11 @@ class Likelihood:
         settled, before = np.zeros(len(counts), bool), np.full(len(counts), np.inf)
         active = np.arange(len(counts))
         gradient, hessian = self.derivatives(whole.coefficients, counts)
-        for _ in range(_MOST_WARM_STEPS):
+        if beta[0].size >= _DEAR_INFORMATION:
+            settled = self._chords(beta, gradient, hessian, counts)
+            if len(active := active[~settled]):
+                gradient, hessian = self.derivatives(beta[active], counts[active])
+        for _ in range(_MOST_WARM_STEPS if len(active) else 0):
             step[active], decrement, sound = self._step(gradient, hessian)
             beta[active] += step[active]
             # Overshooting can saturate every probability, which looks like convergence but leaves no information.
@@ -92,6 +111,29 @@ class Likelihood:
             beta[again], step[again] = cold.coefficients, cold.last_step
             separated[again], settled[again] = cold.separated, cold.sound
         return Solution(beta, step, separated, settled)
+
+    def _chords(self, beta: Floats, gradient: Floats, hessian: Floats, counts: Array) -> Mask:
+        """Move `beta` by steps that all use the first information, while they gain fast. Returns which fits arrived."""
+        factors, going = whiteners(hessian, diagonal(hessian), 1e12)
+        arrived, before = np.zeros(len(beta), bool), np.full(len(beta), np.inf)
+        while going.any():
+            step = solve(factors, gradient)
+            decrement = np.vecdot(step, gradient)
+            going &= decrement < before / 2
+            beta[going] += step[going].reshape(-1, *self.shape)
+            arrived |= going & (decrement <= _CHORDS_CONVERGED)
+            going, before = going & ~arrived, decrement
+            if going.any():
+                gradient[going] = self._gradient(beta[going], counts[going])
+        return arrived
+
+    def _gradient(self, beta: Floats, counts: Array) -> Floats:
+        gradient = np.zeros((len(beta) * self.shape[0], self.shape[1]))
+        for block in row_blocks(len(self.x), len(gradient) + 8):
+            checkpoint()
+            residuals = (self.targets[:, block] - self.fitted(beta, block)) * counts[:, None, block]
+            gradient += residuals.reshape(len(gradient), -1) @ self.x[block]
+        return gradient.reshape(len(beta), -1)
 
     def derivatives(self, beta: Floats, counts: Array) -> tuple[Floats, Floats]:
         """The gradient (resamples, q) and information (resamples, q, q), at one `beta` for all or at one each."""
@@ -131,6 +173,7 @@ class Likelihood:
     def _loss(self, beta: Floats, counts: Array) -> Floats:
         loss = np.zeros(len(beta))
         for block in row_blocks(len(self.x), len(beta) * self.shape[0]):
+            checkpoint()
             log_odds = self.log_odds(beta, block)
             top = np.maximum(log_odds.max(axis=1), 0)
             log_total = np.log(np.exp(log_odds - top[:, None]).sum(axis=1) + np.exp(-top))

@@ -62,7 +62,7 @@ class PolynomialModel(Model):
 
     def cost(self, design: Design) -> float:
         screening = 1e-4 + 3e-9 * design.rows * len(design.predictors) if self.keep_best else 0
-        return screening + super().cost(design) * (1 + len(self.keep_best or [None])) / 2
+        return screening + super().cost(design) * (len(self.keep_best) / 3 if self.keep_best else 1)
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         if self.keep_best is None:

@@ -52,12 +52,12 @@ class Spline(Model):
         return design.terms(max(self.df))
 
     def cost(self, design: Design) -> float:
-        return len(self.df) * (super().cost(design) + len(design.names) * (2e-4 + 3e-8 * design.rows))
+        return len(self.df) * (super().cost(design) / 4 + len(design.names) * (4e-5 + 1e-8 * design.rows))
 
     def split_cost(self, plan: Plan) -> tuple[float, float]:
         if not plan.single_rows:
             return super().split_cost(plan)
-        ways = (max(self.df) / 2 + 2) ** min(len(plan.design.names), 8)
+        ways = (max(self.df) + 1) ** min(len(plan.design.names), 8)
         return self.cost(plan.design) * min(1, ways / plan.design.rows), 0
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:

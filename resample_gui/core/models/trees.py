@@ -98,7 +98,7 @@ class Tree(Model):
         return {"depth": [1, 2, 3, 4, 5, 6, 8, 10]}
 
     def cost(self, design: Design) -> float:
-        return sum(1e-3 + 1e-7 * design.rows * design.terms() * depth for depth in self.depth)
+        return sum(8e-4 + 5e-8 * design.rows * design.terms() * depth for depth in self.depth)
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -121,7 +121,11 @@ class Forest(Model):
         return {"trees": [5, 10, 25, 50, 100]}
 
     def cost(self, design: Design) -> float:
-        return len(self.depth or [0]) * max(self.trees) * (7e-4 + 5e-7 * design.rows * design.terms())
+        return (
+            len(self.depth or [0])
+            * max(self.trees)
+            * (6e-4 + 1.5e-7 * design.rows * (design.terms() ** 0.5 * 2 if design.classes else 3 * design.terms()))
+        )
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         inputs = _Inputs(train, fitting)
@@ -167,7 +171,7 @@ class Boosting(Model):
 
     def cost(self, design: Design) -> float:
         fits = len(self.depth) * len(self.learning_rate) * max(design.classes - 1, 1)
-        return fits * max(self.trees) * (5e-4 + 5e-9 * design.rows * design.terms())
+        return fits * max(self.trees) * (5e-4 + 7e-9 * design.rows * design.terms())
 
     def fit(self, train: Design, fitting: Fitting) -> Predict:
         inputs = _Inputs(train, fitting)
@@ -175,18 +179,19 @@ class Boosting(Model):
 
     def _boost(self, inputs: _Inputs, rate: float, depth: int) -> Predict:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-        from threadpoolctl import threadpool_limits
+        from threadpoolctl import ThreadpoolController
 
         checkpoint()
         kind = HistGradientBoostingClassifier if inputs.classes else HistGradientBoostingRegressor
         booster = kind(learning_rate=rate, max_iter=max(self.trees), max_depth=depth, random_state=inputs.seed)
         # The splits already fill the cores.
-        with threadpool_limits(1, "openmp"):
+        openmp = ThreadpoolController().select(user_api="openmp")
+        with openmp.limit(limits=1):
             booster.set_params(early_stopping=False, min_samples_leaf=5).fit(inputs.x, inputs.y)
 
         def predict(test: Design) -> Floats:
             staged = booster.staged_predict_proba if inputs.classes else booster.staged_predict
-            with threadpool_limits(1, "openmp"):
+            with openmp.limit(limits=1):
                 stages = enumerate(staged(inputs.matrix(test)), 1)
                 wanted = {count: np.atleast_2d(answer.T) for count, answer in stages if count in self.trees}
             return inputs.widened([wanted[count] for count in self.trees])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from core.prediction.cases import CLASSIFIERS, REGRESSORS, TREES, clean, estimates, held_out, kind, run, said
+from core.prediction.cases import CLASSIFIERS, REGRESSORS, TREES, awkward, clean, estimates, held_out, kind, run, said
 from scipy.special import softmax
 from scipy.stats import multivariate_normal, norm
 from sklearn import ensemble, linear_model, neighbors, tree
@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from resample_gui import InputError
+from resample_gui.core.models import nearest
 
 DATA = clean(200)
 X = np.column_stack([DATA["a"], DATA["b"]])
@@ -149,6 +150,17 @@ def test_ties_among_neighbours_depend_on_neither_row_order_nor_class_names(split
 def test_neighbours_tied_for_the_last_place_share_it():
     data = {"a": [0, -1, 1, 1, 5], "y": [0, 3, 6, 12, 100], "fold": [0, 1, 1, 1, 1]}
     assert ours({"kind": "knn", "neighbors": 1}, "y", ["a"], data)[0, 0, 0] == pytest.approx(7)
+
+
+@pytest.mark.parametrize("splits", [FOLDS, {"kind": "leave_one_out"}], ids=kind)
+@pytest.mark.parametrize("flaw", ["clean", "ties", "outlier"])
+def test_a_tree_finds_the_same_neighbours_as_trying_all(flaw, splits, monkeypatch):
+    found = []
+    for by_tree in (True, False):
+        monkeypatch.setattr(nearest, "_suits_a_tree", lambda *shape, answer=by_tree: answer)
+        data = awkward(flaw, 700)[0]
+        found.append(held_out(run(data | {"a": data["a"] ** 3}, [REGRESSORS[5]], "y", ["a", "site"], splits)))
+    np.testing.assert_allclose(*found, atol=1e-10)
 
 
 def test_screening_keeps_the_predictors_most_correlated_in_training():
