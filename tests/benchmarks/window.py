@@ -29,14 +29,24 @@ XS = [f"x{number}" for number in range(8)]
 NUMBER = {"kind": "cross_validation", "response": "y", "predictors": XS}
 CLASS = NUMBER | {"response": "arm"}
 LARGE = {
-    "10-fold × 10, degrees 1–5": NUMBER | {"models": [{"kind": "linear", "degree": [1, 2, 3, 4, 5]}], "splits": {"kind": "k_fold", "repeats": 10}},
-    "Leave-one-out, degrees 1–3": NUMBER | {"models": [{"kind": "linear", "degree": [1, 2, 3]}], "splits": {"kind": "leave_one_out"}},
+    "10-fold × 10, degrees 1–5": NUMBER
+    | {"models": [{"kind": "linear", "degree": [1, 2, 3, 4, 5]}], "splits": {"kind": "k_fold", "repeats": 10}},
+    "Leave-one-out, degrees 1–3": NUMBER
+    | {"models": [{"kind": "linear", "degree": [1, 2, 3]}], "splits": {"kind": "leave_one_out"}},
     "Logistic and LDA, 10-fold": CLASS | {"models": [{"kind": "logistic"}, {"kind": "lda"}]},
     "kNN, 10-fold": CLASS | {"predictors": XS[:2], "models": [{"kind": "knn", "neighbors": [1, 5, 15]}]},
     "Bootstrap of a median": {"kind": "bootstrap", "statistic": {"kind": "median", "column": "y"}, "resamples": 3_000},
-    "Bootstrap of coefficients": {"kind": "bootstrap", "statistic": {"kind": "coefficients", "response": "y", "predictors": XS}, "resamples": 1_000},
-    "Permutation test": {"kind": "permutation_test", "statistic": {"kind": "difference", "column": "y", "by": "arm"}, "resamples": 1_000},
-}  # fmt: skip
+    "Bootstrap of coefficients": {
+        "kind": "bootstrap",
+        "statistic": {"kind": "coefficients", "response": "y", "predictors": XS},
+        "resamples": 1_000,
+    },
+    "Permutation test": {
+        "kind": "permutation_test",
+        "statistic": {"kind": "difference", "column": "y", "by": "arm"},
+        "resamples": 1_000,
+    },
+}
 
 
 def start_up(code):

@@ -122,3 +122,8 @@ def test_the_data_tab_shows_cells(app, auto):
         "chevrolet chevelle malibu",
         "11.5",
     )
+
+
+def test_a_row_of_the_table_chooses_the_model_in_the_plots(app):
+    app.qtbot.keyClick(app.example("Auto").window.results.grid, Qt.Key.Key_Down)
+    assert app.settle().tab("Fit").title == "Polynomial regression, degree 3"

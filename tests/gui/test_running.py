@@ -1,10 +1,13 @@
 """Streaming, stopping, waiting for Run, and what bad input and faults leave behind."""
 
 import pytest
+from driver import Driver
+from PySide6.QtWidgets import QLabel
 
 import resample_gui
 from resample_gui.gui import running
 from resample_gui.gui.crashes import own_folder
+from resample_gui.gui.window import MainWindow
 
 
 def start_long_run(app):
@@ -98,10 +101,6 @@ def test_an_unreadable_file_leaves_the_data_and_result(app, tmp_path, content, s
 
 
 def test_an_unexpected_exception_is_shown_and_logged(qtbot, monkeypatch):
-    from driver import Driver
-
-    from resample_gui.gui.window import MainWindow
-
     app = Driver(MainWindow(), qtbot, monkeypatch)
     monkeypatch.setattr(running, "build_report", lambda *_: 1 / 0)
     app.example("Auto").window.close()
@@ -109,3 +108,10 @@ def test_an_unexpected_exception_is_shown_and_logged(qtbot, monkeypatch):
     assert str(log) in app.told[0]
     assert "ZeroDivisionError" in log.read_text()
     app.timer.stop()
+
+
+def test_the_banner_shows_its_text(app):
+    banner = app.example("Auto").type("Folds", "500").window.results.banner
+    text = banner.widget().findChild(QLabel)
+    app.qtbot.waitUntil(lambda: text.visibleRegion().boundingRect() == text.rect())
+    assert "500 folds" in text.text()
