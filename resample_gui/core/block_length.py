@@ -1,23 +1,31 @@
 """The automatic block length of Politis and White (2004), as corrected by Patton, Politis and White (2009)."""
 
+from itertools import islice
+
 import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.sample import Sample
+from resample_gui.core.statistics.parts import separately
+from resample_gui.core.stopping import checkpoint
+
+_MOST_SERIES = 20
 
 
 def automatic_length(sample: Sample, stationary: bool) -> int:
     """The longest that any value calls for: by its influence where it has one, or else by the columns themselves."""
     estimator, times = sample.estimator, sample.rows.times
     if estimator.smooth:
-        series = list(estimator.influence(np.ones((1, estimator.rows), np.uint8))[0, :20])
+        parts = [part.estimator for part in separately(estimator, sample.units)]
+        series = (each for part in parts for each in part.influence(np.ones((1, part.rows), np.uint8))[0])
     else:
         others = [column for column in sample.table.columns if times is None or column.name != times.name]
-        series = [column.values.astype(float) for column in others or sample.table.columns]
-    return max(1, round(max(block_length(each, stationary) for each in series)))
+        series = (column.values.astype(float) for column in others or sample.table.columns)
+    return max(1, round(max(block_length(each, stationary) for each in islice(series, _MOST_SERIES))))
 
 
 def block_length(x: Floats, stationary: bool) -> float:
+    checkpoint()
     rows, centred = len(x), x - x.mean()
     quiet_run, longest = max(5, int(np.sqrt(np.log10(rows)))), np.ceil(min(3 * np.sqrt(rows), rows / 3))
     most_lag = min(int(np.ceil(np.sqrt(rows))) + quiet_run, rows - 1)

@@ -10,7 +10,7 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.draws import Draws
 from resample_gui.core.intervals import ROUNDING
 from resample_gui.core.runner import Runner, ranges
-from resample_gui.core.statistics.estimator import Estimator, Stacked, Within
+from resample_gui.core.statistics.estimator import Estimator
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.units import Units
 
@@ -48,17 +48,6 @@ class LeavingOut:
     def _refit(self, left_out: range) -> Floats:
         of_row = self.units.to_rows(np.arange(len(self.units), dtype=np.int32))
         return self.estimator.values((of_row != np.array(left_out, np.int32)[:, None]).view(np.uint8))
-
-    def separately(self) -> list["LeavingOut"]:
-        """One for each of several statistics, over only its own strata, so the work is not rows × levels."""
-        estimator, edges = self.estimator, self.units.edges
-        if isinstance(estimator, Stacked):
-            return [each for part in estimator.parts for each in LeavingOut(part, self.units).separately()]
-        if isinstance(estimator, Within) and isinstance(own := estimator.where, slice) and self.units.of_row is None:
-            inside = edges[(own.start <= edges) & (edges <= own.stop)] - own.start
-            if len(inside) and inside[-1] - inside[0] == estimator.part.rows:
-                return [LeavingOut(estimator.part, Units(None, inside))]
-        return [self]
 
     def affordable(self, draws: Draws) -> "LeavingOut":
         """Itself, or the same over random sets of units. Third cumulants add, so the acceleration is the same."""

@@ -1,6 +1,7 @@
 """Schemes bound to a sample. They differ only in what they draw."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from resample_gui.core.draws import Draws
 from resample_gui.core.runner import ranges
 from resample_gui.core.statistics.estimator import Estimator
 from resample_gui.core.statistics.expanding import positions
+from resample_gui.core.statistics.parts import Part, separately
 from resample_gui.core.statistics.regression import LinearCoefficients
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.units import Units
@@ -39,11 +41,10 @@ class Sampler:
         seconds, size = seconds + 1e-7 * names + rows * estimator.seconds, size + rows * estimator.size + 16 * names
         if not studentized:
             return seconds, size
-        if self._sandwich:
-            return 3 * seconds, 2 * size
-        if self._has_influence:
-            return 3 * seconds + 7e-9 * rows * names, size + 200 * rows * names
-        return 1e-4 + INNER_RESAMPLES * (seconds + 1e-9 * rows), size
+        if not self._has_influence:
+            return 1e-4 + INNER_RESAMPLES * (seconds + 1e-9 * rows), size
+        cells = sum(part.estimator.rows * len(part.estimator.names) for part in self.parts if not _sandwich(part))
+        return 3 * seconds + 7e-9 * cells, 2 * size + 200 * cells / len(self.parts)
 
     def _drawing_cost(self) -> tuple[float, float]:
         spreading = 0 if self.units.of_row is None else 5e-10 * self.estimator.rows
@@ -53,11 +54,9 @@ class Sampler:
         """How many resamples make one task."""
         return self.estimator.batch(*self.cost(studentized))
 
-    @property
-    def _sandwich(self) -> LinearCoefficients | None:
-        """The estimator, if its own standard errors apply: they need rows drawn singly, from one stratum."""
-        single = self.units.of_row is None and len(self.units.edges) == 2 and self._has_influence
-        return self.estimator if single and isinstance(self.estimator, LinearCoefficients) else None
+    @cached_property
+    def parts(self) -> list[Part]:
+        return separately(self.estimator, self.units)
 
     @property
     def _has_influence(self) -> bool:
@@ -68,16 +67,7 @@ class Sampler:
         if not self._has_influence:
             return np.array([self._inner_spread(number) for number in ([None] if numbers is None else numbers)])
         counts = np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
-        if linear := self._sandwich:
-            return linear.standard_errors(counts)
-        weights = counts if self.units.of_row is None else counts.take(self.units.first_rows, axis=1)
-        return self._spread(self.estimator.influence(counts), weights[:, None].astype(float))
-
-    def _spread(self, influence: Floats, weights: Floats | None) -> Floats:
-        """The delta method: units are independent, so their squared influences add."""
-        checkpoint()
-        pulls = self.units.centred(self.units.sums(influence), weights)
-        return np.sqrt(np.vecdot(pulls, pulls if weights is None else pulls * weights))
+        return np.concatenate([_delta_method(part, counts[:, part.rows]) for part in self.parts], axis=1)
 
     def _inner_spread(self, number: int | None) -> Floats:
         """A bootstrap of the resample. The original, on which the whole interval's width rests, gets a longer one."""
@@ -98,6 +88,26 @@ class Sampler:
 
     def _inside(self, places: Ints, some: range, draws: Draws) -> Counts:
         return self.units.to_rows(_gathered(draws.counts(some, self.units.edges), places))
+
+
+def _sandwich(part: Part) -> LinearCoefficients | None:
+    """The estimator, if its own standard errors apply: they need rows drawn singly, from one stratum."""
+    single = part.units.of_row is None and len(part.units.edges) == 2
+    return part.estimator if single and isinstance(part.estimator, LinearCoefficients) else None
+
+
+def _delta_method(part: Part, counts: Counts) -> Floats:
+    if linear := _sandwich(part):
+        return linear.standard_errors(counts)
+    weights = counts if part.units.of_row is None else counts.take(part.units.first_rows, axis=1)
+    return _spread(part.units, part.estimator.influence(counts), weights[:, None].astype(float))
+
+
+def _spread(units: Units, influence: Floats, weights: Floats | None) -> Floats:
+    """Units are independent, so their squared influences add."""
+    checkpoint()
+    pulls = units.centred(units.sums(influence), weights)
+    return np.sqrt(np.vecdot(pulls, pulls if weights is None else pulls * weights))
 
 
 def _gathered(inner: Counts, places: Ints) -> Counts:
@@ -197,6 +207,6 @@ class NewErrors(Sampler):
 
     def standard_errors(self, numbers: range | None) -> Floats:
         errors = self.estimator.residuals[None] if numbers is None else self._errors(numbers)
-        if self._sandwich:
+        if _sandwich(self.parts[0]):
             return self.estimator.standard_errors_with_errors(errors)
-        return self._spread(self.estimator.influence_with_errors(errors), None)
+        return _spread(self.units, self.estimator.influence_with_errors(errors), None)

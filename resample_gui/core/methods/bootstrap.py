@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.draws import Draws
 from resample_gui.core.intervals import INTERVALS, MOST_FAILED, Distribution, Interval, IntervalName
 from resample_gui.core.leaving_out import LeavingOut
 from resample_gui.core.memory import require_memory
@@ -63,20 +64,13 @@ class Bootstrap(Estimation):
         sampler, studentized = result.sampler, self.interval == "studentized" or result.own_errors is not None
         seconds, size = sampler.cost(studentized)
         most = max(self.resamples, MOST_UNTIL_STABLE * self.until_stable)
-        require_memory(
-            48 * most * len(sampler.estimator.names) + 4 * size, "Use fewer resamples or statistics.", "resamples"
-        )
-        jackknives = (
-            [] if result.accelerations is not None else LeavingOut(sampler.estimator, sampler.units).separately()
-        )
-        jackknives = [each.affordable(setting.draws.of("jackknife")) for each in jackknives]
+        require_memory(48 * most * len(result.names) + size, "Use fewer resamples or statistics.", "resamples")
+        jackknives = _jackknives(sampler, setting.draws.of("jackknife")) if result.accelerations is None else []
         yield Forecast(seconds * (self.resamples - result.done) + sum(each.seconds for each in jackknives))
         if jackknives:
-            result = replace(
-                result, accelerations=np.concatenate([each.accelerations(setting.run) for each in jackknives])
-            )
-            # They hold a value for every row.
-            jackknives.clear()
+            accelerations = [each.accelerations(setting.run) for each in jackknives]
+            # The jackknives hold a value for every row, so they are not kept through the run.
+            result, jackknives = replace(result, accelerations=np.concatenate(accelerations)), []
         if studentized and result.own_errors is None:
             result = replace(result, own_errors=sampler.standard_errors(None)[0])
         work, each = partial(_replicate, sampler, studentized), sampler.batch(studentized)
@@ -139,6 +133,10 @@ class Bootstrap(Estimation):
         if self.interval != "studentized" and (done < self.resamples or self.until_stable):
             return replace(result, pieces=(result.pieces[0][:1],), own_errors=None)
         return result
+
+
+def _jackknives(sampler: Sampler, draws: Draws) -> list[LeavingOut]:
+    return [LeavingOut(part.estimator, part.units).affordable(draws) for part in sampler.parts]
 
 
 def _replicate(sampler: Sampler, studentized: bool, numbers: range) -> Floats:

@@ -58,11 +58,16 @@ class LinearCoefficients(_Regression):
         return self._read(self.beta)
 
     def values(self, counts: Counts) -> Floats:
-        grams = self.basis.products.weighted(counts)
+        grams = self._grams(counts)
         values, trusted = self._from_grams(grams)
         if not trusted.all():
             values[~trusted] = self._carefully(grams[~trusted, :-1, :-1], counts[~trusted])
         return values
+
+    def _grams(self, counts: Counts) -> Floats:
+        # With fewer resamples at a time the blocks of rows are longer, and less time goes on adding the blocks up.
+        parts = ranges(0, len(counts), max(self.together, 64, (1 << 17) // self.rows))
+        return np.concatenate([self.basis.products.weighted(counts[part.start : part.stop]) for part in parts])
 
     def _from_grams(self, grams: Floats) -> tuple[Floats, Mask]:
         factors, trusted = whiteners(grams[:, :-1, :-1], self.scale)
@@ -87,7 +92,7 @@ class LinearCoefficients(_Regression):
 
     def _fits(self, counts: Counts) -> tuple[Floats, Floats]:
         """The same for each resample, but with its coefficients in place of the residuals."""
-        grams = self.basis.products.weighted(counts)
+        grams = self._grams(counts)
         factors = whiteners(grams[:, :-1, :-1], self.scale)[0]
         return self.readings @ factors.transpose(0, 2, 1) @ factors, solve(factors, grams[:, -1, :-1])
 

@@ -107,6 +107,13 @@ def test_each_level_has_the_acceleration_of_its_own_rows():
     assert bootstrap(DATA, MEAN, for_each="arm", resamples=2).accelerations == pytest.approx(alone)
 
 
+def test_each_level_is_studentized_by_its_own_rows():
+    options = {"interval": "studentized", "resamples": 2}
+    levels = [{name: values[DATA["arm"] == level] for name, values in DATA.items()} for level in "ab"]
+    alone = [bootstrap(rows, statistic, **options).own_errors for statistic in (MEAN, LINE) for rows in levels]
+    assert bootstrap(DATA, [MEAN, LINE], for_each="arm", **options).own_errors == pytest.approx(np.concatenate(alone))
+
+
 @pytest.mark.parametrize(("failed", "usable"), [(50, True), (51, False)])
 def test_past_five_percent_failed_there_is_no_interval(failed, usable):
     sound = np.random.default_rng(1).normal(size=1000 - failed)
