@@ -209,30 +209,35 @@ class BootstrapResult(Result):
         return {"interval": self.method.interval, "level": self.method.level}
 
     def _problems(self) -> Sequence[Problem]:
-        return [*self._about_failures(), *self._about_intervals()]
+        causes = self.sample.estimator.failures
+        failures = [problem for cause in dict.fromkeys(causes) for problem in self._about_failures(cause)]
+        return [*failures, *self._about_figures(), *self._about_intervals()]
 
     def _named(self, chosen: Iterable[Any]) -> str:
         return quoted((name for name, flagged in zip(self.names, chosen) if flagged), 3)
 
-    def _about_failures(self) -> Iterator[Problem]:
-        cause, distributions = self.sample.estimator.failure_of, self.distributions
-        defined = [bool(np.isfinite(each.estimate)) for each in distributions]
-        if names := self._named([not each for each in defined]):
-            yield warning(
-                f"{names} has no value on the data itself. As for a failed resample, {cause(defined.index(False))}."
-            )
-        for usable in (False, True):
-            failed = [each.failed * (sound and each.usable == usable) for each, sound in zip(distributions, defined)]
-            if worst := max(failed):
+    def _about_failures(self, cause: str) -> Iterator[Problem]:
+        """Of the statistics that fail for this cause."""
+        own = np.array([each == cause for each in self.sample.estimator.failures])
+        defined, usable, failed = np.array(
+            [(np.isfinite(each.estimate), each.usable, each.failed) for each in self.distributions], int
+        ).T
+        if names := self._named(own & (defined == 0)):
+            yield warning(f"There is no value of {names} on the data itself. As for a failed resample, {cause}.")
+        effects = (
+            f"past {MOST_FAILED:.0%} the rest would mislead, so there is no standard error or interval",
+            "were left out",
+        )
+        for survives, effect in enumerate(effects):
+            counts = failed * own * defined * (usable == survives)
+            if worst := int(counts.max()):
                 fact = (
-                    f"{worst:,} of {self.done:,} resamples ({worst / self.done:.1%}) failed for {self._named(failed)}"
+                    f"{worst:,} of {self.done:,} resamples ({worst / self.done:.1%}) failed for {self._named(counts)}"
                 )
-                effect = (
-                    "were left out"
-                    if usable
-                    else f"past {MOST_FAILED:.0%} the rest would mislead, so there is no standard error or interval"
-                )
-                yield warning(f"{fact}, and {effect}. The cause: {cause(failed.index(worst))}.")
+                yield warning(f"{fact}, and {effect}. The cause: {cause}.")
+
+    def _about_figures(self) -> Iterator[Problem]:
+        distributions = self.distributions
         if self.done < 2:
             yield note("One resample shows no spread, so there is no standard error or interval yet.")
         odds = zip(self.sample.estimator.log_odds, distributions, self.intervals)
@@ -259,7 +264,7 @@ class BootstrapResult(Result):
             [sound and not np.isfinite(ends.high - ends.low) for sound, ends in zip(varied, self.intervals)]
         ):
             yield warning(
-                f"Too many resamples have a standard error of 0, so {names} has no studentized interval.",
+                f"Too many resamples have a standard error of 0, so there is no studentized interval for {names}.",
                 Fix("Use BCa", {"method": {"interval": "bca"}}),
             )
         if names := self._named([sound and ends.low == ends.high for sound, ends in zip(varied, self.intervals)]):

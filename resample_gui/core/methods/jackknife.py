@@ -112,14 +112,17 @@ class JackknifeResult(Result):
         problems = []
         if not self.complete:
             problems.append(note("The standard error needs every row's turn, so there is none until the run ends."))
-        if failed := [i for i, entry in enumerate(self.entries) if entry.failed or entry.estimate is None]:
-            names, cause = (self.entries[i].name for i in failed), self.sample.estimator.failure_of(failed[0])
-            problems.append(warning(f"{quoted(names, 3)} has no value once some rows are left out: {cause}."))
+        failed: dict[str, list[str]] = {}
+        for entry, cause in zip(self.entries, self.sample.estimator.failures):
+            if entry.failed or entry.estimate is None:
+                failed.setdefault(cause, []).append(entry.name)
+        for cause, names in failed.items():
+            problems.append(warning(f"There is no value of {quoted(names, 3)} once some rows are left out: {cause}."))
         if steady := [entry.name for entry in self.entries if entry.se == 0]:
             problems.append(
                 warning(
-                    f"{quoted(steady, 3)} is the same whichever rows are left out, so its standard error is 0. That "
-                    "does not make it certain."
+                    f"Leaving out rows never changes {quoted(steady, 3)}, so the standard error is 0. That does not "
+                    "make it certain."
                 )
             )
         if self.sample.estimator.jumps:

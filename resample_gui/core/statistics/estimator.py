@@ -62,9 +62,10 @@ class Estimator:
         """Which of the values are logarithms of odds."""
         return [False] * len(self.names)
 
-    def failure_of(self, position: int) -> str:
-        """Why one of the values fails, with the way out."""
-        return self.failure
+    @property
+    def failures(self) -> Sequence[str]:
+        """For each value, why it would fail, with the way out."""
+        return [self.failure] * len(self.names)
 
     def batch(self, seconds: float, size: float) -> int:
         """How many resamples make one task, if each takes these seconds and bytes. Only memory limits `together`."""
@@ -140,8 +141,9 @@ class Stacked(_Composite):
         super().__init__(parts, parts[0].rows)
         self.names = [name for part in parts for name in part.names]
 
-    def failure_of(self, position: int) -> str:
-        return [part.failure for part in self.parts for _ in part.names][position]
+    @property
+    def failures(self) -> Sequence[str]:
+        return [cause for part in self.parts for cause in part.failures]
 
     def values(self, counts: Counts) -> Floats:
         return np.concatenate([part.values(counts) for part in self.parts], axis=1)

@@ -135,6 +135,7 @@ def test_failed_resamples_are_counted_and_warned_of(ones, words):
 
 def test_a_failure_is_explained_by_its_own_statistic():
     result = bootstrap({"x": np.arange(8), "y": np.arange(8) == 0}, [LINE, CORRELATION])
+    assert said(result, 'failed for "correlation of x and y", and')
     assert said(result, "no correlation")
 
 

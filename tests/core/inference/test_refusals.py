@@ -138,7 +138,7 @@ def check_at_random(seed):
     reasons = " ".join(problem["message"] for problem in printed["problems"])
     for entry in printed["results"]:
         if any(entry[figure] is None for figure in ["estimate", *figures]):
-            assert any(words in reasons for words in ("has no ", "there is no ", "too large")), (seed, printed)
+            assert any(words in reasons for words in ("has no ", "here is no ", "too large")), (seed, printed)
         elif kind == "bootstrap":
             assert entry["low"] <= entry["high"], (seed, printed)
     return True
