@@ -80,6 +80,8 @@ def _about_bias(result: SimulationResult, focus: int) -> str:
         else f"{name} is {number(abs(biases[i]), errors[i])} too {'high' if biases[i] > 0 else 'low'}"
         for i, name in ((VALIDATION, "the validation set"), (ONE_OUT, "leave-one-out"))
     ]
+    if (np.abs(biases) <= 2 * errors)[[VALIDATION, ONE_OUT]].all():
+        verdicts = ["any bias of the validation set or of leave-one-out is too small to tell from chance"]
     return f"Over {result.done:,} data sets, at {short_names(result)[focus]}, {' and '.join(verdicts)}."
 
 
@@ -184,9 +186,10 @@ def spread_chart(result: SimulationResult, focus: int) -> Chart:
     # The band under the dots holds each column's figures.
     limits = (low - 0.22 * span, high + 0.08 * span)
     marks: list[Mark] = [Rule(means[TRUTH], colour="faint", label="Mean true error")]
+    size, opacity = (4, 0.4) if len(dots) > 100 else (5, 0.65)
     for i, colour in enumerate(("faint", *COLOURS[1:])):
-        marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=4, opacity=0.4))
-    biases = ["Bias", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
+        marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=size, opacity=opacity))
+    biases = ["Bias →", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
     figures = [f"{bias}\nSD {number(sd, digits=2)}" for bias, sd in zip(biases, spreads)]
     above = [f"↑{count}" * bool(count) for count in (dots > limits[1]).sum(axis=0)]
     marks += [

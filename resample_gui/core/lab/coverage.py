@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -19,11 +20,11 @@ GROUP_ROWS = 5
 # The share of the population, from the bottom, that an unrepresentative sample never reaches.
 MISSED = 0.2
 # Each is a standard normal z made into values, with its true mean, median and standard deviation.
-POPULATIONS = {
+POPULATIONS: dict[str, tuple[Callable[[Floats], Floats], dict[str, float]]] = {
     "normal": (lambda z: 10 + 2 * z, {"mean": 10.0, "median": 10.0, "sd": 2.0}),
     "skewed": (np.exp, {"mean": math.exp(0.5), "median": 1.0, "sd": math.sqrt(math.e * (math.e - 1))}),
 }
-_ON_EACH_SAMPLE: dict[str, Callable[..., Floats]] = {
+_ON_EACH_SAMPLE: dict[str, Callable[..., Any]] = {
     "mean": np.mean,
     "median": np.median,
     "sd": partial(np.std, ddof=1),

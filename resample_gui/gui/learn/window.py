@@ -27,7 +27,7 @@ from resample_gui.report.lessons.lab import settings_of
 if TYPE_CHECKING:
     from resample_gui.gui.window import MainWindow
 
-ENLARGED = 1.35
+ENLARGED = 1.4
 # A dragged slider restarts the run no more often than this, or no run would live to show a result.
 _RESTART_MS = 70
 _NAMES = list(TITLES)
@@ -63,7 +63,7 @@ class LearnWindow(QWidget):
         self.save = button("Sa&ve…", self._save, "Save this simulation as an analysis file")
         self.export = button("&Export…", self._export, "Save or copy these plots (Ctrl+E)")
         self._side, self._column = QWidget(), QVBoxLayout()
-        self.notes = _toggle("&Notes", self._side.setVisible, "Show the lessons and the text")
+        self.notes = _toggle("&Notes", self._show_notes, "Show the lessons and the text")
         self.present = _toggle("Presen&t", self._present, "Enlarge text and lines, on the whole screen (F5)")
         self._arrange_side()
         self._arrange()
@@ -230,18 +230,27 @@ class LearnWindow(QWidget):
         so_far = f" · {showing.done:,} of {showing.total:,} done" * (showing.done < showing.total)
         self.progress.setText(f"Seed {showing.setup.seed}{so_far}")
 
+    def _show_notes(self, shown: bool) -> None:
+        self._side.setVisible(shown)
+        # Beside enlarged notes the plots are too narrow for enlarged labels.
+        for view in self.views:
+            view.set_magnification(ENLARGED if self.present.isChecked() and not shown else 1)
+
     def _present(self, presenting: bool) -> None:
-        self.notes.setChecked(not presenting)
         self._enlarge(ENLARGED if presenting else 1)
+        self.notes.setChecked(not presenting)
+        self._show_notes(not presenting)
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
 
     def _enlarge(self, factor: float) -> None:
-        """A plot takes its scale from the font that it inherits, so its lines grow with the text."""
         for widget, size in self._sizes.items():
             font = QFont(widget.font())
             font.setPointSizeF(size * factor)
             widget.setFont(font)
+        for view in self.views:
+            # A plot also grows with the font that it inherits, which would enlarge it twice.
+            view.setFont(QFont(self.font().family(), round(self._sizes[self])))
         self._side.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 42))
         self.lessons.setFixedHeight(len(_NAMES) * self.lessons.sizeHintForRow(0) + 2 * self.lessons.frameWidth())
         # Room for two lines keeps the plots still as the finding changes length.

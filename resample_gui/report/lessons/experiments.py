@@ -30,10 +30,12 @@ def _run_coverage(values: Values, own: OwnData | None) -> Iterator[Showing]:
 
 def _coverage_scene(covered: Covered, step: int) -> Scene:
     experiment = covered.experiment
+    count, level = len(covered.covers), experiment.level
+    luck = 2 * np.sqrt(count * level * (1 - level))
     finding = (
-        f"{covered.covers.sum()} of {len(covered.covers)} intervals cover the truth, against the "
-        f"{percent(experiment.level)} promised. The first sample's bootstrap gives a standard error of "
-        f"{number(covered.first.entries[0].se, digits=2)}; the true one is "
+        f"{covered.covers.sum()} of {count} intervals cover the truth; a true {percent(level)} would give about "
+        f"{max(count * level - luck, 0):.0f} to {min(count * level + luck, count):.0f}. The first sample's bootstrap "
+        f"gives a standard error of {number(covered.first.entries[0].se, digits=2)}, and the true one is "
         f"{number(experiment.sampling_distribution.std(ddof=1), digits=2)}."
     )
     return Scene([_distributions(covered), _intervals(covered)], finding)

@@ -13,6 +13,7 @@ from resample_gui.core.models.linear import Linear
 from resample_gui.core.models.logistic import Logistic
 from resample_gui.core.models.spline import Spline
 from resample_gui.core.runner import in_turn
+from resample_gui.core.splits import KFold
 from resample_gui.report import simulation
 from resample_gui.report.lessons.base import Control, Lesson, Options, OwnData, Scene, Setup, Showing, Slider, Values
 from resample_gui.report.wording import capital
@@ -32,7 +33,11 @@ def _run(values: Values, own: OwnData | None) -> Iterator[Showing]:
         if isinstance(result, SimulationResult):
             design, steps = result.trials.first.design, len(result.trials.first.candidates)
             ordinary = CrossValidation(
-                response=design.response.name, predictors=design.names, models=method.models, overlay=True
+                response=design.response.name,
+                predictors=design.names,
+                models=method.models,
+                splits=KFold(),
+                overlay=True,
             )
             setup = Setup(ordinary, result.seed, partial(table_of, design))
             yield Showing(partial(_scene, result), setup, steps, result.best, result.done, result.total, method)
@@ -95,7 +100,7 @@ TRADE_OFF = Lesson(
     "Leave-one-out is nearly unbiased. In bias and in cost, 5 and 10 folds lie between.\n\n"
     "Leave-one-out averages highly correlated fits, which can make it vary more than k-fold. For a stable fit such "
     "as least squares there is little difference. The line above the plots says what this run shows.",
-    _controls("bend", _regressions(4), 60, 2000),
+    _controls("bend", _regressions(4), 80, 2000),
     _run,
 )
 CLASSIFICATION = Lesson(
