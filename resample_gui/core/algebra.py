@@ -17,6 +17,7 @@ WORST_CONDITION = 1e8
 _BLOCK_CELLS = 1 << 16
 _KEPT_PRODUCTS = 8_000_000
 _WIDEST_LOOP = 150
+_NARROW = 48
 
 
 def row_blocks(rows: int, width: int) -> list[slice]:
@@ -28,7 +29,7 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 def gram(matrix: Floats) -> Floats:
     """matrixᵀ matrix."""
     rows, width = matrix.shape
-    return summed(lambda block: matrix[block].T @ matrix[block], _long_blocks(rows, width), matrix.size)
+    return summed(lambda block: _weighted_gram(matrix[block]), _long_blocks(rows, width), matrix.size)
 
 
 def _long_blocks(rows: int, width: int) -> list[slice]:
@@ -100,9 +101,9 @@ class CrossProducts:
 
         def tested(piece: tuple[Ints, Ints]) -> Floats:
             rows = self.matrix.take(batch.rows[piece[1]], axis=0)
-            return rows.transpose(0, 2, 1) @ rows
+            return _weighted_gram(rows[0])[None] if len(rows) == 1 else rows.transpose(0, 2, 1) @ rows
 
-        pieces = batch.pieces(self.width if self.width < 48 else 32)
+        pieces = batch.pieces(self.width if self.width <= _NARROW else 32)
         for (splits, _), part in zip(pieces, across_cores(tested, pieces, len(batch.rows) * self.width)):
             grams[splits] += part
         return grams
@@ -124,13 +125,15 @@ class CrossProducts:
     def weighted(self, weights: Array) -> Floats:
         """(resamples, width, width) from weights (resamples, rows)."""
         rows = len(self.matrix)
-        blocks = row_blocks(rows, max(len(weights), self.width)) if self.width <= 48 else _long_blocks(rows, self.width)
+        blocks = (
+            row_blocks(rows, max(len(weights), self.width)) if self.width <= _NARROW else _long_blocks(rows, self.width)
+        )
         return sum((self.of_block(weights[:, block], block) for block in blocks), np.zeros(()))
 
     def of_block(self, weights: Array, block: slice) -> Floats:
         checkpoint()
         rows = self.matrix[block]
-        if self.width > 48 or (len(weights) < self.width and not self._keeps_products):
+        if self.width > _NARROW or (len(weights) < self.width and not self._keeps_products):
             return np.array([_weighted_gram(rows, each) for each in weights]).reshape(-1, self.width, self.width)
         # With each row's products laid side by side, the whole batch is one matrix product.
         products = self._all_products[block] if self._keeps_products else self._products(rows)
@@ -156,13 +159,34 @@ class CrossProducts:
         return positions
 
 
-def _weighted_gram(rows: Floats, weights: Array) -> Floats:
-    if rows.shape[1] < 32 or weights.min() < 0 < weights.max():
+def _weighted_gram(rows: Floats, weights: Array | None = None) -> Floats:
+    width = rows.shape[1]
+    if width > _NARROW and 10 * np.count_nonzero(sample := rows[:: len(rows) // 16 + 1]) < sample.size:
+        products, each = np.zeros((width, width)), np.ones(len(rows)) if weights is None else weights.astype(float)
+        _add_sparse(np.ascontiguousarray(rows), each, np.empty(width, np.intp), products)
+        return products
+    if weights is None:
+        return rows.T @ rows
+    if width < 32 or weights.min() < 0 < weights.max():
         return (rows.T * weights) @ rows
     # A matrix times its own transpose takes half the work.
     used = np.flatnonzero(weights)
     rooted = rows.take(used, axis=0) * np.sqrt(np.abs(weights[used], dtype=float))[:, None]
     return rooted.T @ rooted if weights.min() >= 0 else -(rooted.T @ rooted)
+
+
+@kernel()
+def _add_sparse(rows: Floats, weights: Floats, filled: Ints, products: Floats) -> None:
+    """For rows that are mostly zero, as the indicators of many levels are."""
+    for i in range(len(rows)):
+        count = 0
+        for j in range(rows.shape[1] if weights[i] else 0):
+            if rows[i, j] != 0:
+                filled[count] = j
+                count += 1
+        for j in filled[:count]:
+            for k in filled[:count]:
+                products[j, k] += rows[i, j] * rows[i, k] * weights[i]
 
 
 def totals(counts: Array, features: Floats) -> Floats:

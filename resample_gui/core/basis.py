@@ -7,6 +7,7 @@ import numpy as np
 
 from resample_gui.core.algebra import CrossProducts, diagonal, gram, independent_columns, row_blocks, whiteners
 from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.compiled import kernel
 from resample_gui.core.design import Design
 from resample_gui.core.runner import across_cores
 from resample_gui.core.stopping import checkpoint
@@ -77,8 +78,8 @@ class Polynomials:
     def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
         x = out[0] if self.order == 1 else np.empty_like(out[0])
         if isinstance(numbers, list):
-            for values, centre, unit, scaled in zip(numbers, self.centre, self.unit, x):
-                np.multiply(np.subtract(values, centre, out=scaled), unit, out=scaled)
+            for values, centre, unit, scaled in zip(numbers, self.centre.flat, self.unit.flat, x):
+                _rescale(values, centre, unit, scaled)
         else:
             np.multiply(np.subtract(numbers, self.centre, out=x), self.unit, out=x)
         if self.order > 1:
@@ -98,6 +99,12 @@ class Polynomials:
             before, current = current, (raised - shift * current - back * before) * gain
             polynomials.append(current)
         return np.array(polynomials)
+
+
+@kernel()
+def _rescale(values: Floats, centre: float, unit: float, out: Floats) -> None:
+    for i in range(len(values)):
+        out[i] = (values[i] - centre) * unit
 
 
 class Indicators:

@@ -64,10 +64,16 @@ class Design:
         """How many coefficients a polynomial of this degree has."""
         return 1 + degree * len(self.names) + sum(len(factor.levels) - 1 for factor in self.factors)
 
+    def filled(self, degree: int = 1) -> int:
+        """How many of those terms are not zero in a row."""
+        return 1 + degree * len(self.names) + len(self.factors)
+
     def take(self, rows: Ints | slice) -> "Design":
         numbers: Floats | list[Floats]
         if isinstance(self.numbers, list):
-            numbers = _held([_taken(values, rows) for values in self.numbers])
+            numbers = _held(
+                [values[rows] if isinstance(rows, slice) else _taken(values, rows) for values in self.numbers]
+            )
         else:
             numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, axis=1)
         groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
@@ -106,9 +112,7 @@ def _held(columns: list[Floats]) -> Floats | list[Floats]:
     return np.array(columns) if columns and len(columns[0]) < _LONG_COLUMN else columns
 
 
-def _taken(values: Floats, rows: Ints | slice) -> Floats:
-    if isinstance(rows, slice):
-        return values[rows]
+def _taken(values: Floats, rows: Ints) -> Floats:
     checkpoint()
     return values.take(rows)
 

@@ -16,7 +16,7 @@ from resample_gui.core.memory import require_memory
 from resample_gui.core.models.base import Candidate, Fitting, Model, Remark
 from resample_gui.core.models.learner import Learner, split_cost
 from resample_gui.core.plans import Plan
-from resample_gui.core.runner import TASK_SECONDS, Runner, batch_size, once
+from resample_gui.core.runner import CORES, TASK_SECONDS, Runner, batch_size, once
 from resample_gui.core.tallies import Tally
 
 
@@ -65,6 +65,8 @@ class Contest:
             model.check(self.design, plan.training)
         rows, widths = self.design.rows, [model.width(self.design) for model in self.models]
         matrices = sum(3 * rows * width + 6 * min(rows, width) ** 2 for width in widths)
+        # Each core may hold a copy of the training rows.
+        matrices += min(CORES, len(plan)) * rows * len(self.design.predictors)
         classes = max(self.design.classes, 1)
         parts = 1 if plan.one_out else len(plan)
         kept = len(self.candidates) * (2 * rows * classes + 3 * parts * (10 + 3 * classes))

@@ -37,7 +37,8 @@ class Linear(PolynomialModel):
     def split_cost(self, plan: Plan) -> tuple[float, float]:
         if not self.shares_a_basis(plan.design):
             return super().split_cost(plan)
-        return gram_cost(plan, self.width(plan.design), 0 if plan.single_rows else 1)
+        seconds, size = gram_cost(plan, self.width(plan.design), 0 if plan.single_rows else 1)
+        return seconds * (2 if plan.single_rows else 1), size
 
 
 class LeastSquares:
@@ -107,6 +108,10 @@ def in_blocks(products: Products, rows: Ints) -> Iterator[tuple[slice, Floats]]:
 
 def gram_cost(plan: Plan, width: int, factorisations: float) -> tuple[float, float]:
     """Rough seconds and bytes for one split of a model that is fitted from cross-products."""
-    per_row = width * (1.5e-9 + 2e-11 * width)
-    seconds = (plan.tested + plan.design.rows * plan.counted) * per_row + factorisations * (5e-7 + 2e-10 * width**3)
+    design = plan.design
+    sparse = 10 * (width - design.terms() + design.filled()) < width and not plan.single_rows
+    per_row = width * (1.5e-9 + 2e-11 * width * (not sparse))
+    seconds = (plan.tested + design.rows * plan.counted) * per_row + factorisations * (
+        5e-7 + width**2 * (1e-8 + 3e-11 * width)
+    )
     return seconds, 32 * width**2 * bool(factorisations)

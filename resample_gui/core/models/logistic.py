@@ -10,9 +10,10 @@ from resample_gui.core.basis import Basis
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Predict, among_all_classes, declined, seen_classes
-from resample_gui.core.models.newton import Likelihood, Solution, probabilities
+from resample_gui.core.models.newton import Likelihood, probabilities
 from resample_gui.core.models.polynomial import PolynomialModel
 from resample_gui.core.plans import Plan
+from resample_gui.core.runner import across_cores
 
 
 class Logistic(PolynomialModel):
@@ -43,15 +44,22 @@ class Logistic(PolynomialModel):
     def split_cost(self, plan: Plan) -> tuple[float, float]:
         if not self.shares_a_basis(design := plan.design):
             return super().split_cost(plan)
+        # Separation takes ten times the steps, which is worth a trial fit to foresee when there are many splits.
+        separated = len(plan) > 100 and self.width(design) < 50 and self._separates(design.sample(1000))
+        if separated and design.classes > 2:
+            return 5 * self.refit_cost(plan) / (design.classes - 1), 0
         others, seconds = design.classes - 1, 0.0
         for degree in self.degree:
-            size = others * design.terms(degree)
-            # With few rows to a coefficient the classes tend to separate, which takes many more steps.
-            steps = 30 if design.rows < 4 * size else 3 if size < 30 else 1.5
-            seconds += steps * (
-                design.rows * (3e-9 * others**2 + 2e-11 * size**2 + 2e-10 * size) + 5e-7 + 2e-11 * size**3
+            size, filled = others * design.terms(degree), others * design.filled(degree)
+            steps = 30 if separated or design.rows < 4 * size else 3 if size < 30 else 1.5
+            per_row = 3e-9 * others**2 + (
+                1e-9 * size * others if 10 * filled < size else 2e-11 * size**2 + 2e-10 * size
             )
+            seconds += steps * (design.rows * per_row + 5e-7 + 2e-11 * size**3)
         return seconds, 3 * design.rows + 40 * (design.classes * self.width(design)) ** 2
+
+    def _separates(self, design: Design) -> bool:
+        return design.y.min() < design.y.max() and any(whole.separated[0] for whole in self.share(design).wholes)
 
 
 def _remark_separation(fitting: Fitting, degree: int, separated: Mask) -> None:
@@ -80,9 +88,12 @@ class _WarmStarts:
         trusted = whiteners(products.of_training(batch), diagonal(products.total))[1]
         counts, separated = batch.training_counts(), []
         beta = np.zeros((len(batch), len(self.degrees), len(self.seen) - 1, self.basis.width))
-        for candidate, (likelihood, whole) in enumerate(zip(self.likelihoods, self.wholes)):
-            solution: Solution = likelihood.from_fit(whole, counts)
-            beta[:, candidate, :, : likelihood.shape[1]] = solution.coefficients
+        # A fit passes over the counts about twenty times.
+        fits = across_cores(
+            lambda fit: fit[0].from_fit(fit[1], counts), zip(self.likelihoods, self.wholes), 20 * counts.size
+        )
+        for candidate, solution in enumerate(fits):
+            beta[:, candidate, :, : solution.coefficients.shape[2]] = solution.coefficients
             # Where a separated fit ends can depend on the rounding in its basis: past two classes, some of them are
             # pushed apart until their information is all rounding, while the others are still on their way.
             trusted &= solution.sound & ~(solution.separated & (len(self.seen) > 2))

@@ -20,7 +20,7 @@ _FEWEST_ROWS = 50_000
 _WIDEST = 64
 # Every split takes its rows from one tile of 2¹¹ rows, while that is in cache, before any moves on to the next.
 _TILE_BITS = 11
-_TILES_A_BLOCK = 8
+_TILES_A_BLOCK = 16
 _GATHERED = 256
 
 

@@ -4,7 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from core.prediction.cases import CLASSIFIERS, REGRESSORS, TREES, awkward, clean, estimates, held_out, kind, run, said
+from core.prediction.cases import (
+    CLASSIFIERS,
+    REGRESSORS,
+    TREES,
+    awkward,
+    clean,
+    estimates,
+    held_out,
+    kind,
+    run,
+    said,
+    splits_of,
+)
 from scipy.special import softmax
 from scipy.stats import multivariate_normal, norm
 from sklearn import ensemble, linear_model, neighbors, tree
@@ -14,6 +26,7 @@ from sklearn.svm import LinearSVC
 
 from resample_gui import InputError
 from resample_gui.core.models import nearest
+from resample_gui.core.models.active_set import lasso_paths
 
 DATA = clean(200)
 X = np.column_stack([DATA["a"], DATA["b"]])
@@ -69,6 +82,44 @@ def test_ridge_and_lasso(columns):
         np.testing.assert_allclose(ridge[at], outside(peer, x, DATA["y"]), atol=1e-9)
         peer = using(StandardScaler(), linear_model.Lasso(penalty, tol=1e-12, max_iter=100_000))
         np.testing.assert_allclose(lasso[at], outside(peer, x, DATA["y"]), atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(60, 12), (25, 80)], ids=["tall", "wide"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_lasso_meets_its_optimality_conditions_among_copies_and_near_copies(shape, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=shape) + 3 * rng.normal(size=(shape[0], 1))
+    x = np.sign(x) if seed % 2 else x
+    x = np.column_stack([x, x[:, 0], -x[:, 1], x[:, 2] + x[:, 3], x[:, 4] + 1e-5 * rng.normal(size=shape[0])])
+    x, penalties = StandardScaler().fit_transform(x), np.array([0.3, 1e-4, 0.02, 1e-2, 50])
+    y = x[:, :6] @ rng.normal(size=6) + rng.normal(size=shape[0])
+    for source, of_rows in ((x.T @ x / len(x), False), (x / np.sqrt(len(x)), True)):
+        for penalty, slopes in zip(penalties, lasso_paths(source[None], of_rows, (y @ x / len(x))[None], penalties)[0]):
+            left = (y - x @ slopes) @ x / len(x)
+            assert np.abs(left).max() <= penalty + 1e-9
+            np.testing.assert_allclose(left[slopes != 0], penalty * np.sign(slopes[slopes != 0]), atol=1e-9)
+
+
+@pytest.mark.parametrize("splits", [FOLDS, {"kind": "bootstrap", "resamples": 2}], ids=kind)
+@pytest.mark.parametrize("levels", [True, False], ids=["many levels", "many columns"])
+def test_wide_model_matrices(levels, splits):
+    rng, data = np.random.default_rng(2), clean(5000)
+    more = (
+        {"f": (np.arange(5000) % 160).astype(str)} if levels else {f"x{j}": rng.normal(size=5000) for j in range(160)}
+    )
+    data["two"] = np.where(data["a"] + 5 * rng.normal(size=5000) > 0, "yes", "no")
+    x = pd.get_dummies(pd.DataFrame({"a": data["a"]} | more), drop_first=True).to_numpy(float)
+    peers = {
+        "y": linear_model.LinearRegression(),
+        "two": linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10),
+    }
+    for response, model in (("y", "linear"), ("two", "logistic")):
+        evaluation = run(data | more, [{"kind": model}], response, ["a", *more], splits).scores.evaluation
+        training, tested = splits_of(evaluation.plan)[0]
+        expected = using(peers[response])(x[training], data[response][training], x[tested])
+        np.testing.assert_allclose(
+            evaluation.held_out.predictions[0, :, : len(tested)], np.atleast_2d(expected.T), atol=1e-6
+        )
 
 
 def test_natural_splines_match_the_truncated_power_basis():
