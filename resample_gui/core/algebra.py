@@ -22,7 +22,8 @@ _NARROW = 48
 
 def row_blocks(rows: int, width: int) -> list[slice]:
     """Blocks of rows that stay in the processor's cache."""
-    step = max(_BLOCK_CELLS // max(width, 1), 256)
+    # A length that is a power of two would map a whole column of a transposed block to the same cache lines.
+    step = max(_BLOCK_CELLS // max(width, 1), 256) | 8
     return [slice(first, min(first + step, rows)) for first in range(0, rows, step)]
 
 
@@ -124,11 +125,12 @@ class CrossProducts:
 
     def weighted(self, weights: Array) -> Floats:
         """(resamples, width, width) from weights (resamples, rows)."""
+        return sum((self.of_block(weights[:, block], block) for block in self.blocks(len(weights))), np.zeros(()))
+
+    def blocks(self, beside: int) -> list[slice]:
+        """Blocks for `of_block`, when each row has this many more numbers beside it."""
         rows = len(self.matrix)
-        blocks = (
-            row_blocks(rows, max(len(weights), self.width)) if self.width <= _NARROW else _long_blocks(rows, self.width)
-        )
-        return sum((self.of_block(weights[:, block], block) for block in blocks), np.zeros(()))
+        return row_blocks(rows, max(beside, self.width)) if self.width <= _NARROW else _long_blocks(rows, self.width)
 
     def of_block(self, weights: Array, block: slice) -> Floats:
         checkpoint()
@@ -159,9 +161,14 @@ class CrossProducts:
         return positions
 
 
+def is_sparse(rows: Floats) -> bool:
+    sample = rows[:: len(rows) // 16 + 1]
+    return rows.shape[1] > _NARROW and 10 * int(np.count_nonzero(sample)) < sample.size
+
+
 def _weighted_gram(rows: Floats, weights: Array | None = None) -> Floats:
     width = rows.shape[1]
-    if width > _NARROW and 10 * np.count_nonzero(sample := rows[:: len(rows) // 16 + 1]) < sample.size:
+    if is_sparse(rows):
         products, each = np.zeros((width, width)), np.ones(len(rows)) if weights is None else weights.astype(float)
         _add_sparse(np.ascontiguousarray(rows), each, np.empty(width, np.intp), products)
         return products

@@ -10,8 +10,9 @@ from resample_gui.core.basis import Basis
 from resample_gui.core.batch import Batch
 from resample_gui.core.design import Design
 from resample_gui.core.models.base import Fitting, Predict, among_all_classes, declined, seen_classes
-from resample_gui.core.models.newton import Likelihood, probabilities
+from resample_gui.core.models.newton import probabilities
 from resample_gui.core.models.polynomial import PolynomialModel
+from resample_gui.core.models.sparse import likelihood_of
 from resample_gui.core.plans import Plan
 from resample_gui.core.runner import across_cores
 
@@ -52,9 +53,7 @@ class Logistic(PolynomialModel):
         for degree in self.degree:
             size, filled = others * design.terms(degree), others * design.filled(degree)
             steps = 30 if separated or design.rows < 4 * size else 3 if size < 30 else 1.5
-            per_row = 3e-9 * others**2 + (
-                1e-9 * size * others if 10 * filled < size else 2e-11 * size**2 + 2e-10 * size
-            )
+            per_row = 3e-9 * others**2 + (1e-8 * filled if 10 * filled < size else 2e-11 * size**2 + 2e-10 * size)
             seconds += steps * (design.rows * per_row + 5e-7 + 2e-11 * size**3)
         return seconds, 3 * design.rows + 40 * (design.classes * self.width(design)) ** 2
 
@@ -74,7 +73,7 @@ class _WarmStarts:
         self.basis, self.degrees, self.classes = basis, degrees, design.classes
         self.seen, y = seen_classes(design)
         matrix = basis.products.matrix
-        self.likelihoods = [Likelihood(matrix[:, :width], y, len(self.seen)) for width in basis.widths(degrees)]
+        self.likelihoods = [likelihood_of(matrix[:, :width], y, len(self.seen)) for width in basis.widths(degrees)]
         fits, smaller = {}, None
         for degree, likelihood in sorted(zip(degrees, self.likelihoods), key=lambda pair: pair[0]):
             fits[degree] = smaller = likelihood.of_all_rows(smaller)

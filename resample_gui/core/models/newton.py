@@ -40,6 +40,12 @@ def probabilities(log_odds: Floats, axis: int) -> Floats:
 
 class Likelihood:
     def __init__(self, matrix: Floats, y: Ints, classes: int) -> None:
+        self.y, self.shape = y, (classes - 1, matrix.shape[1])
+        self.targets = (y == np.arange(1, classes)[:, None]).astype(float)
+        self.hold(matrix)
+
+    def hold(self, matrix: Floats) -> None:
+        """Keep the matrix in the forms that its products want, and the `reach` of each column from zero."""
         self.x = matrix if matrix.flags.c_contiguous else np.empty(matrix.shape)
         self.columns, self.reach = np.empty(matrix.shape[::-1]), np.zeros(matrix.shape[1])
         for block in row_blocks(*matrix.shape):
@@ -48,9 +54,16 @@ class Likelihood:
                 self.x[block] = matrix[block]
             self.columns[:, block] = matrix[block].T
             np.maximum(self.reach, np.abs(self.columns[:, block]).max(axis=1), out=self.reach)
-        self.products, self.y = CrossProducts(self.x), y
-        self.targets = (y == np.arange(1, classes)[:, None]).astype(float)
-        self.shape = (classes - 1, matrix.shape[1])
+        self.products = CrossProducts(self.x)
+
+    def blocks(self, resamples: int) -> list[slice]:
+        return self.products.blocks(2 * resamples * self.shape[0])
+
+    def sums(self, weights: Floats, block: slice) -> Floats:
+        return weights @ self.x[block]
+
+    def cross_products(self, weights: Floats, block: slice) -> Floats:
+        return self.products.of_block(weights, block)
 
     def of_all_rows(self, smaller: Solution | None = None) -> Solution:
         """The fit to all rows, starting from that of a model on fewer leading columns."""
@@ -58,7 +71,7 @@ class Likelihood:
         if smaller is not None:
             start[..., : smaller.coefficients.shape[2]] = smaller.coefficients
         separated = np.zeros(1, bool) if smaller is None else smaller.separated
-        return self.from_fit(Solution(start, start, separated, ~separated), np.ones((1, len(self.x)), np.uint8))
+        return self.from_fit(Solution(start, start, separated, ~separated), np.ones((1, len(self.y)), np.uint8))
 
     def from_zero(self, counts: Array) -> Solution:
         """Damped Newton steps. They depend on no choice of basis, so a separated fit ends where a plain one would."""
@@ -129,10 +142,10 @@ class Likelihood:
 
     def _gradient(self, beta: Floats, counts: Array) -> Floats:
         gradient = np.zeros((len(beta) * self.shape[0], self.shape[1]))
-        for block in row_blocks(len(self.x), len(gradient) + 8):
+        for block in self.blocks(len(beta)):
             checkpoint()
             residuals = (self.targets[:, block] - self.fitted(beta, block)) * counts[:, None, block]
-            gradient += residuals.reshape(len(gradient), -1) @ self.x[block]
+            gradient += self.sums(residuals.reshape(len(gradient), -1), block)
         return gradient.reshape(len(beta), -1)
 
     def derivatives(self, beta: Floats, counts: Array) -> tuple[Floats, Floats]:
@@ -140,14 +153,14 @@ class Likelihood:
         others, width = self.shape
         gradient = np.zeros((len(counts), others, width))
         hessian = np.zeros((len(counts), others, width, others, width))
-        for block in row_blocks(len(self.x), 2 * max(len(counts) * others, width)):
+        for block in self.blocks(len(counts)):
             fitted = self.fitted(beta, block)
             weights = counts[:, None, block].astype(float)
             residuals = (self.targets[:, block] - fitted) * weights
-            gradient += (residuals.reshape(-1, fitted.shape[2]) @ self.x[block]).reshape(gradient.shape)
+            gradient += self.sums(residuals.reshape(-1, fitted.shape[2]), block).reshape(gradient.shape)
             weighted = np.multiply(fitted, weights, out=residuals)
             for a, b in combinations_with_replacement(range(others), 2):
-                part = self.products.of_block(weighted[:, a] * ((a == b) - fitted[:, b]), block)
+                part = self.cross_products(weighted[:, a] * ((a == b) - fitted[:, b]), block)
                 hessian[:, a, :, b] += part
                 if a != b:
                     hessian[:, b, :, a] += part
@@ -172,7 +185,7 @@ class Likelihood:
 
     def _loss(self, beta: Floats, counts: Array) -> Floats:
         loss = np.zeros(len(beta))
-        for block in row_blocks(len(self.x), len(beta) * self.shape[0]):
+        for block in self.blocks(len(beta)):
             checkpoint()
             log_odds = self.log_odds(beta, block)
             top = np.maximum(log_odds.max(axis=1), 0)
