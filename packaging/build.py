@@ -26,22 +26,11 @@ reader = QImageReader(sys.argv[1])
 reader.setScaledSize(QSize(512, 512))
 sys.exit(not reader.read().save(sys.argv[2]))
 """
-DEPENDS = [
-    *start.QT_PACKAGES,
-    *[
-        "libstdc++6",
-        "zlib1g",
-        "libzstd1",
-        "libfreetype6",
-        "libx11-xcb1",
-        "libxkbcommon-x11-0",
-        "libxcb-xkb1",
-        "libxcb-glx0",
-    ],
-    *["libxcb-randr0", "libxcb-render0", "libxcb-shape0", "libxcb-shm0", "libxcb-sync1", "libxcb-xfixes0"],
-    *["libwayland-client0", "libwayland-cursor0", "libwayland-egl1"],
-    "fonts-liberation | fonts-liberation2",
-]
+DEPENDS = (
+    "libstdc++6, zlib1g, libzstd1, libfreetype6, libx11-xcb1, libxkbcommon-x11-0, libxcb-xkb1, libxcb-glx0, "
+    "libxcb-randr0, libxcb-render0, libxcb-shape0, libxcb-shm0, libxcb-sync1, libxcb-xfixes0, "
+    "libwayland-client0, libwayland-cursor0, libwayland-egl1, fonts-liberation | fonts-liberation2"
+)
 CONTROL = """Package: resample
 Version: {version}
 Architecture: {architecture}
@@ -123,7 +112,7 @@ def build_deb(version: str) -> None:
     for program in ("resample-gui", "resample-cli"):
         (root / "usr/bin" / program).symlink_to(f"../lib/resample/{program}")
     # The bundle holds a Python that was built against this system's C library.
-    depends = ", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *DEPENDS])
+    depends = ", ".join([f"libc6 (>= {platform.libc_ver()[1]})", *start.QT_PACKAGES, DEPENDS])
     fields = {"version": version, "architecture": architecture, "kibibytes": size(root) // 1024, "depends": depends}
     (root / "DEBIAN/control").write_text(CONTROL.format(**fields))
     run("chmod", "-R", "u=rwX,go=rX", root)

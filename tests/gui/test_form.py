@@ -1,5 +1,7 @@
 """The data panel and the form, which offer what suits the data."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -175,3 +177,30 @@ def test_the_window_fits_a_small_screen(app):
     app.example("Penguins")
     size = app.window.minimumSizeHint()
     assert size.width() <= 1272 and size.height() <= 684
+
+
+@pytest.fixture
+def coded(tmp_path):
+    x = np.random.default_rng(0).normal(size=(3, 200))
+    pd.DataFrame({"won": (x[0] > x[2]).astype(int), "a": x[0], "b": x[1]}).to_csv(
+        path := tmp_path / "games.csv", index=False
+    )
+    return path
+
+
+def test_a_response_of_0_and_1_becomes_classes_in_one_click_and_back(app, coded):
+    app.click(app.open(coded).window.data.problems.findChild(QPushButton))
+    assert app.settle().result.entries[0].name == "logistic, degree 1"
+    app.window.data.columns.kind_chosen.emit("won", "number")
+    assert app.settle().result.entries[0].name == "linear, degree 1"
+
+
+def test_a_saved_classifier_of_a_numeric_response_survives_other_predictors(app, coded):
+    method = {"kind": "cross_validation", "response": "won", "predictors": ["a"], "models": [{"kind": "lda"}]}
+    (file := coded.with_suffix(".json")).write_text(json.dumps({"data": coded.name, "method": method}))
+    assert [entry.name for entry in app.open(file).tick("b").result.entries] == ["lda"]
+
+
+def test_making_the_only_predictor_the_response_swaps_the_two(app):
+    app.example("Auto").choose(app.window.data.response, "horsepower")
+    assert app.result.method.predictors == ("mpg",)
