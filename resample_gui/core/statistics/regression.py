@@ -11,6 +11,7 @@ from resample_gui.core.models.newton import Likelihood
 from resample_gui.core.rows import stable_order
 from resample_gui.core.runner import batch_size, ranges
 from resample_gui.core.statistics.estimator import Estimator
+from resample_gui.core.statistics.grams import WIDEST, weighted_grams
 from resample_gui.core.stopping import checkpoint
 
 
@@ -41,7 +42,7 @@ class LinearCoefficients(_Regression):
         self.y = basis.products.matrix[:, -1]
         self.offsets = readings[:, 0] / (1 if basis.mixing is None else basis.mixing[0, 0]) * basis.offset
         self.seconds, self.size = 8e-10 + 2e-11 * basis.width**2, 1 + 32 * basis.width**2 / self.rows
-        self.together = 4 * basis.width if basis.width < 48 else 1
+        self.together = 4 * basis.width if basis.width < WIDEST else 1
         self.whitener = whiteners(basis.products.total[None, :-1, :-1], self.scale)[0][0]
         self.beta = self._least_squares(self.y[None])[0]
         self.beta += self._least_squares((self.y - self.x @ self.beta)[None])[0]
@@ -58,16 +59,11 @@ class LinearCoefficients(_Regression):
         return self._read(self.beta)
 
     def values(self, counts: Counts) -> Floats:
-        grams = self._grams(counts)
+        grams = weighted_grams(self.basis.products, counts)
         values, trusted = self._from_grams(grams)
         if not trusted.all():
             values[~trusted] = self._carefully(grams[~trusted, :-1, :-1], counts[~trusted])
         return values
-
-    def _grams(self, counts: Counts) -> Floats:
-        # With fewer resamples at a time the blocks of rows are longer, and less time goes on adding the blocks up.
-        parts = ranges(0, len(counts), max(self.together, 64, (1 << 17) // self.rows))
-        return np.concatenate([self.basis.products.weighted(counts[part.start : part.stop]) for part in parts])
 
     def _from_grams(self, grams: Floats) -> tuple[Floats, Mask]:
         factors, trusted = whiteners(grams[:, :-1, :-1], self.scale)
@@ -92,7 +88,7 @@ class LinearCoefficients(_Regression):
 
     def _fits(self, counts: Counts) -> tuple[Floats, Floats]:
         """The same for each resample, but with its coefficients in place of the residuals."""
-        grams = self._grams(counts)
+        grams = weighted_grams(self.basis.products, counts)
         factors = whiteners(grams[:, :-1, :-1], self.scale)[0]
         return self.readings @ factors.transpose(0, 2, 1) @ factors, solve(factors, grams[:, -1, :-1])
 

@@ -76,6 +76,14 @@ def test_studentizing_groups_uses_the_cluster_sandwich():
     np.testing.assert_allclose(result.own_errors, expected, rtol=1e-8)
 
 
+@pytest.mark.parametrize(("degree", "resamples"), [(1, 9), (2, 10), (3, 11)])
+def test_replicates_of_many_rows_equal_refitting(degree, resamples):
+    result = bootstrap(d := data(2500), statistic("y", degree), resamples=resamples)
+    counts = result.sampler.counts(range(resamples), result.sampler.draws)
+    expected = [fit(d, "y", degree, np.arange(2500).repeat(each)).params for each in counts]
+    np.testing.assert_allclose(result.replicates, expected, rtol=1e-7)
+
+
 def test_terms_are_named_by_predictor_and_power():
     names = bootstrap(data(), statistic("y", 2), resamples=2).names
     assert names == ["intercept", "x", "x^2", "arm = b", "arm = c", "z", "z^2"]
