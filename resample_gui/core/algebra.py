@@ -60,6 +60,9 @@ class Products(Protocol):
     def columns(self, rows: Ints | slice) -> Floats:
         """(width, rows)."""
 
+    def leverages(self, columns: Floats, whitener: Floats, uses: Floats) -> Floats:
+        """(candidates, rows), where each candidate `uses` (0 or 1) some of the whitened columns."""
+
     def training(self, batch: Batch) -> tuple[Floats, Floats]:
         """Cross-products (splits, width, width), and the diagonal that their rounding error is relative to."""
 
@@ -81,6 +84,10 @@ class CrossProducts:
 
     def columns(self, rows: Ints | slice) -> Floats:
         return self.matrix[rows].T
+
+    def leverages(self, columns: Floats, whitener: Floats, uses: Floats) -> Floats:
+        whitened = whitener @ columns[:-1]
+        return uses @ np.square(whitened, out=whitened)
 
     def training(self, batch: Batch) -> tuple[Floats, Floats]:
         return self.of_training(batch), diagonal(self.total)

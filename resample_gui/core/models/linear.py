@@ -87,12 +87,10 @@ class LeastSquares:
     def _leave_one_out(self, rows: Ints) -> tuple[Floats, Mask]:
         """A row's held-out residual is its residual over 1 − leverage (the book's equation 5.2)."""
         coefficients, sound, factors = self.whole()
-        both, width = np.concatenate([factors[0], coefficients[0]]), len(factors[0])
         predictions, trusted = np.empty((len(self.uses), 1, len(rows))), np.empty(len(rows), bool)
         for block, columns in in_blocks(self.products, rows):
-            mapped, y = both @ columns[:-1], columns[-1]
-            room = 1 - self.uses @ np.square(mapped[:width], out=mapped[:width])
-            predictions[:, 0, block] = y + self.offset - (y - mapped[width:]) / room
+            y, room = columns[-1], 1 - self.products.leverages(columns, factors[0], self.uses)
+            predictions[:, 0, block] = y + self.offset - (y - coefficients[0] @ columns[:-1]) / room
             trusted[block] = room.min(axis=0) > 1e3 / WORST_CONDITION
         return predictions, trusted & sound
 
@@ -100,7 +98,7 @@ class LeastSquares:
 def in_blocks(products: Products, rows: Ints) -> Iterator[tuple[slice, Floats]]:
     """Parts of `rows`, each with its columns."""
     in_sequence = bool((np.diff(rows) == 1).all())
-    for block in row_blocks(len(rows), products.width // 8 + 1 if products.width > 31 else 4):
+    for block in row_blocks(len(rows), max(products.width // 16, 4)):
         checkpoint()
         chosen = rows[block]
         yield block, products.columns(slice(chosen[0], chosen[-1] + 1) if in_sequence else chosen)

@@ -17,7 +17,7 @@ from resample_gui.core.models.linear import LeastSquares
 from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.rows import stratum_edges
-from resample_gui.core.runner import across_cores, once
+from resample_gui.core.runner import once
 from resample_gui.core.stopping import checkpoint
 
 
@@ -69,7 +69,12 @@ class Spline(Model):
 
 
 def _ordered(design: Design) -> Floats:
-    return np.concatenate(across_cores(np.sort, design.parts(), len(design.names) * design.rows))
+    ordered = np.empty((len(design.names), design.rows))
+    for values, row in zip(design.numbers, ordered):
+        checkpoint()
+        row[:] = values
+        row.sort()
+    return ordered
 
 
 def _knots(ordered: Floats, df: int, ranks_out: np.ndarray | None = None) -> Floats:

@@ -39,6 +39,11 @@ class StreamedProducts:
         part = self.design.take(rows)
         return self.encoding.columns(part, part.y - self.offset)
 
+    def leverages(self, columns: Floats, whitener: Floats, uses: Floats) -> Floats:
+        leverages = np.zeros((len(uses), columns.shape[1]))
+        _add_leverages(columns, np.pad(whitener, (0, 3)), uses, np.empty(_GATHERED), leverages)
+        return leverages
+
     @once
     def total(self) -> Floats:
         return self._of_tested(Batch.of_tests(self.design.rows, [np.arange(self.design.rows)]))[0]
@@ -143,6 +148,24 @@ def _add_products(columns: Floats, first: int, rows: Ints, runs: Ints, x: Floats
                         dp, dq, dr, dt = dp + d * p, dq + d * q, dr + d * r, dt + d * t
                     for at_sum, total in enumerate((ap, aq, ar, at, bp, bq, br, bt, cp, cq, cr, ct, dp, dq, dr, dt)):
                         out[j + at_sum // 4, k + at_sum % 4] += total
+
+
+@kernel(reorder_sums=True)
+def _add_leverages(columns: Floats, whitener: Floats, uses: Floats, whitened: Floats, out: Floats) -> None:
+    """The whitener is lower triangular and padded with zeros, so its columns can be taken four at a time."""
+    for start in range(0, columns.shape[1], _GATHERED):
+        first, size = np.uint64(start), np.uint64(min(_GATHERED, columns.shape[1] - start))
+        for j in range(uses.shape[1]):
+            for i in range(size):
+                whitened[i] = 0.0
+            for k in range(0, j + 1, 4):
+                a, b, c, d = whitener[j, k], whitener[j, k + 1], whitener[j, k + 2], whitener[j, k + 3]
+                p, q, r, t = columns[k], columns[min(k + 1, j)], columns[min(k + 2, j)], columns[min(k + 3, j)]
+                for i in range(size):
+                    whitened[i] += a * p[first + i] + b * q[first + i] + c * r[first + i] + d * t[first + i]
+            for candidate in range(len(uses)):
+                for i in range(size):
+                    out[candidate, first + i] += uses[candidate, j] * whitened[i] * whitened[i]
 
 
 @kernel(_gather, reorder_sums=True)
