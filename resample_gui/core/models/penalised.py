@@ -107,7 +107,7 @@ class Lasso(Penalised):
     @classmethod
     def preset(cls, design: Design) -> dict[str, Any]:
         # The penalty is in the response's units, and one as large as its SD leaves no predictor in.
-        highest = int(np.ceil(np.log10(design.y.std() or 1)))
+        highest = int(np.ceil(np.log10(np.clip(design.y.std() or 1, 1e-150, 1e150))))
         return {"penalty": _ladder(highest - (4 if design.terms() < design.rows else 3), highest)}
 
     def from_rows(self, x: Floats, y: Floats) -> Floats:

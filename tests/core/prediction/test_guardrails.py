@@ -96,6 +96,21 @@ def test_the_examples_get_no_warning(name, response, predictors, model):
     assert not [each for each in problems if each.severity == "warning"]
 
 
+@pytest.mark.parametrize("flaw", ["clean", "ties", "wide", "only categories", "offsets and units"])
+@pytest.mark.parametrize(
+    ("response", "models"), [("y", REGRESSORS), ("three", CLASSIFIERS)], ids=["number", "category"]
+)
+def test_the_preset_sweeps_run(response, models, flaw):
+    data, predictors = awkward(flaw)
+    impossible = {"wide": ("spline", "lda", "qda"), "only categories": ("spline",)}.get(flaw, ())
+    plain = run(
+        data, [{"kind": each["kind"]} for each in models if each["kind"] not in impossible], response, predictors
+    )
+    presets = [{"kind": each.kind} | each.preset(plain.study.design) for each in plain.method.models]
+    entries = run(data, presets, response, predictors).entries
+    assert len(entries) > len(plain.entries) and all(entry.estimate is not None for entry in entries)
+
+
 def test_rows_are_left_out_only_for_columns_in_use():
     gaps = {"a": np.where(np.arange(200) < 3, np.nan, DATA["a"]), "day": np.full(200, np.nan)}
     result = run(DATA | gaps, LINEAR)
