@@ -74,3 +74,9 @@ def test_a_workbook_offers_its_sheets_and_no_separator(show, qtbot, tmp_path):
     assert not dialog.boxes["separator"].isVisible()
     choose(qtbot, dialog, "sheet", "Two")
     assert (first_row(dialog), dialog.reading.sheet) == (["7"], "Two")
+
+
+def test_choices_about_columns_that_are_gone_are_dropped(show, qtbot):
+    dialog = show("a,b\nc,b\n1,2\n3,4\n", Reading(header_row=1, kinds={"a": "category", "b": "category"}))
+    dialog.header_row.setValue(2)
+    assert settled(qtbot, dialog).reading == Reading(header_row=2, kinds={"b": "category"})

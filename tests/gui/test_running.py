@@ -1,10 +1,14 @@
 """Streaming, stopping, waiting for Run, and what bad input and faults leave behind."""
 
+import subprocess
+import sys
+
 import pytest
 from driver import Driver
 from PySide6.QtWidgets import QLabel
 
 import resample_gui
+from resample_gui.files.assets import ASSETS
 from resample_gui.gui import running
 from resample_gui.gui.crashes import own_folder
 from resample_gui.gui.window import MainWindow
@@ -115,3 +119,14 @@ def test_the_banner_shows_its_text(app):
     text = banner.widget().findChild(QLabel)
     app.qtbot.waitUntil(lambda: text.visibleRegion().boundingRect() == text.rect())
     assert "500 folds" in text.text()
+
+
+@pytest.mark.parametrize("arguments", [[], [str(ASSETS / "examples" / "Auto.json")]])
+def test_the_program_starts_and_exits_cleanly_while_still_loading(arguments):
+    code = (
+        "from resample_gui.gui import app; show = app.MainWindow.show\n"
+        "app.MainWindow.show = lambda self: (show(self), app.QTimer.singleShot(400, self.close))\n"
+        "raise SystemExit(app.main())"
+    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
