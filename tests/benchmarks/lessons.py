@@ -1,4 +1,4 @@
-"""Times each lesson from a slider's move to its first painted result: `python tests/learn/latency.py`."""
+"""Times each lesson from a slider's move to its first painted result: `python tests/benchmarks/lessons.py`."""
 
 import statistics
 import time
