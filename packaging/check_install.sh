@@ -31,7 +31,7 @@ Xvfb -displayfd 3 -screen 0 1280x720x24 3>"$out/display" 2>/dev/null &
 until [ -s "$out/display" ] && DISPLAY=:$(cat "$out/display") xdotool getdisplaygeometry >/dev/null 2>&1; do sleep 0.2; done
 DISPLAY=:$(cat "$out/display")
 export DISPLAY
-openbox 2>/dev/null &
+openbox >/dev/null 2>&1 &
 
 fail() { import -window root "$out/failed.png"; echo "FAILED: $*" >&2; exit 1; }
 window() { timeout "${2:-60}" xdotool search --sync --onlyvisible --name "$1" >/dev/null || fail "no window called $1"; }
@@ -92,9 +92,9 @@ use_window() {
     method leave-one-out 'Degree 1,24.23151' ctrl+2
     method k-fold 'Degree 10,' ctrl+3
     method bootstrap 'mean of mpg,23.44591' ctrl+4
-    press ctrl+3 ctrl+l
+    press ctrl+3 ctrl+l space
     xdotool type Random
-    WAIT=25 method forest 'Trees 100,' ctrl+r
+    WAIT=25 method forest 'Trees 100,' Return ctrl+r
     press ctrl+e
     window 'Export plot'
     press alt+s
