@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -145,14 +146,14 @@ class Evaluation:
     def _tasks(self) -> "_Tasks":
         plan, (seconds, size) = self.plan, self._cost
         each = batch_size(seconds + 1e-8 * plan.tested, size)
-        # Matrix products need several splits side by side to run at full speed.
-        each = max(each, min(batch_size(seconds / 4, size), 16))
+        if any(model.stacks_splits for model in self.contest.models):
+            each = max(each, min(batch_size(seconds / 4, size), 16))
         if each < plan.folds and not (plan.one_out or plan.counted):
             # Part of a repeat must shuffle all its rows, so a quick repeat is not worth dividing.
             each = max(each, batch_size(seconds * TASK_SECONDS / (1e-7 * plan.design.rows), size / 8))
         if each >= plan.folds:
             return _Tasks(len(plan), 1, each - each % plan.folds)
-        return _Tasks(plan.folds, plan.repeats, each)
+        return _Tasks(plan.folds, plan.repeats, ceil(plan.folds / ceil(plan.folds / each)))
 
     def work(self, splits: range) -> Piece:
         batch, starts = self.plan.scored(splits)

@@ -96,11 +96,34 @@ def in_order(futures: Iterator[Future[Output]], ahead: int) -> Iterator[Output]:
 def across_cores(work: Callable[[Task], Output], blocks: Iterable[Task], cells: int) -> list[Output]:
     """Share the blocks of one pass over `cells` numbers among the cores, where the pass is long enough to pay."""
     blocks = list(blocks)
-    if cells < 1_000_000:
-        return [work(block) for block in blocks]
-    shares = ranges(0, len(blocks), max(1, -(-len(blocks) // (2 * CORES))))
-    parts = on_threads(lambda share: list(in_turn(work, blocks[share.start : share.stop])), shares)
-    return [output for part in parts for output in part]
+    helpers = min(CORES, len(blocks)) - 1
+    if cells < 1_000_000 or helpers < 1:
+        return list(in_turn(work, blocks))
+    outputs: dict[int, Output] = {}
+    waiting = deque(range(len(blocks)))
+
+    def take_part() -> None:
+        try:
+            while (position := _next_of(waiting)) is not None:
+                checkpoint()
+                outputs[position] = work(blocks[position])
+        finally:
+            waiting.clear()
+
+    # The caller works too: a pass may last only a few times as long as it takes a thread to wake.
+    with ThreadPoolExecutor(helpers, "resample") as pool:
+        futures = [pool.submit(copy_context().run, take_part) for _ in range(helpers)]
+        take_part()
+    for future in futures:
+        future.result()
+    return [outputs[position] for position in range(len(blocks))]
+
+
+def _next_of(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def once(function: Callable[[Any], Output]) -> "cached_property[Output]":

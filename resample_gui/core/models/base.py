@@ -71,6 +71,8 @@ class Model(Declaration):
     sweeps: ClassVar[tuple[str, ...]] = ()
     # Those of them where a larger value gives a simpler model.
     stiffening: ClassVar[tuple[str, ...]] = ()
+    # Whether its shortcut needs several splits side by side to run at full speed.
+    stacks_splits: ClassVar[bool] = False
 
     @property
     def name(self) -> str:

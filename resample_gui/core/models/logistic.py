@@ -22,6 +22,7 @@ class Logistic(PolynomialModel):
 
     label = "Logistic regression"
     suits = ("category",)
+    stacks_splits = True
     kind: Literal["logistic"] = "logistic"
 
     def cost(self, design: Design) -> float:

@@ -154,6 +154,22 @@ def test_batch_size_and_threads_change_nothing_and_partial_results_are_usable(as
         assert all(entry["estimate"] is not None for entry in printed["results"])
 
 
+@pytest.mark.parametrize("splits", SPLITS[1:3], ids=kind)
+def test_a_long_table_gives_the_same_digits_on_any_number_of_cores(splits, monkeypatch):
+    table, printed = resample_gui.load(clean(150_000)), []
+    for cores in (1, 3):
+        monkeypatch.setattr(runner, "CORES", cores)
+        printed.append(run(table, [REGRESSORS[0], REGRESSORS[2]], "y", ["a", "b", "site"], splits).to_dict())
+    assert printed[0] == printed[1]
+
+
+def test_a_shared_pass_keeps_its_order_and_raises_what_a_block_raised(monkeypatch):
+    monkeypatch.setattr(runner, "CORES", 3)
+    assert runner.across_cores(abs, range(0, -50, -1), 10**7) == list(range(50))
+    with pytest.raises(ZeroDivisionError):
+        runner.across_cores(lambda block: 1 / block, range(-25, 25), 10**7)
+
+
 def test_the_work_can_be_sent_to_another_process():
     finished = run(DATA, NEIGHBOURS + REGRESSORS, splits=FOLDS, **NESTED).scores.evaluation
     assert pickle.dumps(finished.work)
