@@ -50,9 +50,9 @@ def _pdf(report: Report, source: str) -> bytes:
     # The page's lengths are in pixels of a 96 dpi screen.
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(18, 18, 18, 18), QPageLayout.Unit.Millimeter)
+    writer.setPageMargins(QMarginsF(14, 14, 14, 14), QPageLayout.Unit.Millimeter)
     document.documentLayout().setPaintDevice(writer)
-    document.setDefaultFont(QFont("", 9))
+    document.setDefaultFont(QFont("", 8))
     names = [f"chart{position}" for position in range(len(report.drawn))]
     document.setHtml(html_page(report, source, names, width=600))
     for name, chart in zip(names, report.drawn):

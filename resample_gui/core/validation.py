@@ -31,7 +31,7 @@ def explained(error: ValidationError, root: type[Declaration]) -> InputError:
     owner, shape, path = _follow(root, fault["loc"])
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
     field = shape.name if shape else None
-    called = f'"{field}"' if shape is None or shape.title.lower() != shape.name.replace("_", " ") else shape.title
+    called = f'"{field}"' if shape is None or (shape.info.title or "").lower() != shape.name else shape.title
     if field == "predictors" and kind == "too_short":
         message = "There is no predictor. Choose at least one column to predict from."
     elif kind == "extra_forbidden":

@@ -1,8 +1,10 @@
-"""Where the icon and the examples are."""
+"""Where the icon, the examples and the manual are."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
-# A wheel holds the folder inside the package; a checkout has it beside the package.
-ASSETS: Path = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+# A wheel holds these folders inside the package; a checkout has them beside the package.
+_HOME = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+ASSETS: Path = _HOME / "assets"
+MANUAL: Path = _HOME / "docs"

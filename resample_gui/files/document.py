@@ -8,7 +8,8 @@ from resample_gui.report.content import Grid, Report
 _STYLE = """
 body { font-family: sans-serif; color: #1f2328; max-width: 52em; margin: 2em auto; padding: 0 1em; }
 h1 { font-size: 16pt; } h2 { font-size: 12pt; }
-table { border-collapse: collapse; } th, td { padding: 3px 8px; border-bottom: 1px solid #d0d4d9; }
+table { border-collapse: collapse; } th, td { padding: 3px 5px; border-bottom: 1px solid #d0d4d9; }
+td.right { white-space: nowrap; }
 img { max-width: 100%; }
 """
 
@@ -33,11 +34,12 @@ def html_page(report: Report, source: str, images: Sequence[str], width: int = 7
 
 
 def _table(grid: Grid) -> str:
-    sides = ["left" if all(isinstance(row[i], str) for row in grid.rows) else "right" for i in range(len(grid.headers))]
-    lines = [
-        "<tr>"
-        + "".join(f'<{tag} align="{side}">{escape(str(cell))}</{tag}>' for side, cell in zip(sides, row))
-        + "</tr>"
-        for tag, row in [("th", grid.headers), *(("td", row) for row in grid.rows)]
-    ]
-    return f"<h2>{escape(grid.name)}</h2><table>{''.join(lines)}</table>"
+    sides = ["right" if numeric else "left" for numeric in grid.numeric]
+    head = "".join(f'<th align="{side}">{escape(header)}</th>' for side, header in zip(sides, grid.headers))
+    rows = (
+        "".join(f'<td class="{side}" align="{side}">{escape(str(cell))}</td>' for side, cell in zip(sides, row))
+        for row in grid.rows
+    )
+    return (
+        f'<h2>{escape(grid.name)}</h2><table width="100%">{"".join(f"<tr>{row}</tr>" for row in (head, *rows))}</table>'
+    )

@@ -7,15 +7,18 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from resample_gui.api import run
 from resample_gui.core.version import __version__
 from resample_gui.files.assets import ASSETS
 from resample_gui.gui import appearance
 from resample_gui.gui.crashes import report_exception
 from resample_gui.gui.window import MainWindow
+from resample_gui.gui.worker import Lane
 from resample_gui.plot.collector import start_garbage_collector
 
 # Painting takes and drops the GIL hundreds of times, and waits this long for a busy worker each time.
 _SWITCH_SECONDS = 0.0002
+_PAINTED_MS = 300
 
 
 class _FinderEvents(QObject):
@@ -50,11 +53,17 @@ def open_window(application: QApplication) -> MainWindow:
 def main() -> int:
     application = QApplication(sys.argv)
     sys.excepthook = lambda _kind, error, _traceback: report_exception(application.activeWindow(), error)
-    window, files = open_window(application), application.arguments()[1:]
-    QTimer.singleShot(
-        0, window, (lambda: window.documents.open(Path(files[0]))) if files else window.documents.offer_recovery
-    )
-    return application.exec()
+    window, files, warm_up = open_window(application), application.arguments()[1:], Lane(application)
+    if files:
+        QTimer.singleShot(0, window, lambda: window.documents.open(Path(files[0])))
+    else:
+        QTimer.singleShot(0, window, window.documents.offer_recovery)
+        # While the user looks for a file, an example loads the libraries and compiles the commonest loops.
+        QTimer.singleShot(_PAINTED_MS, window, lambda: warm_up.start(lambda _: run(ASSETS / "examples" / "Auto.json")))
+    status = application.exec()
+    warm_up.stop()
+    warm_up.wait()
+    return status
 
 
 if __name__ == "__main__":

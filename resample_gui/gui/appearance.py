@@ -23,7 +23,7 @@ def use_scheme(name: str) -> None:
     if theme is not None and theme_for(QApplication.palette()) is not theme:
         palette = QPalette(*map(QColor, ("#3a3f46", "#2a2e33") if theme is DARK else ("#efefef", "#efefef")))
         for role, colour in (
-            ("Base", theme.background),
+            ("Base", "#383d44" if theme is DARK else theme.background),
             ("AlternateBase", palette.window().color()),
             ("PlaceholderText", theme.faint),
             ("Highlight", LIGHT.training),

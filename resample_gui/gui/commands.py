@@ -18,6 +18,7 @@ from resample_gui.gui.documents import EXAMPLES
 from resample_gui.gui.method_selector import CHOICES, FRONT
 from resample_gui.gui.session import SCHEDULER_SETTING
 from resample_gui.gui.widgets import literal
+from resample_gui.report.lessons import TITLES
 
 if TYPE_CHECKING:
     from resample_gui.gui.window import MainWindow
@@ -43,6 +44,7 @@ class Commands:
         self._edit(bar.addMenu("&Edit"))
         self._analysis(bar.addMenu("&Analysis"))
         self._view(bar.addMenu("&View"))
+        self._learn(bar.addMenu("&Learn"))
         self._help(bar.addMenu("&Help"))
         for signal in (self._session.status_changed, self._session.draft_changed):
             signal.connect(self._enable)
@@ -135,10 +137,11 @@ class Commands:
 
     def _can_run(self) -> bool:
         session = self._session
+        invalid = session.error is not None and session.error.field != "scheduler"
         finished = (
             session.current and session.outcome is not None and session.outcome.full and session.outcome.result.complete
         )
-        return self._has_data() and not finished and not session.runner.busy
+        return self._has_data() and not finished and not session.runner.busy and not invalid
 
     def _can_add(self) -> bool:
         outcome = self._session.outcome if self._session.current else None
@@ -164,6 +167,8 @@ class Commands:
         results = self._window.results
         for text, step, keys in (("&Next plot", 1, "Ctrl+PgDown"), ("&Previous plot", -1, "Ctrl+PgUp")):
             self._add(menu, text, partial(results.step_plot, step), keys, self._has_result)
+        self._add(menu, "Go to the &columns", self._window.data.columns.setFocus, "Ctrl+D", self._has_data)
+        self._add(menu, "Go to the pa&rameters", self._window.form.focus_first, "Ctrl+L", self._has_data)
         self._add(menu, "Reset &zoom", results.view.reset_zoom, "Ctrl+0", self._has_result)
         themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
         for name in appearance.SCHEMES:
@@ -171,7 +176,15 @@ class Commands:
             action.setCheckable(True)
             action.setChecked(name == appearance.chosen_scheme())
 
+    def _learn(self, menu: QMenu) -> None:
+        def show(name: str) -> None:
+            self._window.learn.show_lesson(name)
+
+        for name, title in TITLES.items():
+            self._add(menu, title, partial(show, name))
+
     def _help(self, menu: QMenu) -> None:
+        self._add(menu, "&Manual", lambda: self._window.manual.show(), "F1")
         self._add(menu, "&What is this method?", self._window.selector.explain.toggle, "Shift+F1", self._has_data)
         self._add(menu, "&About Resample", self._about).setMenuRole(QAction.MenuRole.AboutRole)
 

@@ -1,9 +1,11 @@
 """The data panel: the file, its columns and their roles, and how its rows depend on one another."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from resample_gui.core.problems import InputError, counted
+from resample_gui.core.problems import Fix, InputError, Problem, counted, note
 from resample_gui.gui.column_list import ColumnList
 from resample_gui.gui.draft import ROLES, parts
 from resample_gui.gui.session import Session
@@ -47,6 +49,7 @@ class DataPanel(QWidget):
     def _arrange(self, examples: QMenu) -> None:
         self.search.setPlaceholderText("Find a column")
         self.search.setAccessibleName("Find a column")
+        self.filter.setAccessibleName("Filter the rows")
         self.filter.setPlaceholderText("such as year >= 76")
         self.filter.setToolTip("Keep only the rows that meet a condition. Join several with “and”, then press Enter.")
         self.dependence.setToolTip(
@@ -88,7 +91,7 @@ class DataPanel(QWidget):
             rows,
             self.filter_error,
         ):
-            layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
+            layout.addWidget(part, part is self.columns) if isinstance(part, QWidget) else layout.addLayout(part)
 
     def _show_data(self) -> None:
         dataset = self._session.dataset
@@ -98,7 +101,6 @@ class DataPanel(QWidget):
             f"{dataset.path.name}: {counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
         )
         self.columns.show_dataset(dataset)
-        self.problems.show_problems(table.problems)
         self.filter_error.say("")
         self.filter.setModified(False)
 
@@ -110,6 +112,7 @@ class DataPanel(QWidget):
         predicts = any("predictors" in part for part in parts(draft.method))
         self.response.offer([(each.name, each.name) for each in columns], roles.get("response"))
         self._form.setRowVisible(self.response, predicts)
+        self.problems.show_problems([*dataset.table.problems, *(self._about_response() if predicts else ())])
         self.hint.say("Tick the predictors:" * predicts)
         self.all.setVisible(predicts)
         self.none.setVisible(predicts)
@@ -123,6 +126,13 @@ class DataPanel(QWidget):
         self.key.setVisible(role is not None)
         if not self.filter.isModified():
             self.filter.setText(" and ".join(draft.reading.get("filter", ())))
+
+    def _about_response(self) -> Iterator[Problem]:
+        presets = self._session.presets
+        response = presets.table.by_name.get(presets.roles.get("response") or "")
+        if response is not None and response.distinct == 2 and presets.situation.response == "number":
+            fix = Fix("Read it as a category", {"reading": {"kinds": {response.name: "category"}}})
+            yield note(f'"{response.name}" has two values. As a category, it can be classified.', fix)
 
     def _show_error(self) -> None:
         error = self._session.error

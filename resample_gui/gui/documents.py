@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from resample_gui.core.analysis import Analysis, as_reading
+from resample_gui.core.methods.base import DataMethod
 from resample_gui.core.problems import InputError
 from resample_gui.files import saved
 from resample_gui.files.assets import ASSETS
@@ -31,6 +32,7 @@ _IMPORT = "Import settings…"
 
 class Documents(QObject):
     filter_refused = Signal(object)
+    simulation_opened = Signal(object)
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -66,6 +68,9 @@ class Documents(QObject):
         self.open(ASSETS / "examples" / f"{name}{saved.SUFFIX}")
 
     def open_analysis(self, analysis: Analysis, file: Path | None = None, unsaved: bool = False) -> None:
+        if not isinstance(analysis.method, DataMethod):
+            self.simulation_opened.emit(analysis)
+            return
         draft = Draft.of(analysis)
         if draft.data is None or not draft.data.is_file():
             lost = (

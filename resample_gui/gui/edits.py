@@ -17,6 +17,9 @@ def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = 
     if draft.method.get("splits"):
         earlier[f"splits {draft.method['splits']['kind']}"] = draft.method["splits"]
     carried = dict(earlier)
+    if (carried.get("splits") or {}).get("kind") == "bootstrap":
+        # Methods that divide the training rows again need those rows to be distinct.
+        del carried["splits"]
     if splits is not None:
         fresh = presets.start(shapes(METHODS[kind])["splits"], splits) if f"splits {splits}" not in earlier else None
         carried["splits"] = fresh or earlier[f"splits {splits}"]
@@ -26,6 +29,8 @@ def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = 
 def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None = None) -> Draft:
     """Other roles for the columns, or another table than `before`, with the method mended to suit."""
     roles = draft.roles | changes
+    if roles.get("predictors") == [changes.get("response")]:
+        roles["predictors"] = [draft.roles.get("response")]
     roles = roles | {
         role: None for role in ("response", "group_by", "order_by") if roles.get(role) not in table.by_name
     }
@@ -33,7 +38,11 @@ def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None
         name for name in roles.get("predictors", []) if name in table.by_name and name != roles["response"]
     ]
     method, earlier = _with_roles(draft.method, roles), _with_roles(draft.earlier, roles)
-    method = Presets(table, roles).mended(METHODS[method["kind"]], method, Presets(before or table, draft.roles))
+    old = Presets(before or table, draft.roles, draft.method)
+    # What the method made of the response holds only for that column, read as it was.
+    same = roles["response"] in old.table.by_name and roles["response"] == draft.roles.get("response")
+    same = same and old.table.column(roles["response"]).kind == table.column(roles["response"]).kind
+    method = Presets(table, roles, method if same else {}).mended(METHODS[method["kind"]], method, old)
     return replace(draft, method=method, roles=roles, earlier=earlier)
 
 
@@ -48,7 +57,7 @@ def with_fix(draft: Draft, table: Table, changes: Mapping[str, Any]) -> Draft:
     """With the changes that a problem's button stands for."""
     draft, method = with_reading(draft, changes), dict(changes.get("method", {}))
     if kind := method.pop("kind", None):
-        draft = with_method(draft, Presets(table, draft.roles), kind)
+        draft = with_method(draft, Presets(table, draft.roles, draft.method), kind)
     if roles := {role: method.pop(role) for role in ROLES if role in method}:
         draft = with_roles(draft, table, roles)
     for name, value in method.items():

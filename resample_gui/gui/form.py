@@ -55,6 +55,9 @@ class ParameterForm(QWidget):
                 self.editors[row.place].show_value(row.value, row.options)
         self._show_error()
 
+    def focus_first(self) -> None:
+        next(iter(self.editors.values())).setFocus(Qt.FocusReason.ShortcutFocusReason)
+
     def _build(self) -> None:
         focus = QApplication.focusWidget()
         focused = next((place for place, editor in self.editors.items() if focus and editor.isAncestorOf(focus)), None)
@@ -158,7 +161,7 @@ class ParameterForm(QWidget):
         if row.style == "kind":
             if value != row.value:
                 old = row.owner[row.shape.name][place[-1]] if row.shape.count == 0 else row.owner.get(row.shape.name)
-                session.set_field(place, session.presets.start(row.shape, value, _columns_of(old or {})))
+                session.set_field(place, session.presets.start(row.shape, value, _columns_of(old or {}, value)))
         elif place[-1] in ("column", "by"):
             # The levels that were chosen belong to the old column.
             changed = row.owner | {place[-1]: value} | dict.fromkeys(["levels"] if place[-1] == "by" else ["level"])
@@ -186,6 +189,8 @@ class ParameterForm(QWidget):
             label.say(str(error) if place == at else "")
 
 
-def _columns_of(values: Values) -> Values:
+def _columns_of(values: Values, kind: str) -> Values:
     """What one kind hands on to the next: the columns that it was about."""
+    if "proportion" in (kind, values.get("kind"), values.get("of")):
+        return {}
     return {name: values[name] for name in ("column", "columns", "by", "levels") if name in values}

@@ -42,7 +42,7 @@ def form_rows(draft: Draft, presets: Presets) -> list[Row]:
 
 class _Walk:
     def __init__(self, draft: Draft, presets: Presets) -> None:
-        self.draft, self.presets, self.situation = draft, presets, presets.situation(draft.method)
+        self.draft, self.presets, self.situation = draft, presets, presets.situation
 
     def fields(
         self, declaration: type[Declaration], values: Values, place: Place, depth: int, skip: str = ""
@@ -62,7 +62,7 @@ class _Walk:
             return True
         return {
             "positive": self.situation.response == "category",
-            "level": values.get("of", "proportion") == "proportion",
+            "level": "proportion" in (values.get("of"), values["kind"]) or "statistic" in values,
             "keep_best": len(self.draft.roles.get("predictors", [])) > 1,
             "overlay": not self.situation.in_time,
         }.get(name, True)

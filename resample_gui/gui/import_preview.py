@@ -185,6 +185,8 @@ class ImportPreview(QDialog):
             return
         self._timer.stop()
         self.seen = seen = self._pending.result()
+        if seen.table is not None:
+            self._reading = _about_columns_of(seen.table, self._reading)
         self._show_settings(seen)
         self.lines.setPlainText(_numbered(seen.lines))
         self._model.show(seen.table)
@@ -225,6 +227,14 @@ class ImportPreview(QDialog):
         self.header_row.setSuffix(" (no header)" if chosen == 0 else "")
         self.header_row.setValue(-1 if chosen is None else chosen)
         self.header_row.blockSignals(False)
+
+
+def _about_columns_of(table: Table, reading: Reading) -> Reading:
+    """Another sheet or header has other columns, and choices about the old ones would only be refused."""
+    kept: dict[str, Any] = {"kinds": {name: kind for name, kind in reading.kinds.items() if name in table.by_name}}
+    for field in ("keep_case", "keep_markers"):
+        kept[field] = tuple(name for name in getattr(reading, field) if name in table.by_name)
+    return reading.model_copy(update=kept)
 
 
 def _look(path: Path, reading: Reading, answer: "Future[Preview]") -> None:

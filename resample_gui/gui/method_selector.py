@@ -68,7 +68,7 @@ class MethodSelector(QWidget):
             self._show()
 
     def _offered(self, choice: MethodChoice) -> bool:
-        return choice[1] is None or choice[1] in suitable(_SPLITS, self._session.presets.situation())
+        return choice[1] is None or choice[1] in suitable(_SPLITS, self._session.presets.situation)
 
     def _show(self) -> None:
         if self._session.dataset is None:

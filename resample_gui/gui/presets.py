@@ -1,14 +1,15 @@
 """The values that the form starts with, and how it mends them when the data or the roles change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from resample_gui.core.declaration import Declaration, IsFormula, NamesColumn, NamesLevel, OneSetting
-from resample_gui.core.design import Design, build_design
+from resample_gui.core.design import MOST_CLASSES, Design, build_design
+from resample_gui.core.metrics import METRICS
 from resample_gui.core.models.base import Model
 from resample_gui.core.problems import InputError
 from resample_gui.core.rows import usable_rows
@@ -29,16 +30,15 @@ class Presets:
 
     table: Table
     roles: Values
+    method: Values = field(default_factory=dict)
 
-    def situation(self, values: Values | None = None) -> Situation:
-        """Among `values`, a model for classes shows that a numeric response, such as 0/1, is meant as classes."""
+    @cached_property
+    def situation(self) -> Situation:
+        """A model or metric for classes in `method` shows that a numeric response, such as 0/1, is meant as classes."""
         response = self.table.by_name.get(self.roles.get("response") or "")
         classes = response is not None and response.kind == "category"
-        if response is not None and response.distinct <= 20 and values:
-            models = shapes(METHODS["cross_validation"])["models"].kinds
-            classes |= any(
-                getattr(models.get(part.get("kind", "")), "suits", ()) == ("category",) for part in parts(values)
-            )
+        if response is not None and response.distinct <= MOST_CLASSES:
+            classes |= any(_is_for_classes(part) for part in parts(self.method))
         return Situation(
             "category" if classes else "number", bool(self.roles.get("group_by")), bool(self.roles.get("order_by"))
         )
@@ -48,7 +48,7 @@ class Presets:
         response, predictors = self.roles.get("response") or "", self.roles.get("predictors", [])
         try:
             rows = usable_rows(self.table, [(name, "") for name in (response, *predictors)], None, None)
-            return build_design(rows, response, predictors, classify=False)
+            return build_design(rows, response, predictors, self.situation.response == "category")
         except InputError:
             return None
 
@@ -102,7 +102,7 @@ class Presets:
         return min(columns, key=unlikeliness).name if columns else None
 
     def _declarations(self, shape: Shape, value: Any, before: "Presets | None") -> Any:
-        offered = suitable(shape, self.situation())
+        offered = suitable(shape, self.situation)
         given = [each for each in (value if isinstance(value, list) else [value]) if each and each["kind"] in offered]
         kept = [
             self.mended(shape.kinds[each["kind"]], each, None if shape.marker(OneSetting) else before) for each in given
@@ -112,13 +112,13 @@ class Presets:
 
     def _usual(self, offered: list[str]) -> str:
         kind, has_groups = usual(offered), any(2 <= each.distinct <= 10 for each in self.table.columns[:200])
-        if kind == "mean" and self.situation().response == "category":
+        if kind == "mean" and self.situation.response == "category":
             return "proportion"
         return "correlation" if kind == "difference" and not has_groups else kind
 
     def _plain(self, shape: Shape, value: Any, siblings: Values) -> Any:
         if shape.name == "metric":
-            offered = suitable(shape, self.situation())
+            offered = suitable(shape, self.situation)
             return value if value in offered else offered[0]
         if names := shape.marker(NamesColumn):
             columns = [column for column in self._ranked(shape, siblings) if column.kind in names.kinds]
@@ -170,3 +170,9 @@ def levels_for(shape: Shape, siblings: Values, table: Table) -> list[str]:
     ):
         return []
     return list((column if column.kind == "category" else column.as_category()).levels[:MOST_LEVELS_LISTED])
+
+
+def _is_for_classes(values: Values) -> bool:
+    model = shapes(METHODS["cross_validation"])["models"].kinds.get(values.get("kind", ""))
+    metric = METRICS.get(values.get("metric", ""))
+    return getattr(model, "suits", ()) == ("category",) or (metric is not None and metric.suits == "category")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from resample_gui.core.problems import note, warning
@@ -14,7 +14,7 @@ from resample_gui.plot.view import ChartView
 from resample_gui.report.content import Report, overlaid
 from resample_gui.report.wording import duration
 
-DATA, METHODS, PINNED = "Data", "Methods paragraph", "Pinned"
+DATA, METHODS, PINNED = "Data", "Write-up", "Pinned"
 
 
 class _Tabs(QTabBar):
@@ -76,7 +76,7 @@ class ResultsPanel(QWidget):
             problems.fix_chosen.connect(session.apply_fix)
         self.subject.chosen.connect(session.set_focus)
         self.view.picked.connect(self._pick)
-        self.grid.clicked.connect(self._pick_row)
+        self.grid.row_chosen.connect(session.set_focus)
         self.pins.changed.connect(self._show_outcome)
         self.pins.revisit_asked.connect(session.revisit)
         session.outcome_changed.connect(self._show_outcome)
@@ -90,7 +90,7 @@ class ResultsPanel(QWidget):
         self.headline.setMinimumHeight(2 * self.headline.fontMetrics().lineSpacing())
         self.methods.setMargin(6)
         self.subject.setToolTip("Which model or statistic the detailed plots show")
-        self.subject.setMinimumContentsLength(24)
+        self.subject.setMinimumContentsLength(30)
         for stack, pages in (
             (self._plots, (self.view, self.data)),
             (self._tables, (self.grid, self.methods, self.pins)),
@@ -139,7 +139,8 @@ class ResultsPanel(QWidget):
         self.subject.offer(
             list(enumerate(report.subjects)) if report else [], report.focus if report and report.subjects else None
         )
-        self.subject.setVisible(self.subject.count() > 1)
+        # Where a table has a row for each, its rows do the choosing.
+        self.subject.setVisible(report is not None and len(report.subjects) > 1 and not report.grids[0].follows_focus)
         self._show_tabs()
 
     def _show_tabs(self) -> None:
@@ -151,11 +152,7 @@ class ResultsPanel(QWidget):
             self.data.show_table(dataset.table)
         self._plots.setCurrentWidget(self.data if chart is None else self.view)
         if grid is not None and report is not None:
-            self.grid.show_grid(grid)
-            if grid.follows_focus and len(grid.rows) > 1:
-                self.grid.selectRow(report.focus)
-            else:
-                self.grid.clearSelection()
+            self.grid.show_grid(grid, report.focus)
         self._tables.setCurrentWidget(
             self.grid if grid else self.pins if self.table_tabs.name == PINNED else self.methods
         )
@@ -183,7 +180,3 @@ class ResultsPanel(QWidget):
     def _pick(self, subject: int) -> None:
         self._session.set_focus(subject)
         self.plot_tabs.choose("Fit" if "Fit" in self.plot_tabs.names else "Distribution")
-
-    def _pick_row(self, index: QModelIndex) -> None:
-        if self.grid.grid.follows_focus:
-            self._session.set_focus(index.row())

@@ -61,7 +61,9 @@ class Request:
                     publish(self._outcome(result, False, pace.describe(result)))
                     # Reports of many replicates are slow to make, and must not take over from the run itself.
                     due = time.monotonic() + max(_FRAME_SECONDS, 4 * (time.monotonic() - now))
-        return self._outcome(result, True, f"{result.done:,} done in {max(time.monotonic() - started, 0.01):,.2f} s")
+        return self._outcome(
+            result, True, f"Finished {result.done:,} resamples in {max(time.monotonic() - started, 0.01):,.2f} s"
+        )
 
     def _reusable(self) -> Result | None:
         earlier = self.earlier

@@ -77,7 +77,7 @@ class Session(QObject):
     @property
     def presets(self) -> Presets:
         assert self.dataset is not None
-        return Presets(self.dataset.sample, self.draft.roles)
+        return Presets(self.dataset.sample, self.draft.roles, self.draft.method)
 
     @property
     def unsaved(self) -> bool:
@@ -253,9 +253,11 @@ class Session(QObject):
 
     def set_focus(self, focus: int) -> None:
         outcome = self.outcome
-        if outcome is None or focus == outcome.report.focus or not 0 <= focus < len(outcome.report.subjects):
+        if outcome is None or not 0 <= focus < len(outcome.report.subjects):
             return
         self.focus = focus
+        if focus == outcome.report.focus:
+            return
         if self.runner.busy and not outcome.full:
             # The run in hand is left alone, and its report is redrawn when it ends.
             return

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from resample_gui.core.table import Table
@@ -10,6 +10,7 @@ from resample_gui.report.content import Grid
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+_MOST_MEASURED = 200
 ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = int(Role.DisplayRole), int(Role.TextAlignmentRole)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -75,6 +76,10 @@ class _View(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
 
+    def fit_column(self, column: int, texts: list[str]) -> None:
+        """Qt would measure through the model, cell by cell and role by role, which is too slow while streaming."""
+        self.setColumnWidth(column, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, 420))
+
 
 class DataView(_View):
     def __init__(self) -> None:
@@ -86,9 +91,13 @@ class DataView(_View):
             self._model.beginResetModel()
             self._model.table = table
             self._model.endResetModel()
+            for position, column in enumerate(table.columns[:_MOST_MEASURED]):
+                self.fit_column(position, [column.name, "0" * 8, *column.levels[:20]])
 
 
 class GridView(_View):
+    row_chosen = Signal(int)
+
     def __init__(self) -> None:
         self._model = _GridModel()
         super().__init__(self._model, "Table of results")
@@ -97,11 +106,20 @@ class GridView(_View):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
 
-    @property
-    def grid(self) -> Grid:
-        return self._model.grid
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if self._model.grid.follows_focus and current.row() != previous.row():
+            self.row_chosen.emit(current.row())
 
-    def show_grid(self, grid: Grid) -> None:
+    def show_grid(self, grid: Grid, focus: int) -> None:
+        self.blockSignals(True)
+        self._fill(grid)
+        chooses = grid.follows_focus and len(grid.rows) > 1
+        self.selectRow(focus) if chooses else self.clearSelection()
+        self.setToolTip("Click a row to show it in the plots." * chooses)
+        self.blockSignals(False)
+
+    def _fill(self, grid: Grid) -> None:
         model = self._model
         if (len(grid.rows), grid.headers) == (len(model.grid.rows), model.grid.headers):
             model.grid = grid
@@ -110,8 +128,7 @@ class GridView(_View):
             model.beginResetModel()
             model.grid = grid
             model.endResetModel()
-        # Qt would measure through the model, cell by cell and role by role, which is too slow while streaming.
-        metrics = self.fontMetrics()
         for column, header in enumerate(grid.headers):
-            longest = max((str(row[column]) for row in grid.rows[:200]), key=len, default="")
-            self.setColumnWidth(column, min(max(map(metrics.horizontalAdvance, (header, longest))) + 18, 420))
+            self.fit_column(
+                column, [header, max((str(row[column]) for row in grid.rows[:_MOST_MEASURED]), key=len, default="")]
+            )

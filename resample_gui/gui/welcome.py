@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from resample_gui.gui.documents import EXAMPLES, Documents
 from resample_gui.gui.widgets import Text, button
@@ -14,6 +14,7 @@ class Welcome(QWidget):
         super().__init__()
         self.open = button("Open a data file…", documents.choose)
         self.examples = {name: button(label, partial(documents.open_example, name)) for name, label in EXAMPLES.items()}
+        self.learn = QPushButton("Learn: watch each method work, and test it against the truth")
         column = QWidget()
         layout = QVBoxLayout(column)
         layout.setSpacing(8)
@@ -26,9 +27,11 @@ class Welcome(QWidget):
             Text(),
             Text("Examples", bold=True),
             *self.examples.values(),
+            Text(),
+            self.learn,
         ):
             layout.addWidget(part)
-        for each in (self.open, *self.examples.values()):
+        for each in (self.open, self.learn, *self.examples.values()):
             each.setMinimumHeight(round(2.2 * each.fontMetrics().height()))
         column.setFixedWidth(max(each.sizeHint().width() for each in self.examples.values()) + 140)
         QVBoxLayout(self).addWidget(column, 0, Qt.AlignmentFlag.AlignCenter)

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPalette, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
@@ -13,6 +13,7 @@ from resample_gui.plot.theme import theme_for
 from resample_gui.report.chart import Colour
 
 _SEARCH_FROM = 15
+_MOST_LINES = 7
 
 
 def tooltip(text: str) -> str:
@@ -152,12 +153,13 @@ class ProblemList(QScrollArea):
             if problem.fix is not None:
                 row.addWidget(self._fix_button(problem), 0, Qt.AlignmentFlag.AlignLeft)
             rows.addLayout(row)
+        rows.addStretch()
         # The old list may hold the very button whose click led here.
         if old := self.takeWidget():
             old.deleteLater()
         self.setWidget(content)
         self.setVisible(bool(problems))
-        self._fit()
+        self.updateGeometry()
 
     def _fix_button(self, problem: Problem) -> QPushButton:
         assert problem.fix is not None
@@ -168,10 +170,16 @@ class ProblemList(QScrollArea):
             tooltip(label),
         )
 
-    def resizeEvent(self, event: Any) -> None:
-        super().resizeEvent(event)
-        self._fit()
+    def hasHeightForWidth(self) -> bool:
+        return True
 
-    def _fit(self) -> None:
-        if content := self.widget():
-            self.setFixedHeight(min(content.heightForWidth(self.width()) + 2, 7 * self.fontMetrics().height()))
+    def heightForWidth(self, width: int) -> int:
+        """As tall as its text, up to the point where it scrolls."""
+        content = self.widget()
+        return min(content.heightForWidth(width) + 2, _MOST_LINES * self.fontMetrics().height()) if content else 0
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.heightForWidth(self.width()))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self.fontMetrics().height())

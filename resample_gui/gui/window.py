@@ -1,6 +1,8 @@
 """The main window: the data panel, the method with its parameters, and the results."""
 
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -12,12 +14,17 @@ from resample_gui.gui.data_panel import DataPanel
 from resample_gui.gui.documents import Documents
 from resample_gui.gui.exports import Exports
 from resample_gui.gui.form import ParameterForm
+from resample_gui.gui.manual import Manual
 from resample_gui.gui.method_selector import MethodSelector
 from resample_gui.gui.results import ResultsPanel
 from resample_gui.gui.run_bar import RunBar
 from resample_gui.gui.session import Session
 from resample_gui.gui.welcome import Welcome
 from resample_gui.gui.widgets import heading
+from resample_gui.report.lessons import TITLES
+
+if TYPE_CHECKING:
+    from resample_gui.gui.learn import LearnWindow
 
 # Room for the title bar and borders that the desktop adds.
 _FRAME = QSize(8, 36)
@@ -42,6 +49,8 @@ class MainWindow(QMainWindow):
         self.data.open_asked.connect(self.documents.choose)
         self.data.preview_asked.connect(self.documents.preview)
         self.documents.filter_refused.connect(self.data.show_filter_error)
+        self.documents.simulation_opened.connect(lambda analysis: self.learn.show_analysis(analysis))
+        self.welcome.learn.clicked.connect(lambda: self.learn.show_lesson(next(iter(TITLES))))
         self.exports.done.connect(self.bar.status.setText)
         session.data_changed.connect(lambda: self._pages.setCurrentWidget(self._panes))
         session.draft_changed.connect(self._show_title)
@@ -81,6 +90,16 @@ class MainWindow(QMainWindow):
             if isinstance(state := QSettings().value(f"layout/{name}"), QByteArray):
                 restore(state)
 
+    @cached_property
+    def learn(self) -> "LearnWindow":
+        from resample_gui.gui.learn import LearnWindow
+
+        return LearnWindow(self)
+
+    @cached_property
+    def manual(self) -> Manual:
+        return Manual(self)
+
     def _show_title(self) -> None:
         session = self.session
         path = session.file or session.draft.data
@@ -105,6 +124,8 @@ class MainWindow(QMainWindow):
         ):
             QSettings().setValue(f"layout/{name}", state)
         self.hide()
+        if "learn" in vars(self):
+            self.learn.close()
         for part in (self.session, self.exports, self.documents.recovery):
             part.close()
         event.accept()

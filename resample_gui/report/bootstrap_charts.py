@@ -118,7 +118,7 @@ def _two_groups(result: BootstrapResult, statistic: TwoGroups, interval: str) ->
         Points([2], [middle], colour="accent", size=9),
         Texts([1.65], [(centres[0] + centres[1]) / 2], [number(each.estimate, each.se / 10)]),
     ]
-    ticks = [(place, f"{name}\n{len(values):,} rows") for place, (name, values) in enumerate(zip(names, groups))]
+    ticks = [(place, f"{name} ({len(values):,} rows)") for place, (name, values) in enumerate(zip(names, groups))]
     effect = "Cohen's d" if isinstance(statistic, CohensD) else capital(statistic.kind)
     y = Axis(f"Proportion {what}" if of == "proportion" else what)
     return Chart(

@@ -72,12 +72,16 @@ class Band(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Rule(Mark):
-    """A line across the whole plot: upright at x = `at`, or lying at y = `at`."""
+    """A line across the whole plot: upright at x = `at`, or lying at y = `at`.
+
+    A lying one with a text for `beyond` is never lost: out of range, it is drawn along the edge with that text.
+    """
 
     at: float
     upright: bool = False
     width: float = 1.5
     dash: Dash = "dashed"
+    beyond: str = ""
 
 
 @dataclass(frozen=True, eq=False)

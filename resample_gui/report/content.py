@@ -31,6 +31,11 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     follows_focus: bool = False
 
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold figures, and so align right."""
+        return [any(isinstance(row[column], Figure) for row in self.rows) for column in range(len(self.headers))]
+
     def records(self) -> Iterable[Sequence[Any]]:
         yield self.headers
         yield from ([cell if isinstance(cell, str) else cell.value for cell in row] for row in self.rows)

@@ -13,7 +13,6 @@ from resample_gui.report.fit import fit_chart
 from resample_gui.report.held_out import held_out_charts, held_out_sheets
 from resample_gui.report.splits_diagram import splits_diagram
 from resample_gui.report.wording import (
-    axis_title,
     capital,
     dependence,
     family_title,
@@ -22,6 +21,7 @@ from resample_gui.report.wording import (
     model_title,
     number,
     provenance,
+    setting,
 )
 
 
@@ -44,7 +44,7 @@ def report(result: CrossValidationResult, focus: int | None, full: bool) -> Repo
         grids.append(_differences_grid(result.differences, titles))
     compared = " Differences between models have the corrected t interval of Nadeau and Bengio (2003)."
     return Report(
-        title=f"{capital(study.splits.describe())} of {result.method.response}",
+        title=f"Predicting {result.method.response}: {study.splits.describe()}",
         headline=_headline(result, titles),
         methods=f"{design_sentences(result.method, study)}{dependence(result.method)}"
         f"{compared * bool(result.differences)} {provenance(result)}",
@@ -61,10 +61,8 @@ def design_sentences(method: Prediction, study: Study) -> str:
     """What was predicted from what, by which models, and how they were scored."""
     families: dict[str, list[str]] = {}
     for candidate in (candidate for model in method.models for candidate in model.candidates()):
-        setting = (
-            f"{axis_title(candidate).lower()} " * (family_title(candidate) not in families) + f"{candidate.value:g}"
-        )
-        families.setdefault(family_title(candidate), []).extend([setting] if candidate.axis else [])
+        value = f"{candidate.value:g}" if family_title(candidate) in families else setting(candidate)
+        families.setdefault(family_title(candidate), []).extend([value] if candidate.axis else [])
     models = listed(
         (in_sentence(name) + f" ({', '.join(values)})" * bool(values) for name, values in families.items()), 20
     )
@@ -88,7 +86,7 @@ def _headline(result: CrossValidationResult, titles: list[str]) -> str:
         return f"{capital(titles[0])}: the estimated {metric} on new data is {score}{error}."
     if len({candidate.family for candidate in candidates}) > 1:
         return f"{capital(titles[best])} has the best {metric}, {score}{_verdict(result.differences, titles)}."
-    names = [f"{axis_title(candidate).lower()} {candidate.value:g}" for candidate in candidates]
+    names = list(map(setting, candidates))
     if (simplest := scores.one_se) is None or simplest == best:
         simpler = any(each.flexibility < candidates[best].flexibility for each in candidates) and simplest is not None
         alone = ", and no simpler model comes within one standard error" * simpler
@@ -115,7 +113,7 @@ def _scores_grid(result: CrossValidationResult, titles: list[str], full: bool) -
     headers = ["Model", scores.metric.title, "Standard error", *["SD of repeats"] * spread, "Training"]
     candidates, rows = scores.evaluation.contest.candidates, list[list[Cell]]()
     if len(candidates) > 1 and candidates[0].axis and len({each.family for each in candidates}) == 1:
-        titles = [f"{axis_title(each)} {each.value:g}" for each in candidates]
+        titles = [capital(setting(each)) for each in candidates]
     for position, title in enumerate(titles):
         chosen = ["best"] * (position == scores.best) + ["simplest within 1 SE"] * (
             position == scores.one_se != scores.best

@@ -7,6 +7,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.models.base import Candidate
+from resample_gui.core.problems import listed
 from resample_gui.core.scores import Scores
 from resample_gui.core.splits import Splits
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
@@ -55,43 +56,39 @@ def _stretch_name(family: list[Candidate]) -> str:
     first, last = family[0], family[-1]
     name = _SHORT_NAMES.get(first.family, "kNN" if first.family == "knn" else capital(first.family))
     span = f"{first.value:g}" + f"–{last.value:g}" * (first.value != last.value)
-    return f"{name}\n{axis_title(first).lower()} {span}" if first.axis else name
+    return f"{name}, {axis_title(first).lower()} {span}" if first.axis else name
 
 
 def score_limits(every: Sequence[Scores], training: Floats | None) -> tuple[float, float] | None:
     """A range that shows the shape of the curve, whatever a wild fit does."""
     main = every[0]
-    sign, count = main.metric.sign, len(main.evaluation.contest.candidates)
-    losses = [sign * scores.estimates[:count] for scores in every]
     if main.best is None:
         return None
-    best, chance = losses[0][main.best], sign * main.chance
-    bars = [sign * each.estimates + way * np.nan_to_num(each.se) for each in every for way in (-1, 1)]
-    lines = [sign * each.repeats[:, :MOST_THIN_LINES].ravel() for each in every if each.estimator is None]
-    shown = np.concatenate([*bars, *lines, [] if training is None else sign * training])
+    sign = main.metric.sign
+    losses, chance = sign * main.estimates, sign * main.chance
+    best, longest = losses[main.best], 2 * np.nan_to_num(main.se[main.best])
+    bars = [sign * each.estimates + way * np.fmin(np.nan_to_num(each.se), longest) for each in every for way in (-1, 1)]
+    lines = [sign * each.repeats[:, :MOST_THIN_LINES] for each in every if each.estimator is None]
+    shown = np.concatenate([*bars, *map(np.ravel, lines), [] if training is None else sign * training])
     shown = shown[np.isfinite(shown)]
     if main.metric.suits == "number" or main.metric.name == "log_loss":
-        tame = losses[0][losses[0] <= np.fmax(chance, best) + abs(best) / 2]
-        simplest = losses[0][0] if losses[0][0] <= tame.max() else best
-        at_best = [np.nanmax(np.append(sign * each.repeats[main.best, :MOST_THIN_LINES], best)) for each in every]
-        reach = max(
-            np.quantile(tame, 0.75) - best, simplest - best, min(max(at_best) - best, abs(best)), best - shown.min()
-        )
-        shown = shown[shown <= best + 2.5 * reach]
+        # What is far worse than chance is wild. The rest sets the scale, by how far it lies from the best.
+        tame = losses <= np.fmax(chance, best) + abs(best) / 2
+        spread = max((np.nanmax(np.append(each[main.best], best)) for each in lines), default=best) - best
+        gaps = [np.median(losses[tame]) - best, losses[0] - best if tame[0] else 0, min(spread, abs(best))]
+        shown = shown[shown <= best + 2 * max(*gaps, best - shown.min())]
     low, high = shown.min(), shown.max()
-    # Chance joins the range unless it would squeeze the curve into less than a quarter of the plot.
-    if np.isfinite(chance) and (high == low or max(high, chance) - min(low, chance) <= 4 * (high - low)):
+    # Chance joins the range unless it would squeeze the curve into less than half the plot.
+    if np.isfinite(chance) and (high == low or max(high, chance) - min(low, chance) <= 2 * (high - low)):
         low, high = min(low, chance), max(high, chance)
-    margin = 0.09 * (high - low) or 0.1 * abs(high) or 1.0
+    margin = 0.1 * (high - low) or 0.1 * abs(high) or 1.0
     ends = sorted([sign * (low - margin), sign * (high + margin)])
     return float(ends[0]), float(ends[1])
 
 
-def chance_marks(scores: Scores, limits: tuple[float, float] | None) -> list[Mark]:
-    chance, label = scores.chance, f"Chance, {number(scores.chance, digits=3)}"
-    if limits is not None and not limits[0] <= chance <= limits[1]:
-        label += " (above the plot)" if chance > limits[1] else " (below the plot)"
-    return [Rule(chance, colour="faint", dash="dotted", label=label)] if np.isfinite(chance) else []
+def chance_line(scores: Scores) -> Rule:
+    label = f"Chance, {number(scores.chance, digits=3)}"
+    return Rule(scores.chance, colour="faint", dash="dotted", label=label, beyond=f"{label}, is off the scale")
 
 
 def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
@@ -99,7 +96,7 @@ def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
     candidates = main.evaluation.contest.candidates
     layout, training = Layout.of(candidates), main.training[: len(candidates)] if with_training else None
     limits = score_limits(list(by_splits.values()), training)
-    marks = chance_marks(main, limits)
+    marks: list[Mark] = [chance_line(main)]
     if training is not None:
         marks.append(Line(*layout.joined(training), colour="training", width=1.5, label="Training"))
         marks.append(Points(layout.x, training, colour="training", size=4.5))
@@ -111,7 +108,7 @@ def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
         marks += _off_scale(main.estimates[: len(candidates)], layout, limits)
     title = f"{main.metric.title} by {splits.describe()}"
     if len(by_splits) > 1:
-        title = f"{main.metric.title} by {len(by_splits)} methods"
+        title = f"{main.metric.title} by {listed(each.label.lower() for each in by_splits)}"
     return Chart("Error curve", title, layout.axis, Axis(main.metric.title, limits), marks)
 
 
@@ -165,7 +162,7 @@ def _choices(scores: Scores, layout: Layout) -> Iterator[Mark]:
 
 
 def _off_scale(estimates: Floats, layout: Layout, limits: tuple[float, float]) -> Iterator[Mark]:
-    inset = 0.035 * (limits[1] - limits[0])
+    inset = 0.1 * (limits[1] - limits[0])
     for beyond, y, arrow in (
         (estimates > limits[1], limits[1] - inset, "↑"),
         (estimates < limits[0], limits[0] + inset, "↓"),

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.design import Design, associations
 from resample_gui.core.evaluation import Contest
 from resample_gui.core.models.base import Fitting
@@ -28,6 +28,13 @@ def some_rows(rows: int, most: int = MOST_POINTS) -> Ints:
 def jitter(count: int, width: float) -> Floats:
     """Offsets that scatter evenly, by steps of the golden ratio."""
     return (np.arange(count) * 0.6180339887 % 1 - 0.5) * width
+
+
+def runs(cells: Mask) -> tuple[Ints, Ints, Ints]:
+    """The row, start and stop of each unbroken run of true cells along a row."""
+    steps = np.diff(cells.astype(np.int8), axis=1, prepend=0, append=0)
+    rows, starts = np.nonzero(steps == 1)
+    return rows, starts, np.nonzero(steps == -1)[1]
 
 
 def sample_note(shown: int, rows: int) -> str:
@@ -141,11 +148,11 @@ def _regions(contest: Contest, position: int) -> Chart:
     grid = typical_rows(sample, len(row))
     for along, edge, cell in zip(pair, edges, (column, row)):
         grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
-    winners = _predict(contest, position, grid).argmax(axis=0)
+    winners = _predict(contest, position, grid).argmax(axis=0).reshape(_CELLS).T
     marks: list[Mark] = []
     for level in range(design.classes):
-        i, j = column[winners == level], row[winners == level]
-        marks.append(Boxes(edges[0][i], edges[0][i + 1], edges[1][j], edges[1][j + 1], colour=level, opacity=0.16))
+        j, first, stop = runs(winners == level)
+        marks.append(Boxes(edges[0][first], edges[0][stop], edges[1][j], edges[1][j + 1], colour=level, opacity=0.16))
     for level in np.argsort(-np.bincount(sample.y, minlength=design.classes), kind="stable").tolist():
         x, y = data[:, sample.y == level]
         marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))

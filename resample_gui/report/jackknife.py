@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from resample_gui.core.methods.jackknife import JackknifeResult
-from resample_gui.core.problems import listed
 from resample_gui.report.bootstrap_charts import is_intercept
 from resample_gui.report.chart import Axis, Chart, Points, Rule
 from resample_gui.report.content import Cell, Grid, Report, Sheet
 from resample_gui.report.fit import sample_note, some_rows
-from resample_gui.report.wording import capital, dependence, figure, number, provenance
+from resample_gui.report.wording import capital, dependence, estimated, figure, number, provenance
 
 
 def report(result: JackknifeResult, focus: int | None, full: bool) -> Report:
@@ -42,10 +41,10 @@ def report(result: JackknifeResult, focus: int | None, full: bool) -> Report:
         yield from ([result.unit_name(at), *values.tolist()] for at, values in enumerate(result.replicates))
 
     return Report(
-        title=f"Jackknife of {listed(names, 2)}",
+        title=f"Jackknife of {estimated(result.method, names, 2)}",
         headline=f"{headline}.",
         methods=(
-            f"We estimated {listed(names, 20)}. The standard error and bias come from the jackknife, leaving out each "
+            f"We estimated {estimated(result.method, names, 20)}. The standard error and bias come from the jackknife, leaving out each "
             f"{unit} in turn.{dependence(result.method)} {provenance(result)}"
         ),
         charts=[_influence(result, focus, [at for at, _ in influential[:5]], unit)],

@@ -7,7 +7,7 @@ from resample_gui.core.scores import mean_of_known
 from resample_gui.report.chart import Axis, Chart, Intervals, Line, Points
 from resample_gui.report.content import Cell, Grid, Report
 from resample_gui.report.cross_validation import design_sentences
-from resample_gui.report.error_curve import chance_marks
+from resample_gui.report.error_curve import chance_line
 from resample_gui.report.wording import dependence, figure, in_sentence, model_title, number, provenance, whole
 
 
@@ -60,7 +60,7 @@ def _chart(result: LearningCurveResult, title: str, curve: np.ndarray) -> Chart:
         limits = (shown.min() - margin, shown.max() + margin)
     tips = [f"{size:,} rows: {number(estimate)}" for size, estimate in zip(sizes, estimates)]
     marks = [
-        *chance_marks(last, limits),
+        chance_line(last),
         Line(sizes, training, colour="training", label="Training"),
         Points(sizes, training, colour="training", size=4.5),
         Intervals(sizes, estimates - se, estimates + se, colour="validation"),

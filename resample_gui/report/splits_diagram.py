@@ -7,7 +7,7 @@ import numpy as np
 from resample_gui.core.arrays import Mask
 from resample_gui.core.plans import Plan
 from resample_gui.report.chart import Axis, Boxes, Chart
-from resample_gui.report.fit import some_rows
+from resample_gui.report.fit import runs, some_rows
 
 MOST_STRIPS = 20
 MOST_COLUMNS = 400
@@ -39,12 +39,11 @@ def splits_diagram(plan: Plan) -> Chart:
         if count > 1
         else "The split"
     )
-    marks = [_runs(trains, width, "training"), _runs(tests, width, "validation")]
+    marks = [_strips(trains, width, "training"), _strips(tests, width, "validation")]
     y = Axis(what, (0.4, count + 0.6), [(split, str(split)) for split in range(1, count + 1)], reversed=True)
     return Chart("Splits", title, Axis(label, (0, width * len(columns)), whole_numbers=True), y, marks)
 
 
-def _runs(cells: Mask, width: float, role: Literal["training", "validation"]) -> Boxes:
-    steps = np.diff(cells.astype(np.int8), axis=1, prepend=0, append=0)
-    (strips, starts), stops = np.nonzero(steps == 1), np.nonzero(steps == -1)[1]
+def _strips(cells: Mask, width: float, role: Literal["training", "validation"]) -> Boxes:
+    strips, starts, stops = runs(cells)
     return Boxes(starts * width, stops * width, strips + 0.62, strips + 1.38, colour=role, label=role.capitalize())

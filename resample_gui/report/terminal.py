@@ -19,7 +19,7 @@ def _printable(text: object) -> str:
 def grid_text(grid: Grid) -> str:
     lines = [[_printable(cell) for cell in row] for row in (grid.headers, *grid.rows)]
     widths = [max(map(len, column)) for column in zip(*lines)]
-    sides = ["<" if all(isinstance(row[i], str) for row in grid.rows) else ">" for i in range(len(widths))]
+    sides = [">" if numeric else "<" for numeric in grid.numeric]
     lines.insert(1, ["-" * width for width in widths])
     return "\n".join(
         "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(line, sides, widths)).rstrip() for line in lines

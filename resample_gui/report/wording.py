@@ -1,11 +1,15 @@
 """Numbers and names in the words that users read."""
 
 import math
+from collections.abc import Sequence
 
 from resample_gui.core.methods.base import DataMethod
+from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.models.base import Candidate
+from resample_gui.core.problems import listed, quoted
 from resample_gui.core.result import Result, known
 from resample_gui.core.shapes import shapes
+from resample_gui.core.statistics.coefficients import Coefficients
 from resample_gui.core.version import __version__
 from resample_gui.report.content import Figure
 
@@ -44,7 +48,7 @@ def percent(share: float) -> str:
 
 
 def capital(text: str) -> str:
-    return text if text.startswith("k ") or text.startswith("k-") else text[:1].upper() + text[1:]
+    return text if text.startswith(("k ", "k-")) else text[:1].upper() + text[1:]
 
 
 def duration(seconds: float) -> str:
@@ -62,9 +66,13 @@ def family_title(candidate: Candidate) -> str:
     return (candidate.model.label or candidate.model.name) + candidate.family.removeprefix(candidate.model.name)
 
 
+def setting(candidate: Candidate) -> str:
+    """Its place in its sweep, such as `degree 2`."""
+    return f"{'k =' if candidate.axis == 'neighbors' else axis_title(candidate).lower()} {candidate.value:g}"
+
+
 def model_title(candidate: Candidate) -> str:
-    setting = f", {axis_title(candidate).lower()} {candidate.value:g}" if candidate.axis else ""
-    return family_title(candidate) + setting
+    return family_title(candidate) + f", {setting(candidate)}" * bool(candidate.axis)
 
 
 def in_sentence(title: str) -> str:
@@ -78,6 +86,16 @@ def dependence(method: DataMethod) -> str:
     if method.group_by is not None:
         return f' Rows with the same "{method.group_by}" were kept together.'
     return "" if method.order_by is None else f' Rows were treated as a time series in order of "{method.order_by}".'
+
+
+def estimated(method: Estimation, names: Sequence[str], most: int) -> str:
+    """What a bootstrap or jackknife is of."""
+    first = method.statistic[0]
+    if len(method.statistic) == 1 and isinstance(first, Coefficients):
+        model = f"{first.model.label.lower()} (degree {first.model.degree[0]})" if first.model else "regression"
+        each = f', for each "{method.for_each}"' * (method.for_each is not None)
+        return f'the coefficients of a {model} of "{first.response}" on {quoted(first.predictors, most)}{each}'
+    return listed(names, most)
 
 
 def provenance(result: Result) -> str:
