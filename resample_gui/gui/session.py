@@ -225,8 +225,9 @@ class Session(QObject):
             signal.emit()
 
     def _follow(self) -> None:
-        self.run(asked=False)
+        # The panels first, or they would be rebuilt while competing with the run for the GIL.
         self.draft_changed.emit()
+        self.run(asked=False)
 
     def run(self, asked: bool = True) -> None:
         if self.dataset is None:

@@ -1,5 +1,7 @@
 """Work on a QThread, whose progress and outcome arrive as signals on the main thread."""
 
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +12,7 @@ from resample_gui.core.stopping import Stopped, stop_when
 
 Publish = Callable[[Any], None]
 Work = Callable[[Publish], Any]
+_NICENESS = 10
 
 
 class _Worker(QThread):
@@ -27,6 +30,9 @@ class _Worker(QThread):
     def run(self) -> None:
         work, self.work = self.work, None
         assert work is not None
+        if sys.platform == "linux":
+            # Here niceness belongs to a thread and those it starts, so the window keeps first call on the cores.
+            os.nice(_NICENESS)
         try:
             with stop_when(lambda: self.unwanted):
                 self.outcome = work(self._publish)

@@ -25,8 +25,9 @@ def report(result: BootstrapResult, focus: int | None, full: bool) -> Report:
         title=f"Bootstrap of {estimated(method, names, 2)}",
         headline=_headline(result, focus, interval),
         methods=(
-            f"We estimated {estimated(method, names, 20)}. The standard error and {interval} come from {result.done:,} bootstrap "
-            f"resamples, made by {result.scheme.describe(result.sample, result.sampler)}. {provenance(result)}"
+            f"We estimated {estimated(method, names, 20)}. The standard error and {interval} come from "
+            f"{result.done:,} bootstrap resamples, made by {result.scheme.describe(result.sample, result.sampler)}. "
+            f"{provenance(result)}"
         ),
         charts=[charts.distribution(result, focus, histogram, interval), *charts.others(result, focus, interval, full)],
         grids=[_results(result), *_odds_ratios(result), _intervals(result, focus), _precision(result)],

@@ -44,8 +44,8 @@ def report(result: JackknifeResult, focus: int | None, full: bool) -> Report:
         title=f"Jackknife of {estimated(result.method, names, 2)}",
         headline=f"{headline}.",
         methods=(
-            f"We estimated {estimated(result.method, names, 20)}. The standard error and bias come from the jackknife, leaving out each "
-            f"{unit} in turn.{dependence(result.method)} {provenance(result)}"
+            f"We estimated {estimated(result.method, names, 20)}. The standard error and bias come from the "
+            f"jackknife, leaving out each {unit} in turn.{dependence(result.method)} {provenance(result)}"
         ),
         charts=[_influence(result, focus, [at for at, _ in influential[:5]], unit)],
         grids=[
