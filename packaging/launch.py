@@ -10,7 +10,7 @@ if __name__ == "__main__":
     if Path(sys.executable).stem == "resample-cli":
         from resample_gui import cli
 
-        sys.exit(cli.main())
+        sys.exit(cli.program())
     from resample_gui.gui import app
 
     sys.exit(app.main())

@@ -1,6 +1,8 @@
 """`resample-cli`: the same analyses from a terminal. It needs no display."""
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import os
@@ -27,6 +29,13 @@ from resample_gui.report.content import Report
 from resample_gui.report.progress import Pace
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def program() -> int:
+    """`main` as a whole process, a third of whose time would go on searching the libraries' objects for cycles."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    return main()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -204,4 +213,4 @@ def _write(report: Report, given: dict[str, Any], data: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())
