@@ -51,8 +51,7 @@ if __name__ == "__main__":
         files = [Path(folder, f"{rows}.csv") for rows in sizes]
         for path, rows in zip(files, sizes):
             write(path, rows)
-        print(
-            f"{hardware()}\n\n| Command | {' | '.join(f'{rows:,} rows' for rows in sizes)} |\n|---|{'--:|' * len(sizes)}"
-        )
+        heads = " | ".join(f"{rows:,} rows" for rows in sizes)
+        print(f"{hardware()}\n\n| Command | {heads} |\n|---|{'--:|' * len(sizes)}")
         for label, command in COMMANDS.items():
             print(f"| {label} | {' | '.join(measure(command, path) for path in files)} |", flush=True)
