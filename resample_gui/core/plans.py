@@ -154,9 +154,9 @@ def _assign(orders: Ints, holdings: Floats, loads: Floats, labels: Ints) -> None
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Forward(Plan):
-    """Blocks that end at the last row, each trained on the rows before it less `gap`, at most `window` of them."""
+    """Blocks that end at the last row, each trained on the rows before its stop, at most `window` of them."""
 
-    gap: int
+    stops: Ints
     window: int | None
     counted = True
 
@@ -166,7 +166,7 @@ class Forward(Plan):
     def batch(self, splits: range) -> Batch:
         counts = np.zeros((len(splits), self.design.rows), np.uint8)
         for row, split in zip(counts, splits):
-            stop = self.first_tested(split) - self.gap
+            stop = int(self.stops[split])
             row[max(stop - (self.window or stop), 0) : stop] = 1
         rows = np.arange(self.first_tested(splits.start), self.first_tested(splits.stop))
         return Batch(self.design.rows, rows, np.arange(len(splits) + 1) * int(self.tested), counts)

@@ -11,7 +11,7 @@ from resample_gui.core.declaration import AnyColumn, Declaration, Labels
 from resample_gui.core.design import Design
 from resample_gui.core.draws import Draws
 from resample_gui.core.plans import Drawn, EachRow, Forward, Partitions, Plan, balanced_groups, dealt, units_of
-from resample_gui.core.problems import InputError, counted, note, warning
+from resample_gui.core.problems import InputError, Problem, counted, note, warning
 from resample_gui.core.table import Column
 
 MOST_REPEATS = 100_000
@@ -244,28 +244,31 @@ class Rolling(Splits):
                 "Use a smaller gap or fewer folds.",
                 "gap",
             )
-        problems = []
-        starts = np.arange(first, design.rows, tested)
-        if design.times is None:
-            problems.append(note("No time column is chosen, so the order of the rows is taken as their order in time."))
-        elif (design.times.values[starts] == design.times.values[starts - self.gap - 1]).any():
-            run = int(np.unique(design.times.values, return_counts=True)[1].max())
-            problems.append(
-                warning(
-                    f'Rows with the same "{design.times.name}" keep their order in the file, and some lie on both '
-                    f"sides of a split. If they are not in time order, a gap of {run - 1:,} keeps them apart."
-                )
-            )
-        training = min(first - self.gap, self.window or first)
+        stops, problems = self._training_stops(design, np.arange(first, design.rows, tested))
         return Forward(
             design=design,
             folds=self.folds,
             tested=tested,
-            training=training,
-            gap=self.gap,
+            training=min(int(stops[0]), self.window or first),
+            stops=stops,
             window=self.window,
-            problems=tuple(problems),
+            problems=problems,
         )
+
+    def _training_stops(self, design: Design, starts: Ints) -> tuple[Ints, tuple[Problem, ...]]:
+        """A row that shares its time with a tested one does not come before it, so it cannot train."""
+        stops, times = starts - self.gap, design.times
+        if times is None:
+            return stops, (note("No time column is chosen, so the order of the rows is taken as their order in time."),)
+        earlier = np.searchsorted(times.values, times.values[starts])
+        if not earlier[0]:
+            raise InputError(
+                f'The first {starts[0] + 1:,} rows all have the same "{times.name}", so the first fold has nothing '
+                "earlier to train on. Use fewer folds, or a finer column of times.",
+                "folds",
+            )
+        tied = note(f'Rows with the same "{times.name}" as a tested row were left out of that fold\'s training.')
+        return np.minimum(stops, earlier), (tied,) * bool((earlier < stops).any())
 
 
 ESTIMATORS = {"out_of_bag": "out-of-bag", "632": ".632", "632+": ".632+", "optimism": "optimism-corrected"}

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from analyses import ANALYSES
 
@@ -17,9 +18,8 @@ KEPT = Path(__file__).with_name("format1")
 @pytest.mark.parametrize("name", ["choose", "compare", "interval", "test"])
 def test_a_format_1_file_gives_the_numbers_that_it_gave(name):
     result, numbers = resample_gui.run(KEPT / f"{name}.json"), json.loads((KEPT / "numbers.json").read_text())[name]
-    assert [[each.estimate, each.se, each.low, each.high, each.p_value] for each in result.entries] == [
-        pytest.approx(each, rel=1e-9) for each in numbers
-    ]
+    found = [[each.estimate, each.se, each.low, each.high, each.p_value] for each in result.entries]
+    np.testing.assert_allclose(np.array(found, float), np.array(numbers, float), rtol=1e-9)
     assert not any("has changed" in problem.message for problem in result.problems)
 
 

@@ -112,7 +112,9 @@ def test_a_learning_curve_keeps_groups_whole_and_takes_the_latest_rows_in_time()
     grouped = run(DATA, [{"kind": "linear"}], group_by="clinic", **CURVE).by_size[0].evaluation.plan
     assert all(set(np.bincount(DATA["clinic"][training])) == {0, 4} for training, _ in splits_of(grouped))
     timed = run(DATA, [{"kind": "linear"}], order_by="clinic", **CURVE).by_size[0].evaluation.plan
-    assert all(list(training) == list(range(training[0], tested[0])) for training, tested in splits_of(timed))
+    times = np.sort(DATA["clinic"])
+    for training, tested in splits_of(timed):
+        assert list(training) == list(range(training[0], np.count_nonzero(times < times[tested[0]])))
 
 
 def test_a_learning_curve_leaves_out_sizes_too_small_for_the_model():
@@ -140,7 +142,7 @@ def figures(result):
     return np.array([[entry.estimate, entry.se] for entry in result.entries], float)
 
 
-@pytest.mark.parametrize("asked", every_analysis(), ids=lambda asked: kind(asked["method"]["splits"]))
+@pytest.mark.parametrize("asked", list(every_analysis()), ids=lambda asked: kind(asked["method"]["splits"]))
 def test_batch_size_and_threads_change_nothing_and_partial_results_are_usable(asked, monkeypatch):
     whole = resample_gui.run(asked, TABLE)
     with ThreadPoolExecutor(3) as pool:
