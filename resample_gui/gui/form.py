@@ -162,17 +162,11 @@ class ParameterForm(QWidget):
             if value != row.value:
                 old = row.owner[row.shape.name][place[-1]] if row.shape.count == 0 else row.owner.get(row.shape.name)
                 session.set_field(place, session.presets.start(row.shape, value, _columns_of(old or {}, value)))
-        elif place[-1] in ("column", "by"):
+        elif place[-1] in ("column", "by") and place[1] == "statistic":
             # The levels that were chosen belong to the old column.
             changed = row.owner | {place[-1]: value} | dict.fromkeys(["levels"] if place[-1] == "by" else ["level"])
-            kinds = (
-                next(each.shape.kinds for each in self.rows if each.place == place[:-1])
-                if "statistic" in place
-                else None
-            )
-            session.set_field(
-                *((place[:-1], session.presets.mended(kinds[row.owner["kind"]], changed)) if kinds else (place, value))
-            )
+            declaration = self._row(place[:-1]).shape.kinds[row.owner["kind"]]
+            session.set_field(place[:-1], session.presets.mended(declaration, changed))
         else:
             session.set_field(place, value, typed)
 

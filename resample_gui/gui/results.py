@@ -1,6 +1,7 @@
 """The results: the finding, the plots, the tables and the warnings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
@@ -173,9 +174,9 @@ class ResultsPanel(QWidget):
         self.headline.setEnabled(not stale)
         # What was said of reading the file stands in the data panel.
         read = session.outcome.dataset.table.problems if session.outcome else ()
-        self.problems.show_problems(
-            [each for each in (self.report.problems if self.report and not stale else ()) if each not in read]
-        )
+        problems = [each for each in (self.report.problems if self.report and not stale else ()) if each not in read]
+        # While the next result is on its way, a fix for the last one may no longer fit the form.
+        self.problems.show_problems(problems if session.current else [replace(each, fix=None) for each in problems])
 
     def _pick(self, subject: int) -> None:
         self._session.set_focus(subject)

@@ -130,3 +130,10 @@ def test_the_program_starts_and_exits_cleanly_while_still_loading(arguments):
     )
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, timeout=60)
     assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+
+
+def test_the_last_results_fixes_are_withdrawn_while_the_next_is_on_its_way(app):
+    problems = app.example("Portfolio").type("Resamples", "50").window.results.problems
+    assert any(problem.fix for problem in problems.problems)
+    app.session.set_method("jackknife")
+    assert not any(problem.fix for problem in problems.problems)
