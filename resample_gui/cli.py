@@ -5,6 +5,7 @@ import atexit
 import gc
 import io
 import json
+import logging
 import os
 import sys
 import time
@@ -35,6 +36,8 @@ def program() -> int:
     """`main` as a whole process, a third of whose time would go on searching the libraries' objects for cycles."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # scikit-learn's forests disturb the warning filters when fitted on several threads, and then warn of that.
+    logging.captureWarnings(True)
     return main()
 
 

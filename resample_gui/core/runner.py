@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache, cached_property
 from itertools import islice
 from typing import Any, Protocol, TypeVar, cast
@@ -23,6 +23,8 @@ Output = TypeVar("Output")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 TASK_SECONDS = 0.02
 TASK_BYTES = 32 << 20
+# Within tasks that already fill the cores, further threads would only crowd out the window.
+_CORES_TAKEN = ContextVar("cores_taken", default=False)
 
 
 class Runner(Protocol):
@@ -52,6 +54,7 @@ def on_threads(work: Callable[[Task], Output], tasks: Sequence[Task], /) -> Iter
     abandoned = threading.Event()
 
     def perform(task: Task) -> Output:
+        _CORES_TAKEN.set(len(tasks) >= 2 * CORES)
         with stop_when(abandoned.is_set):
             return work(task)
 
@@ -97,7 +100,7 @@ def across_cores(work: Callable[[Task], Output], blocks: Iterable[Task], cells: 
     """Share the blocks of one pass over `cells` numbers among the cores, where the pass is long enough to pay."""
     blocks = list(blocks)
     helpers = min(CORES, len(blocks)) - 1
-    if cells < 1_000_000 or helpers < 1:
+    if cells < 1_000_000 or helpers < 1 or _CORES_TAKEN.get():
         return list(in_turn(work, blocks))
     outputs: dict[int, Output] = {}
     waiting = deque(range(len(blocks)))
@@ -127,7 +130,7 @@ def _next_of(waiting: deque[int]) -> int | None:
 
 
 def once(function: Callable[[Any], Output]) -> "cached_property[Output]":
-    """A property that tasks share: the first to ask works it out, while any others wait."""
+    """A property that tasks share: the first to ask works it out, on the cores of those that wait."""
     locks: WeakKeyDictionary[Any, threading.Lock] = WeakKeyDictionary()
     name = f"_{function.__name__}"
 
@@ -135,7 +138,9 @@ def once(function: Callable[[Any], Output]) -> "cached_property[Output]":
         if name not in vars(self):
             with locks.setdefault(self, threading.Lock()):
                 if name not in vars(self):
-                    vars(self)[name] = function(self)
+                    context = copy_context()
+                    context.run(_CORES_TAKEN.set, False)
+                    vars(self)[name] = context.run(function, self)
         return vars(self)[name]
 
     return cast("cached_property[Output]", property(get, doc=function.__doc__))

@@ -12,7 +12,8 @@ from resample_gui.core.stopping import Stopped, stop_when
 
 Publish = Callable[[Any], None]
 Work = Callable[[Publish], Any]
-_NICENESS = 10
+# Enough for the window to win a core. Much more, and any other busy program would starve the run.
+_NICENESS = 3
 
 
 class _Worker(QThread):
