@@ -39,7 +39,7 @@ press() { for keys in "$@"; do xdotool key "$keys"; sleep 0.4; done; }
 answer() { window "$1"; sleep 0.5; xdotool type "$2"; press Return; }
 in_chroot() { chroot "$CHROOT" "$@"; }
 as_user() {
-    chroot --userspec=ada:ada "$CHROOT" env -i --chdir=/home/ada/work HOME=/home/ada PATH=/usr/bin LANG=C.UTF-8 DISPLAY="$DISPLAY" "$@"
+    chroot --userspec=tester:tester "$CHROOT" env -i --chdir=/home/tester/work HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 DISPLAY="$DISPLAY" "$@"
 }
 
 check_source() {
@@ -71,11 +71,11 @@ launch() {
 
 # Presses the keys, then exports the table of results and looks for a text in it.
 method() {
-    local name=$1 expected=$2 file=$CHROOT/home/ada/work/$1.csv
+    local name=$1 expected=$2 file=$CHROOT/home/tester/work/$1.csv
     press "${@:3}"
     sleep "${WAIT:-3}"
     press alt+f t Return
-    answer 'Save the table' "/home/ada/work/$name.csv"
+    answer 'Save the table' "/home/tester/work/$name.csv"
     sleep 1
     import -window root "$out/$name.png"
     grep -q "$expected" "$file" || fail "$name did not give $expected"
@@ -85,7 +85,7 @@ method() {
 use_window() {
     launch
     press ctrl+o
-    answer '^Open$' /home/ada/work/cars.csv
+    answer '^Open$' /home/tester/work/cars.csv
     window cars.csv
     sleep 6
     method validation-set 'Degree 10,' ctrl+1
@@ -98,12 +98,12 @@ use_window() {
     press ctrl+e
     window 'Export plot'
     press alt+s
-    answer 'Save plot' /home/ada/work/curve.png
+    answer 'Save plot' /home/tester/work/curve.png
     sleep 1
     press Escape ctrl+q Tab space
     wait $app || fail "the app did not close cleanly"
-    identify "$CHROOT/home/ada/work/curve.png" >/dev/null || fail "no plot was exported"
-    cp "$CHROOT"/home/ada/work/* "$out"
+    identify "$CHROOT/home/tester/work/curve.png" >/dev/null || fail "no plot was exported"
+    cp "$CHROOT"/home/tester/work/* "$out"
 }
 
 check_deb() {
@@ -111,15 +111,15 @@ check_deb() {
     in_chroot apt-get -qq install --yes --no-install-recommends /tmp/resample.deb >/dev/null 2>&1
     ! in_chroot sh -c 'command -v python3 || command -v python' || fail "the chroot has Python"
     desktop-file-validate "$CHROOT/usr/share/applications/resample.desktop"
-    in_chroot useradd --create-home ada
-    install -d "$CHROOT/home/ada/work"
-    cut -d, -f1,4 assets/examples/Auto.csv >"$CHROOT/home/ada/work/cars.csv"
-    in_chroot chown -R ada:ada /home/ada
+    in_chroot useradd --create-home tester
+    install -d "$CHROOT/home/tester/work"
+    cut -d, -f1,4 assets/examples/Auto.csv >"$CHROOT/home/tester/work/cars.csv"
+    in_chroot chown -R tester:tester /home/tester
     mount --bind -o ro "$CHROOT/usr/lib/resample" "$CHROOT/usr/lib/resample"
     use_window
-    [ ! -e "$CHROOT/home/ada/.local/share/Resample/Resample/logs/resample.log" ] || fail "the app logged an exception"
+    [ ! -e "$CHROOT/home/tester/.local/share/Resample/Resample/logs/resample.log" ] || fail "the app logged an exception"
     # The other program, from another folder, must find everything already compiled.
-    as_user env --chdir=/tmp NUMBA_DEBUG_CACHE=1 resample-cli cv /home/ada/work/cars.csv --response mpg --predictors horsepower \
+    as_user env --chdir=/tmp NUMBA_DEBUG_CACHE=1 resample-cli cv /home/tester/work/cars.csv --response mpg --predictors horsepower \
         --degree 1-10 --repeats 10 >"$out/cache.log"
     grep -q 'data loaded' "$out/cache.log" || fail "nothing compiled was reused"
     ! grep -q 'data saved' "$out/cache.log" || fail "something was compiled again"
