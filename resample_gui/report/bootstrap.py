@@ -11,14 +11,14 @@ from resample_gui.core.methods.bootstrap import BootstrapResult
 from resample_gui.core.result import Entry
 from resample_gui.report import bootstrap_charts as charts
 from resample_gui.report.content import Cell, Figure, Grid, Report, Sheet
+from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, whole
 
 
 def report(result: BootstrapResult, focus: int | None, full: bool) -> Report:
     names, method = result.names, result.method
-    if focus is None or focus >= len(names):
-        focus = next((position for position, name in enumerate(names) if not charts.is_intercept(name)), 0)
+    focus = statistic_in_focus(focus, names)
     histogram = Histogram.of(result.distributions[focus].replicates, result.total)
     interval = f"{percent(method.level)} {INTERVALS[method.interval]} interval"
     return Report(

@@ -13,15 +13,12 @@ from resample_gui.core.statistics.formula import Formula
 from resample_gui.report.chart import Axis, Band, Boxes, Chart, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.content import later
 from resample_gui.report.fit import Slice, jitter, some_rows
+from resample_gui.report.focus import is_intercept
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import capital, number, percent
 
 _MOST_FOREST = 30
 _BAND_RESAMPLES = 1_000
-
-
-def is_intercept(name: str) -> bool:
-    return name.rpartition(": ")[2] == "intercept"
 
 
 def subject(result: BootstrapResult, focus: int) -> str:

@@ -10,6 +10,7 @@ from resample_gui.report import error_curve
 from resample_gui.report.chart import Axis, Chart, Intervals, Points, Rule
 from resample_gui.report.content import Cell, Grid, Report, later
 from resample_gui.report.fit import fit_chart
+from resample_gui.report.focus import model_in_focus
 from resample_gui.report.held_out import held_out_charts, held_out_sheets
 from resample_gui.report.splits_diagram import splits_diagram
 from resample_gui.report.wording import (
@@ -29,9 +30,7 @@ def report(result: CrossValidationResult, focus: int | None, full: bool) -> Repo
     scores, study = result.scores, result.study
     evaluation = scores.evaluation
     titles = [model_title(candidate) for candidate in evaluation.contest.candidates]
-    focus = next(
-        choice for choice in (focus, scores.one_se, scores.best, 0) if choice is not None and choice < len(titles)
-    )
+    focus = model_in_focus(focus, scores)
     charts = [
         error_curve.error_curve(result.by_splits, full),
         fit_chart(evaluation.contest, focus, study.positive) if full else later("Fit"),

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from resample_gui.core.methods.jackknife import JackknifeResult
-from resample_gui.report.bootstrap_charts import is_intercept
 from resample_gui.report.chart import Axis, Chart, Points, Rule
 from resample_gui.report.content import Cell, Grid, Report, Sheet
 from resample_gui.report.fit import sample_note, some_rows
+from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.wording import capital, dependence, estimated, figure, number, provenance
 
 
 def report(result: JackknifeResult, focus: int | None, full: bool) -> Report:
     entries, names = result.entries, result.sample.estimator.names
-    if focus is None or focus >= len(names):
-        focus = next((position for position, name in enumerate(names) if not is_intercept(name)), 0)
+    focus = statistic_in_focus(focus, names)
     entry, influential = entries[focus], result.influential(focus, 10)
     unit = "row" if result.leaving.units.are_rows else "group" if result.method.group_by else "block"
     headline = f"For {entry.name}, the estimate is {number(entry.estimate)}"

@@ -8,13 +8,14 @@ from resample_gui.report.chart import Axis, Chart, Intervals, Line, Points
 from resample_gui.report.content import Cell, Grid, Report
 from resample_gui.report.cross_validation import design_sentences
 from resample_gui.report.error_curve import chance_line
+from resample_gui.report.focus import model_in_focus
 from resample_gui.report.wording import dependence, figure, in_sentence, model_title, number, provenance, whole
 
 
 def report(result: LearningCurveResult, focus: int | None, full: bool) -> Report:
     last, sizes = result.by_size[-1], result.sizes
     titles = [model_title(candidate) for candidate in last.evaluation.contest.candidates]
-    focus = next(choice for choice in (focus, last.one_se, last.best, 0) if choice is not None and choice < len(titles))
+    focus = model_in_focus(focus, last)
     curves = np.array(
         [[each.estimates, each.se, mean_of_known(each.own_training)] for each in result.by_size]
     ).transpose(2, 1, 0)
