@@ -74,6 +74,8 @@ def steps(
     analysis: Analysis, table: Table | None, run: Runner = on_threads, earlier: Result | None = None
 ) -> Iterator[Forecast | Result]:
     """A forecast of the cost, then partial results, then the complete one. To cancel is to stop iterating."""
+    if earlier is not None and earlier.seed != analysis.seed:
+        earlier = None
     stream = analysis.method.stream(Setting(table, analysis.seed, run, earlier))
     while True:
         # Between steps the caller's own code runs, and must not inherit our numerical settings.

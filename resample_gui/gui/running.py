@@ -67,8 +67,7 @@ class Request:
 
     def _reusable(self) -> Result | None:
         earlier = self.earlier
-        same = earlier and earlier.dataset.table is self.dataset.table and earlier.analysis.seed == self.analysis.seed
-        return earlier.result if earlier and same else None
+        return earlier.result if earlier and earlier.dataset.table is self.dataset.table else None
 
     def _outcome(self, result: Result, full: bool, progress: str) -> Outcome:
         return Outcome(

@@ -60,7 +60,7 @@ class Bootstrap(Estimation):
     )
 
     def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier, setting.seed) or self._begin(setting)
+        result = self._continued(setting.earlier) or self._begin(setting)
         sampler, studentized = result.sampler, self.interval == "studentized" or result.own_errors is not None
         seconds, size = sampler.cost(studentized)
         most = max(self.resamples, MOST_UNTIL_STABLE * self.until_stable)
@@ -120,9 +120,9 @@ class Bootstrap(Estimation):
             )
         return scheme
 
-    def _continued(self, earlier: Result | None, seed: int) -> "BootstrapResult | None":
+    def _continued(self, earlier: Result | None) -> "BootstrapResult | None":
         """The earlier result's replicates, where this run would draw the same ones."""
-        if not isinstance(earlier, BootstrapResult) or earlier.seed != seed:
+        if not isinstance(earlier, BootstrapResult):
             return None
         if self.interval == "studentized" and earlier.own_errors is None:
             return None

@@ -70,8 +70,6 @@ class CrossValidation(PredictionMethod):
         ):
             return {}
         before = earlier.study
-        if before.draws != study.draws:
-            return {}
         # Only AUC's tallies depend on the positive class, and with two classes not even those.
         if before.design.classes != study.design.classes or (
             study.design.classes > 2 and before.positive != study.positive

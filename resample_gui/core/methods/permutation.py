@@ -52,7 +52,7 @@ class PermutationTest(DataMethod):
     )
 
     def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier, setting.seed) or self._begin(setting)
+        result = self._continued(setting.earlier) or self._begin(setting)
         null = result.null
         yield Forecast(null.seconds * (result.total - result.done))
         if result.complete:
@@ -91,8 +91,8 @@ class PermutationTest(DataMethod):
             notes=tuple(notes),
         )
 
-    def _continued(self, earlier: Result | None, seed: int) -> "PermutationResult | None":
-        if not isinstance(earlier, PermutationResult) or earlier.seed != seed:
+    def _continued(self, earlier: Result | None) -> "PermutationResult | None":
+        if not isinstance(earlier, PermutationResult):
             return None
         if not self.differs_only_in(earlier.method, "resamples", "alternative"):
             return None
