@@ -107,7 +107,7 @@ def _add_flags(group: Any, flags: dict[str, Shape]) -> None:
             "metavar": "COLUMN=KIND" if command.is_mapping(shape) else flag.split("_")[-1].upper()
         }
         if shape.scalar is bool:
-            settings = {"action": "store_true"}
+            settings = {"action": argparse.BooleanOptionalAction if shape.default else "store_true"}
         elif shape.count is not None or command.is_mapping(shape):
             settings |= {"nargs": "+", "action": "extend"}
         group.add_argument(command.option(flag), dest=flag, help=summary.replace("%", "%%"), **settings)

@@ -45,5 +45,9 @@ ANALYSES = {
     ),
     "jackknife": _analysis("Auto", "jackknife", statistic=MEAN, group_by="year"),
     "permutation": _analysis("penguins", "permutation_test", statistic=MASS, resamples=999, alternative="greater"),
+    "plain test": _analysis("penguins", "permutation_test", statistic=MASS, resamples=999, studentize=False),
+    "by year": _analysis(
+        "Auto", "cross_validation", **CARS, splits={"kind": "from_column", "column": "year"}, select="best"
+    ),
     "beats chance": _analysis("Auto", "permutation_test", statistic={"kind": "model_score", **CARS}, resamples=39),
 }

@@ -46,7 +46,7 @@ def test_the_api_loads_no_qt_and_the_window_no_heavy_library():
         ({"method": METHOD | {"models": [{"kind": "linear", "degree": [1, 2.5]}]}}, "whole number, not 2.5"),
         ({"method": METHOD | {"metric": "accuracy"}}, "error_rate"),
         ({"method": METHOD, "reading": {"seperator": ";"}}, 'Did you mean "separator"'),
-        ({"method": METHOD, "format": 2, "novelty": 1}, "newer version"),
+        ({"method": METHOD, "format": 3, "novelty": 1}, "newer version"),
         ({"method": METHOD}, "needs data"),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.positive import positive_level
 from resample_gui.core.problems import Fix, InputError
 from resample_gui.core.rows import Rows
 from resample_gui.core.stopping import checkpoint
@@ -101,7 +102,7 @@ class Design:
     def positive_class(self, chosen: str | None) -> int:
         levels = list(self.response.levels)
         if chosen is None or not levels:
-            return len(levels) - 1
+            return positive_level(levels)
         if chosen not in levels:
             hint = suggestion(chosen, levels, "classes")
             raise InputError(f'"{self.response.name}" has no class "{chosen}". {hint}', "positive")

@@ -11,6 +11,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.batch import Batch
+from resample_gui.core.blocks import block_labels, needs_blocks, tally_by_block
 from resample_gui.core.design import Design
 from resample_gui.core.draws import Draws
 from resample_gui.core.memory import require_memory
@@ -40,17 +41,19 @@ class Piece:
     remarks: frozenset[Remark]
     held_out: HeldOut | None = None
     chosen: Ints | None = None
+    by_block: Floats | None = None
 
 
-def _told_apart(models: Sequence[Model]) -> Iterator[Candidate]:
-    """Every candidate, with a number added to a name that is already taken."""
+def told_apart(models: Sequence[Model]) -> Iterator[Candidate]:
+    """Every candidate, with its curve numbered, and a number added to a name that is already taken."""
     seen: Counter[str] = Counter()
-    for candidate in (each for model in models for each in model.candidates()):
-        seen[candidate.name] += 1
-        if seen[candidate.name] > 1:
-            name = f"{candidate.name} ({seen[candidate.name]})"
-            candidate = replace(candidate, name=name, family=candidate.family if candidate.axis else name)
-        yield candidate
+    curves: dict[tuple[int, str], int] = {}
+    for position, model in enumerate(models):
+        for candidate in model.candidates():
+            seen[candidate.name] += 1
+            copy, curve = seen[candidate.name], curves.setdefault((position, candidate.family), len(curves))
+            name = candidate.name if copy == 1 else f"{candidate.name} ({copy})"
+            yield replace(candidate, name=name, curve=curve, copy=copy)
 
 
 class Contest:
@@ -59,7 +62,7 @@ class Contest:
     def __init__(self, models: Sequence[Model], design: Design, positive: int, draws: Draws) -> None:
         self.models, self.design, self.draws = models, design, draws
         self.tally = Tally(design, positive)
-        self.candidates = list(_told_apart(models))
+        self.candidates = list(told_apart(models))
 
     def check(self, plan: Plan) -> None:
         for model in self.models:
@@ -160,23 +163,54 @@ class Evaluation:
         fitting = Fitting(self.contest.draws, set())
         predictions, chosen = self.contest.predict(batch, fitting)
         tallies = self.contest.tally(predictions, self.plan.design.y.take(batch.rows), starts)
-        held_out = None
-        if splits.start < self.plan.folds and not self.plan.scores_training:
-            count = batch.starts[min(self.plan.folds - splits.start, len(batch))]
-            kept, rows = predictions, batch.rows
-            if count < len(rows):
-                kept, rows = kept[..., :count].copy(), rows[:count].copy()
-            sizes = batch.sizes[: self.plan.folds]
-            held_out = HeldOut(
-                kept, rows, np.arange(splits.start, splits.start + len(sizes), dtype=np.int32).repeat(sizes)
-            )
         trained = len(batch) * batch.size - len(batch.rows) if batch.counts is None else int(batch.counts.sum())
-        return Piece(len(splits), trained, tallies, frozenset(fitting.remarks), held_out, chosen)
+        if self.plan.parts_each > 1:
+            tested = np.repeat(np.arange(len(starts) - 1) % self.plan.parts_each == 0, np.diff(starts))
+            sizes = np.diff(starts)[:: self.plan.parts_each]
+            predictions, batch = predictions[..., tested], Batch(batch.size, batch.rows[tested], np.cumsum([0, *sizes]))
+        by_block = None
+        if self._blocks is not None:
+            # Under leave-one-out no split has a pair of rows, so they are pooled.
+            owners = np.zeros(len(batch.rows), np.intp) if self.plan.one_out else batch.owners
+            by_block = tally_by_block(self.contest.tally, predictions, batch.rows, owners, self._blocks)
+        held_out = self._of_first_repeat(splits, batch, predictions)
+        return Piece(len(splits), trained, tallies, frozenset(fitting.remarks), held_out, chosen, by_block)
+
+    @once
+    def _blocks(self) -> Ints | None:
+        """Blocks serve a choice among candidates, and rows that depend on one another."""
+        design = self.plan.design
+        wanted = len(self.contest.candidates) > 1 or design.groups is not None or design.times is not None
+        return block_labels(self.plan) if wanted and needs_blocks(self.plan) else None
+
+    def _of_first_repeat(self, splits: range, batch: Batch, predictions: Floats) -> HeldOut | None:
+        if splits.start >= self.plan.folds:
+            return None
+        count, rows = batch.starts[min(self.plan.folds - splits.start, len(batch))], batch.rows
+        if count < len(rows):
+            predictions, rows = predictions[..., :count].copy(), rows[:count].copy()
+        sizes = batch.sizes[: self.plan.folds]
+        folds = np.arange(splits.start, splits.start + len(sizes), dtype=np.int32).repeat(sizes)
+        return HeldOut(predictions, rows, folds)
 
     @property
+    def complete(self) -> bool:
+        return self.done == len(self.plan)
+
+    @cached_property
     def training_rows(self) -> float:
         """The mean size of a training set."""
         return sum(piece.training_rows for piece in self.pieces) / self.done
+
+    @property
+    def training_share(self) -> float:
+        return self.training_rows / self.plan.design.rows
+
+    @cached_property
+    def by_block(self) -> Floats | None:
+        """(sums, candidates, blocks), added over every split so far."""
+        blocks = [piece.by_block for piece in self.pieces if piece.by_block is not None]
+        return np.sum(blocks, axis=0) if blocks else None
 
     @property
     def remarks(self) -> set[Remark]:
@@ -188,7 +222,7 @@ class Evaluation:
         joined = np.concatenate([piece.tallies for piece in self.pieces], axis=2)
         if self.plan.one_out:
             return joined.sum(axis=2)[..., None, None]
-        parts = min(self.plan.folds, self.done) * (1 + self.plan.scores_training)
+        parts = min(self.plan.folds, self.done) * self.plan.parts_each
         return joined[..., : joined.shape[2] // parts * parts].reshape(*joined.shape[:2], -1, parts)
 
     @cached_property

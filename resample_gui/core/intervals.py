@@ -1,6 +1,6 @@
 """One statistic's bootstrap distribution: its standard error, its intervals, and their Monte Carlo errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf, nan, sqrt
 from statistics import NormalDist
@@ -19,8 +19,8 @@ INTERVALS = {
     "studentized": "studentized",
 }
 IntervalName = Annotated[
-    Literal["percentile", "basic", "normal", "bca", "studentized"],
-    Labels(**{name: label[0].upper() + label[1:] for name, label in INTERVALS.items()}),
+    Literal["auto", "percentile", "basic", "normal", "bca", "studentized"],
+    Labels(auto="Automatic", **{name: label[0].upper() + label[1:] for name, label in INTERVALS.items()}),
 ]
 MOST_FAILED = 0.05
 # Values that differ by less than this share of their size are the same but for rounding.
@@ -30,13 +30,25 @@ _NORMAL = NormalDist()
 
 @dataclass(frozen=True)
 class Interval:
-    """Its ends, their Monte Carlo errors, and how many replicates lie beyond the end that has fewest."""
+    """Its ends, their Monte Carlo errors, and how many replicates lie beyond the end that has fewest.
+
+    `name` is for the finding and `description` for the methods paragraph. `lacking` says why there is no interval.
+    `estimate` stands in where the statistic itself has no finite value, and `freedom` is that of any t in it.
+    """
 
     low: float = nan
     high: float = nan
     low_error: float = nan
     high_error: float = nan
     beyond: float = inf
+    name: str = ""
+    description: str = ""
+    lacking: str = ""
+    estimate: float = nan
+    freedom: float = nan
+
+    def about(self, estimate: float) -> "Interval":
+        return replace(self, estimate=estimate)
 
 
 def _quantile(ordered: Floats, share: float) -> float:
@@ -58,13 +70,17 @@ def _quantiles(ordered: Floats, shares: list[float], variances: list[float] | No
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
-    """For the studentized interval, `errors` holds each replicate's standard error and `own_error` the original's."""
+    """For the studentized interval, `errors` holds each replicate's standard error and `own_error` the original's.
+
+    For the automatic one, `pivots` may hold each replicate's t statistic.
+    """
 
     estimate: float
     replicates: Floats
     acceleration: float = 0.0
     errors: Floats | None = None
     own_error: float = nan
+    pivots: Floats | None = None
 
     @cached_property
     def ordered(self) -> Floats:
@@ -113,10 +129,20 @@ class Distribution:
         return self.se * sqrt(max(kurtosis - 1, 0) / (4 * len(self.ordered)))
 
     def first(self, count: int) -> "Distribution":
-        errors = None if self.errors is None else self.errors[:count]
-        return Distribution(self.estimate, self.replicates[:count], self.acceleration, errors, self.own_error)
+        errors, pivots = (None if each is None else each[:count] for each in (self.errors, self.pivots))
+        return Distribution(self.estimate, self.replicates[:count], self.acceleration, errors, self.own_error, pivots)
+
+    def pivot_quantiles(self, level: float) -> Interval:
+        if self.pivots is None or len(self.pivots) < 2:
+            return Interval()
+        return _quantiles(np.sort(self.pivots), [(1 - level) / 2, (1 + level) / 2])
 
     def interval(self, kind: str, level: float) -> Interval:
+        """One of `INTERVALS`."""
+        name = INTERVALS[kind]
+        return replace(self._ends(kind, level), name=name, description=f"the {name} bootstrap interval")
+
+    def _ends(self, kind: str, level: float) -> Interval:
         if not self.usable:
             return Interval()
         if self.constant:

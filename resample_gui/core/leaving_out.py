@@ -45,6 +45,11 @@ class LeavingOut:
         each = self.estimator.batch(self.seconds_each, self.estimator.rows * (1 + self.estimator.size))
         return run(self._refit, ranges(0, len(self.units), each))
 
+    def values(self, run: Runner) -> Floats:
+        """(units, names)."""
+        pieces = list(self.parts(run))
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
     def _refit(self, left_out: range) -> Floats:
         of_row = self.units.to_rows(np.arange(len(self.units), dtype=np.int32))
         return self.estimator.values((of_row != np.array(left_out, np.int32)[:, None]).view(np.uint8))
@@ -92,9 +97,8 @@ class LeavingOut:
 
     def accelerations(self, run: Runner) -> Floats:
         """Efron and Tibshirani (1993), equation 15.36. NaN where that is 0/0 or a value failed."""
-        pieces = list(self.parts(run))
         found = []
-        for pulls, _ in self._pulls(pieces[0] if len(pieces) == 1 else np.concatenate(pieces)):
+        for pulls, _ in self._pulls(self.values(run)):
             pulls *= self._weights
             squares = np.square(pulls)
             found.append(squares @ pulls / (6 * squares.sum() ** 1.5))

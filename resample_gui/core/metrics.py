@@ -14,7 +14,7 @@ from resample_gui.core.table import Kind
 
 @dataclass(frozen=True)
 class Metric:
-    """`row_loss` names the tallies of its value on a single row and of that value's square, where it has one."""
+    """`row_loss` names the tallies of the loss that it averages over rows and of its square, where it has one."""
 
     name: str
     label: str
@@ -31,6 +31,14 @@ class Metric:
     def sign(self) -> int:
         """Multiplies a value into a loss, of which less is better."""
         return -1 if self.higher_is_better else 1
+
+    def limits(self, classes: int) -> tuple[float, float]:
+        """The least and the greatest value that it can have."""
+        if self.name == "brier":
+            return 0, 1 if classes == 2 else 2
+        if self.name == "r2":
+            return -np.inf, 1
+        return 0, np.inf if self.suits == "number" or self.name == "log_loss" else 1
 
     @property
     def title(self) -> str:
@@ -73,7 +81,7 @@ METRICS = {
             "RMSE",
             "number",
             lambda sums, _: np.sqrt(sums[t.SQUARED] / sums[t.ROWS]),
-            row_loss=(t.ABSOLUTE, t.SQUARED),
+            row_loss=(t.SQUARED, t.FOURTH),
         ),
         _mean_loss("mae", "MAE", "number", t.ABSOLUTE, t.SQUARED),
         Metric("r2", "R²", "number", _r2, higher_is_better=True),

@@ -1,6 +1,6 @@
 """Splits bound to a design. They are numbered through the repeats, and any range of them can be made alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -20,7 +20,10 @@ _MOST_TRAINING_SCORED = 20_000
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Plan:
-    """`folds` splits in each of `repeats`. A split tests about `tested` rows and trains on `training` or more."""
+    """`folds` splits in each of `repeats`. A split tests about `tested` rows and trains on `training` or more.
+
+    Folds that come from a column have their `names`.
+    """
 
     design: Design
     folds: int
@@ -28,8 +31,10 @@ class Plan:
     tested: float
     training: int
     problems: tuple[Problem, ...] = ()
+    names: Sequence[str] = ()
 
     one_out: ClassVar[bool] = False
+    thinned: ClassVar[bool] = False
     counted: ClassVar[bool] = False
 
     def __len__(self) -> int:
@@ -41,9 +46,9 @@ class Plan:
         return self.training == self.design.rows - 1 and not self.counted
 
     @property
-    def scores_training(self) -> bool:
-        """Whether each split's tested rows are followed by its training rows, to be scored apart."""
-        return False
+    def parts_each(self) -> int:
+        """How many sets of rows a split scores apart: its tested rows, then its training rows, then all rows."""
+        return 1
 
     def batch(self, splits: range) -> Batch:
         """`splits` is whole repeats, or lies within one."""
@@ -52,15 +57,14 @@ class Plan:
     def scored(self, splits: range) -> tuple[Batch, Ints]:
         """The batch, and where each part of its rows that is scored as one starts."""
         batch = self.batch(splits)
-        if not self.scores_training:
+        if self.parts_each == 1:
             return batch, batch.starts
-        parts = [
-            rows
-            for split in range(len(batch))
-            for rows in (batch.rows[batch.span(split)], self._training(batch, split))
-        ]
-        both = Batch.of_tests(batch.size, parts)
-        return Batch(batch.size, both.rows, both.starts[::2], batch.counts), both.starts
+        parts = []
+        for split in range(len(batch)):
+            own = [batch.rows[batch.span(split)], self._training(batch, split), np.arange(batch.size)]
+            parts += own[: self.parts_each]
+        every = Batch.of_tests(batch.size, parts)
+        return Batch(batch.size, every.rows, every.starts[:: self.parts_each], batch.counts), every.starts
 
     def _training(self, batch: Batch, split: int) -> Ints:
         return batch.training(split)
@@ -174,7 +178,7 @@ class Forward(Plan):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Drawn(Plan):
-    """Bootstrap samples. They test the rows that they missed or, for the optimism, all rows and then their own."""
+    """Bootstrap samples. They test the rows that they missed and, for the optimism, their own and all rows."""
 
     units: Units
     draws: Draws
@@ -182,12 +186,12 @@ class Drawn(Plan):
     counted = True
 
     @property
-    def scores_training(self) -> bool:
-        return self.optimism
+    def parts_each(self) -> int:
+        return 3 if self.optimism else 1
 
     def batch(self, splits: range) -> Batch:
         counts = self.units.to_rows(self.draws.counts(splits, self.units.edges))
-        return Batch.of_tests(self.design.rows, [np.flatnonzero((row == 0) | self.optimism) for row in counts], counts)
+        return Batch.of_tests(self.design.rows, [np.flatnonzero(row == 0) for row in counts], counts)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -198,11 +202,11 @@ class Thinned(Plan):
     share: float
     units: Units
     draws: Draws
-    counted = True
+    counted = thinned = True
 
     @property
-    def scores_training(self) -> bool:
-        return True
+    def parts_each(self) -> int:
+        return 2
 
     def batch(self, splits: range) -> Batch:
         batch = self.whole.batch(splits)

@@ -18,9 +18,12 @@ class Fix:
 
 @dataclass(frozen=True)
 class Problem:
+    """Where it tells of rows that were left out, `exclusion` is the sentence for the methods paragraph."""
+
     severity: Literal["note", "warning"]
     message: str
     fix: Fix | None = field(default=None, compare=False)
+    exclusion: str = field(default="", compare=False)
 
     def to_dict(self) -> dict[str, str]:
         return {"severity": self.severity, "message": self.message}
@@ -48,6 +51,11 @@ def note(message: str, fix: Fix | None = None) -> Problem:
 
 def warning(message: str, fix: Fix | None = None) -> Problem:
     return Problem("warning", message, fix)
+
+
+def exclusion(fact: str, fix: Fix | None = None, danger: str = "") -> Problem:
+    """A note that rows were left out, or a warning if there is a `danger` to add."""
+    return Problem("warning", f"{fact} {danger}", fix, fact) if danger else Problem("note", fact, fix, fact)
 
 
 def listed(words: Iterable[str], most: int = 5) -> str:

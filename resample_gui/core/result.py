@@ -29,7 +29,7 @@ def known(value: Any) -> float | None:
 
 @dataclass(frozen=True)
 class Entry:
-    """One line of results. None is undefined, and `more` holds figures that only some methods have."""
+    """One line of results. None is undefined. `more` holds figures, and `words` texts, that only some methods have."""
 
     name: str
     estimate: float | None
@@ -39,6 +39,7 @@ class Entry:
     p_value: float | None = None
     failed: int = 0
     more: dict[str, float | None] = field(default_factory=dict)
+    words: dict[str, str | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for figure in ("estimate", "se", "low", "high", "p_value"):
@@ -46,7 +47,8 @@ class Entry:
         object.__setattr__(self, "more", {name: known(value) for name, value in self.more.items()})
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "more"} | self.more
+        usual = {name: value for name, value in vars(self).items() if name not in ("more", "words")}
+        return usual | self.more | self.words
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -5,22 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from resample_gui.core.arrays import Ints
-from resample_gui.core.problems import InputError, Problem, counted, note, warning
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.own_rows import blocks_of, concatenated, own_rows
+from resample_gui.core.problems import InputError, Problem, counted, exclusion
 from resample_gui.core.rows import Rows, stable_order
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.estimator import Estimator, Stacked, Within
+from resample_gui.core.statistics.estimator import Estimator, Stacked, within
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import Table
 from resample_gui.core.units import Units
 
 MOST_LEVELS = 200
-FEW_ROWS = 15
-FEW_GROUPS = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """Statistics whose gaps differ each have a copy of their own rows, so `rows` may hold a row more than once."""
+
     rows: Rows
     estimator: Estimator
     units: Units
@@ -30,6 +31,11 @@ class Sample:
     def table(self) -> Table:
         return self.rows.table
 
+    @property
+    def rows_used(self) -> int:
+        kept = self.table.kept
+        return self.table.rows if kept is None else int(np.count_nonzero(np.bincount(kept)))
+
 
 def wanted_rows(rows: Rows, statistics: Sequence[Statistic]) -> tuple[Rows, list[Problem]]:
     """Without the rows that none of the statistics is about."""
@@ -37,50 +43,72 @@ def wanted_rows(rows: Rows, statistics: Sequence[Statistic]) -> tuple[Rows, list
     if len(masks) < len(statistics) or (wanted := np.logical_or.reduce(masks)).all():
         return rows, []
     others = counted(int((~wanted).sum()), "row")
-    return rows.take(np.flatnonzero(wanted)), [note(f"Left out {others} in neither of the groups that are compared.")]
+    told = exclusion(f"Left out {others} in neither of the groups that are compared.")
+    return rows.take(np.flatnonzero(wanted)), [told]
 
 
-def build_sample(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, within: str | None) -> Sample:
-    """`for_each` repeats the statistics for each level of a column, and `within` names further strata."""
-    rows, problems = wanted_rows(rows, statistics)
-    strata = None if rows.times else _strata(rows, statistics, for_each, within)
+def build_sample(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, strata: str | None) -> Sample:
+    """`for_each` repeats the statistics for each level of a column, and `strata` names one to resample within."""
+    blocks, problems = blocks_of(rows, statistics)
+    arranged = []
+    for block in blocks:
+        own = [statistics[position] for position in block.statistics]
+        wanted, left_out = wanted_rows(block.rows, own)
+        arranged.append(_in_strata(wanted, own, for_each, strata))
+        problems += left_out
+    block_of_row = np.repeat(np.arange(len(blocks)), [own.table.rows for own, _ in arranged])
+    found: dict[int, list[Estimator]] = {}
+    for number, (block, (block_rows, _)) in enumerate(zip(blocks, arranged)):
+        for position in block.statistics:
+            parts = _estimators(statistics[position], block_rows.table, for_each)
+            found[position] = [within(block_of_row == number, part) for part in parts]
+    parts = [part for position in sorted(found) for part in found[position]]
+    estimator = parts[0] if len(parts) == 1 else Stacked(parts)
+    checkpoint()
+    all_rows, units = zip(*arranged)
+    return Sample(concatenated(all_rows), estimator, Units.joined(units), (*problems, *estimator.problems))
+
+
+def _in_strata(
+    rows: Rows, statistics: Sequence[Statistic], for_each: str | None, column: str | None
+) -> tuple[Rows, Units]:
+    strata = None if rows.times else _strata(rows, statistics, for_each, column)
     if strata is not None and rows.groups is None:
         # With each stratum in one stretch of rows, the draws need no rearranging.
         order = stable_order(strata, int(strata.max()))
         rows, strata = rows.take(order), strata[order]
     units = Units.of(rows.table.rows, None if rows.groups is None else rows.groups.values, strata)
-    if within is not None and len(units.edges) > len(units):
+    if column is not None and len(units.edges) > len(units):
         raise InputError(
-            f'Each stratum of "{within}" has one {"row" if rows.groups is None else "group"}, which leaves nothing to '
+            f'Each stratum of "{column}" has one {"row" if rows.groups is None else "group"}, which leaves nothing to '
             "vary. Remove the strata, or choose a column with fewer values.",
             "strata",
         )
-    parts = [part for statistic in statistics for part in _estimators(statistic, rows.table, for_each)]
-    estimator = parts[0] if len(parts) == 1 else Stacked(parts)
-    checkpoint()
-    return Sample(rows, estimator, units, (*problems, *estimator.problems, *_about_size(rows, units)))
+    return rows, units
 
 
-def _strata(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, within: str | None) -> Ints | None:
+def _strata(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, column: str | None) -> Ints | None:
     """A label for each unit."""
     table, groups = rows.table, rows.groups
-    labels = [(name, table.column(name).as_category().values) for name in (for_each, within) if name is not None]
+    labels = [(name, table.column(name).as_category().values) for name in (for_each, column) if name is not None]
     combined = None
     for name, each in [*labels, *((None, statistic.strata(table)) for statistic in statistics)]:
         if each is not None and groups is not None:
             each = groups_own(each, groups.values)
-            if each is None and name is not None and name == within:
+            if each is None and name is not None and name == column:
                 raise InputError(
-                    f'Some groups of "{groups.name}" have several values of "{name}", '
-                    "so they cannot be resampled whole "
-                    "within it. Remove the strata.",
+                    f'Some groups of "{groups.name}" have several values of "{name}", so they cannot be resampled '
+                    "whole within it. Remove the strata.",
                     "strata",
                 )
         if each is not None:
-            combined = (
-                each if combined is None else np.unique(combined * (int(each.max()) + 1) + each, return_inverse=True)[1]
-            )
+            combined = each if combined is None else crossed(combined, each)
     return combined
+
+
+def crossed(first: Ints, second: Ints) -> Ints:
+    """A label, from 0 without gaps, for each pair of labels that occurs."""
+    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
 
 
 def groups_own(values: np.ndarray, groups: Ints) -> np.ndarray | None:
@@ -91,6 +119,8 @@ def groups_own(values: np.ndarray, groups: Ints) -> np.ndarray | None:
 
 
 def _estimators(statistic: Statistic, table: Table, for_each: str | None) -> list[Estimator]:
+    if not (own := own_rows(statistic, table)).all():
+        return [within(own, part) for part in _estimators(statistic, table.take(own), for_each)]
     if for_each is None:
         return [statistic.estimator(table)]
     levels = table.column(for_each).as_category()
@@ -111,22 +141,19 @@ def _estimators(statistic: Statistic, table: Table, for_each: str | None) -> lis
         except InputError as error:
             raise InputError(f"Where {where}: {error}", "for_each") from None
         part.problems = [replace(problem, message=f"Where {where}: {problem.message}") for problem in part.problems]
-        parts.append(Within(own, part).named(*(f"{name}, {where}" for name in part.names)))
+        parts.append(within(own, part).named(*(f"{name}, {where}" for name in part.names)))
     return parts
 
 
-def _about_size(rows: Rows, units: Units) -> list[Problem]:
-    fewest = int(np.diff(units.edges).min())
-    where = " in the smallest stratum" * (len(units.edges) > 2)
-    if rows.groups is not None and (len(units) < FEW_GROUPS or fewest < FEW_GROUPS // 2):
-        held = f'{counted(fewest, "group")} of "{rows.groups.name}"'
-    elif rows.groups is None and fewest < FEW_ROWS:
-        held = counted(fewest, "row")
-    else:
-        return []
-    return [
-        warning(
-            f"With only {held}{where}, resampling sees little of the true variation, so standard errors and intervals "
-            "tend to be too small. Treat them as rough."
-        )
-    ]
+def shares_of_error(statistic: Statistic, table: Table) -> Floats:
+    """(names, rows): how far each row pulls a statistic. Where that is slow to find, its first column stands in."""
+    try:
+        (estimator,) = _estimators(statistic, table, None)
+    except InputError:
+        # These are only some of the rows, which may lack a group or a level.
+        return np.empty((0, table.rows))
+    if estimator.smooth:
+        return estimator.influence(np.ones((1, table.rows), np.uint8))[0]
+    if (without := estimator.leaving_out(None, table.rows)) is not None:
+        return (estimator.original - without).T
+    return table.column(statistic.uses()[0][0]).values[None].astype(float)

@@ -1,15 +1,22 @@
-"""One metric's estimates from an evaluation, the choice among candidates, and their paired differences."""
+"""One metric's estimates from an evaluation, and the choice among its candidates."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.evaluation import Evaluation
 from resample_gui.core.metrics import Metric
 from resample_gui.core.models.baseline import chance_guess
-from resample_gui.core.tallies import LEAST_PROBABILITY, MISSES, ROWS, SQUARED, votes
+from resample_gui.core.tallies import ROWS, SQUARED
+
+Rule = Literal["best", "one_se"]
+# This many repeats show how a score varies between folds as well as any number would.
+_MOST_REPEATS = 20
+# The root of a mean of fewer squares than this is nearer to a mean absolute error.
+_FEWEST_FOR_ROOT = 5
 
 
 def mean_of_known(values: Floats) -> Floats:
@@ -18,16 +25,10 @@ def mean_of_known(values: Floats) -> Floats:
     return np.where(known, values, 0).sum(axis=-1) / known.sum(axis=-1)
 
 
-@dataclass(frozen=True)
-class Difference:
-    """One candidate's score less another's, with a 95% interval."""
-
-    first: int
-    second: int
-    estimate: float
-    low: float
-    high: float
-    p_value: float
+def jackknife_variance(without_each: Floats) -> Floats:
+    """From a value without each part in turn, along the last axis."""
+    count = np.isfinite(without_each).sum(axis=-1)
+    return (count - 1) * mean_of_known(np.square(without_each - mean_of_known(without_each)[..., None]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +47,37 @@ class Scores:
     @cached_property
     def tested(self) -> Floats:
         """(sums, candidates, repeats, folds)."""
-        return self.evaluation.tallies[..., :: 1 + self.evaluation.plan.scores_training]
+        return self.evaluation.tallies[..., :: self.evaluation.plan.parts_each]
 
     @cached_property
     def own_training(self) -> Floats:
         """(candidates, repeats): the score on the rows that each fit trained on, where the plan has it."""
-        return self.value(self.evaluation.tallies[..., 1::2].sum(axis=3))
+        return self._of_part(1)
+
+    def _of_part(self, part: int) -> Floats:
+        return self.value(self.evaluation.tallies[..., part :: self.evaluation.plan.parts_each].sum(axis=3))
+
+    @cached_property
+    def parts(self) -> Floats:
+        """(sums, candidates, repeats, parts): the folds, or else blocks of rows, that were tested."""
+        blocks = self.evaluation.by_block
+        parts = self.tested[:, :, :_MOST_REPEATS] if blocks is None else blocks[:, :, None]
+        return parts[..., parts[ROWS, 0].any(axis=0)]
+
+    def without_each_part(self, parts: Floats) -> Floats:
+        return self.value(parts.sum(axis=-1, keepdims=True) - parts)
+
+    def variance_over_parts(self, position: int) -> tuple[float, int]:
+        """The jackknife's variance of one candidate's score, and how many parts that rests on."""
+        without = self.without_each_part(self.parts[:, position])
+        return float(mean_of_known(jackknife_variance(without))), without.shape[-1]
+
+    @cached_property
+    def distinct_rows(self) -> float:
+        """How many rows, each tested once, would be as steady as the rows tested so far in all repeats."""
+        repeats, rows = self.tested.shape[2], self.evaluation.plan.design.rows
+        each = self.tested[ROWS, 0].sum() / repeats
+        return float(1 / (1 / rows + (1 / each - 1 / rows) / repeats))
 
     @cached_property
     def repeats(self) -> Floats:
@@ -76,14 +102,37 @@ class Scores:
     @cached_property
     def estimates(self) -> Floats:
         if self.estimator == "optimism":
-            return self.training + mean_of_known(self.repeats - self.own_training)
-        held_out = mean_of_known(self.repeats)
+            return np.where(self.memorises, self.plus, self._corrected)
         if self.estimator == "632":
-            return 0.368 * self.training + 0.632 * held_out
-        return self._plus(held_out) if self.estimator == "632+" else held_out
+            return self._corrected
+        return self.plus if self.estimator == "632+" else mean_of_known(self.repeats)
 
-    def _plus(self, held_out: Floats) -> Floats:
-        """Efron and Tibshirani (1997), equations 31 and 32."""
+    @cached_property
+    def _corrected(self) -> Floats:
+        """The training score, moved by the optimism or by the .632 rule."""
+        if self.estimator == "optimism":
+            optimism = self._of_part(2) - self.own_training
+            # A resample that missed no row cannot show whether the fit memorises, so like the others it is left out.
+            return self.training + mean_of_known(np.where(self.tested[ROWS, :, :, 0] > 0, optimism, np.nan))
+        return 0.368 * self.training + 0.632 * mean_of_known(self.repeats)
+
+    @cached_property
+    def memorises(self) -> Mask:
+        """Whether a fit follows its own rows so closely that those two corrections fall short of .632+ by a standard
+        error. Both count rows that the fit has seen.
+        """
+        if self.estimator not in ("optimism", "632"):
+            return np.zeros(len(self.repeats), bool)
+        known = np.isfinite(self.repeats)
+        variance = mean_of_known(np.square(self.repeats - mean_of_known(self.repeats)[:, None]))
+        # A resample tests 37% of the rows, so its score varies about e times as much as that of them all.
+        se = np.where(np.isfinite(self.se), self.se, np.sqrt(variance)) / np.sqrt(np.e)
+        return known.any(axis=1) & (self.metric.sign * (self.plus - self._corrected) > se)
+
+    @cached_property
+    def plus(self) -> Floats:
+        """The .632+ estimates: Efron and Tibshirani (1997), equations 31 and 32."""
+        held_out = mean_of_known(self.repeats)
         contest, sign = self.evaluation.contest, self.metric.sign
         unrelated = sign * self.value(contest.tally.without_information(contest.fitted))
         apparent, out_of_bag = sign * self.training, sign * held_out
@@ -99,8 +148,16 @@ class Scores:
         return np.where(np.isfinite(spread), spread, np.nan)
 
     def _spread(self) -> Floats:
-        if (folds := self.tested.shape[3]) > 1:
-            return (self.value(self.tested).std(axis=2, ddof=1) / np.sqrt(folds)).mean(axis=1)
+        large_folds = self.tested.shape[3] > 1 and self.evaluation.plan.tested >= _FEWEST_FOR_ROOT
+        if self.metric.name != "rmse" or large_folds:
+            return self._spread_of(self.value(self.tested))
+        # The delta method: a root varies by half as much, in proportion, as what is under it.
+        of_squares, roots = self._spread_of(self.tested[SQUARED] / self.tested[ROWS]), mean_of_known(self.repeats)
+        return np.where(roots == 0, 0, of_squares / (2 * roots))
+
+    def _spread_of(self, by_fold: Floats) -> Floats:
+        if (folds := by_fold.shape[2]) > 1:
+            return (by_fold.std(axis=2, ddof=1) / np.sqrt(folds)).mean(axis=1)
         if self.metric.row_loss is None:
             return np.full(len(self.repeats), np.nan)
         rows, total, squares = self.tested[[ROWS, *self.metric.row_loss], ..., 0]
@@ -109,64 +166,31 @@ class Scores:
     @cached_property
     def best(self) -> int | None:
         """The candidate with the best estimate. Of those that tie but for rounding, the simplest."""
-        losses = self.metric.sign * self.estimates[: len(self.evaluation.contest.candidates)]
-        if np.isnan(losses).all():
-            return None
-        return self._simplest(int(np.nanargmin(losses)), 0)
+        estimates = self.estimates[: len(self.evaluation.contest.candidates), None]
+        return None if np.isnan(estimates).all() else int(self.choose(estimates, "best")[0])
 
     @cached_property
     def one_se(self) -> int | None:
-        """The simplest of the best one's family that is within one standard error of it."""
+        """The simplest of the best one's curve that is within one standard error of it."""
         if self.best is None or not np.isfinite(self.se[self.best]):
             return None
-        return self._simplest(self.best, self.se[self.best])
+        return int(self.choose(self.estimates[: len(self.evaluation.contest.candidates), None], "one_se")[0])
 
-    def _simplest(self, best: int, margin: float) -> int:
-        candidates, losses = self.evaluation.contest.candidates, self.metric.sign * self.estimates
-        limit = losses[best] + margin + 1e-12 * abs(losses[best]) + self._rounding
-        near = [i for i, each in enumerate(candidates) if each.family == candidates[best].family and losses[i] <= limit]
-        return min(near, key=lambda i: candidates[i].flexibility)
+    def selected(self, rule: Rule) -> int | None:
+        """Without a standard error, the rule of one standard error gives the best."""
+        return self.one_se if rule == "one_se" and self.one_se is not None else self.best
+
+    def choose(self, scores: Floats, rule: Rule) -> Ints:
+        """The candidate that the rule picks from each column of scores (candidates, choices)."""
+        candidates, losses = self.evaluation.contest.candidates, self.metric.sign * scores
+        curves, flexibility = np.array([(each.curve, each.flexibility) for each in candidates]).T
+        best = np.where(np.isnan(losses), np.inf, losses).argmin(axis=0)
+        least = losses[best, np.arange(len(best))]
+        margin = np.nan_to_num(self.se[best]) if rule == "one_se" else 0
+        near = (curves[:, None] == curves[best]) & (losses <= least + margin + 1e-12 * abs(least) + self._rounding)
+        return np.where(near.any(axis=0), np.where(near, flexibility[:, None], np.inf).argmin(axis=0), best)
 
     @property
     def _rounding(self) -> float:
         """What separates two exact fits, which is no reason to prefer the more flexible."""
         return (1e-20 if self.metric.name == "mse" else 1e-10) * (0 if np.isnan(self.chance) else abs(self.chance))
-
-    def difference(self, first: int, second: int) -> Difference | None:
-        """With Nadeau and Bengio's (2003) variance, which allows for training sets that overlap."""
-        from scipy.special import stdtr, stdtrit
-
-        plan = self.evaluation.plan
-        if self.estimator is not None or (paired := self._paired([first, second])) is None:
-            return None
-        differences = (paired[0] - paired[1])[np.isfinite(paired).all(axis=0)]
-        if len(differences) < 2:
-            return None
-        # Rows of a single validation set share one fit, so there is no overlap to allow for.
-        overlap = 0 if len(plan) == 1 else plan.tested / self.evaluation.training_rows
-        se = float(np.sqrt((1 / len(differences) + overlap) * differences.var(ddof=1)))
-        estimate, freedom = float(self.estimates[first] - self.estimates[second]), len(differences) - 1
-        reach = se * stdtrit(freedom, 0.975)
-        p_value = 2 * stdtr(freedom, -abs(estimate) / se) if se else float(estimate == 0)
-        return Difference(first, second, estimate, estimate - reach, estimate + reach, float(p_value))
-
-    def _paired(self, pair: list[int]) -> Floats | None:
-        """(2, splits) of scores, or of each row's loss where the whole run is scored as one."""
-        if self.tested[0, 0].size > 1:
-            return self.value(self.tested[:, pair]).reshape(2, -1)
-        held_out = self.evaluation.held_out
-        if held_out is None or self.metric.row_loss is None:
-            return None
-        predictions, y = held_out.predictions[pair], self.evaluation.plan.design.y[held_out.rows]
-        if self.metric.suits == "number":
-            errors = np.abs(predictions[:, 0] - y)
-            if self.metric.name == "rmse":
-                # A difference of RMSEs is the difference of MSEs over their sum.
-                return errors**2 / self.estimates[pair].sum()
-            return errors**2 if self.metric.row_loss[0] == SQUARED else errors
-        truth = y == np.arange(predictions.shape[1])[:, None]
-        if self.metric.row_loss[0] == MISSES:
-            return 1 - (votes(predictions) * truth).sum(axis=1)
-        if self.metric.name == "log_loss":
-            return -np.log(np.maximum((predictions * truth).sum(axis=1), LEAST_PROBABILITY))
-        return np.square(predictions - truth).sum(axis=1) / (2 if len(truth) == 2 else 1)

@@ -203,7 +203,7 @@ class FromColumn(Splits):
                     "column",
                 )
         future = warning("These folds train on later rows to predict earlier ones. Rolling splits do not.")
-        return _fixed(design, folds.values, problems=(future,) if design.times else ())
+        return _fixed(design, folds.values, problems=(future,) if design.times else (), names=folds.levels)
 
 
 class Rolling(Splits):
@@ -300,7 +300,7 @@ class BootstrapSplits(Splits):
             design=design,
             folds=1,
             repeats=self.resamples,
-            tested=design.rows * (2 if optimism else 0.37),
+            tested=design.rows * (2.37 if optimism else 0.37),
             training=max(1, round(0.6 * design.rows)),
             units=units_of(design),
             draws=draws,

@@ -1,5 +1,6 @@
 """What is resampled whole, rows or groups, and the strata that it is resampled within."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +28,18 @@ class Units:
         number = np.empty(len(order), np.intp)
         number[order] = np.arange(len(order))
         return cls(number if groups is None else number[groups], edges)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Units"]) -> "Units":
+        """The units of several sets of rows that follow one another, each keeping its own strata."""
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.cumsum([0, *map(len, parts)])
+        edges = np.concatenate([[0], *(part.edges[1:] + first for part, first in zip(parts, firsts))])
+        if all(part.of_row is None for part in parts):
+            return cls(None, edges)
+        of_row = [part.to_rows(np.arange(len(part))) + first for part, first in zip(parts, firsts)]
+        return cls(np.concatenate(of_row), edges)
 
     def __len__(self) -> int:
         return int(self.edges[-1])

@@ -1,12 +1,14 @@
 """Turns pydantic's account of a bad analysis into a message for people."""
 
+import re
 from typing import Any
 
 from pydantic import ValidationError
 
-from resample_gui.core.declaration import Declaration
+from resample_gui.core.declaration import Declaration, Swept
 from resample_gui.core.problems import InputError
 from resample_gui.core.shapes import Shape, shapes
+from resample_gui.core.sweep_text import comma_advice
 from resample_gui.core.table import suggestion
 
 _DEMANDS = {
@@ -46,6 +48,8 @@ def explained(error: ValidationError, root: type[Declaration]) -> InputError:
         message = f"{called} needs {needs}. {shape.info.description if shape else ''}"
     elif kind == "too_long":
         message = f"{called} takes at most {context['max_length']:,} values."
+    elif shape and shape.marker(Swept) and isinstance(given, str) and re.fullmatch(r"[\d,eE+-]*\d,[\d,eE+-]+", given):
+        message = f"{called} {_shown(given)} could be read in two ways. {comma_advice(given, shape.scalar is int)}"
     elif kind in _DEMANDS:
         message = f"{called} must {_DEMANDS[kind].format(**context)}, not {_shown(given)}."
     else:

@@ -110,7 +110,7 @@ def _written_out(word: str) -> Any:
 def _value(shape: Shape, words: Any) -> Any:
     if is_mapping(shape):
         return dict(word.rpartition("=")[::2] for word in words)
-    return parse_sweep(" ".join(words)) if shape.marker(Swept) else words
+    return parse_sweep(" ".join(words), shape.scalar is int) if shape.marker(Swept) else words
 
 
 def _words(part: Declaration, parent: str = "", taken: frozenset[str] = frozenset()) -> Iterator[str]:
@@ -121,13 +121,18 @@ def _words(part: Declaration, parent: str = "", taken: frozenset[str] = frozense
         if shape.kinds and len(items) == 1:
             yield from (option(flag), items[0].kind, *_words(items[0], shape.name, taken | set(shapes(type(part)))))
             continue
+        if value is False:
+            yield option(f"no_{flag}")
+            continue
         if shape.kinds:
             items = [
                 json.dumps(_plain(item), ensure_ascii=False) if len(_plain(item)) > 1 else item.kind for item in items
             ]
         elif is_mapping(shape):
             items = [f"{name}={kind}" for name, kind in value.items()]
-        words = [] if value is True else [spell_sweep(items, ",")] if shape.marker(Swept) else list(map(str, items))
+        words = (
+            [] if value is True else spell_sweep(items, " ").split() if shape.marker(Swept) else list(map(str, items))
+        )
         # A word that starts with a dash would be taken for a flag.
         dashed = any(word.startswith("-") for word in words)
         yield from [f"{option(flag)}={word}" for word in words] if dashed else [option(flag), *words]

@@ -79,7 +79,7 @@ class Typed(Editor):
         if not (text := text.strip()):
             return None if self.shape.optional else ""
         if self.shape.marker(Swept):
-            return parse_sweep(text)
+            return parse_sweep(text, self.shape.scalar is int)
         if self.shape.scalar is int:
             return parse_number(re.sub(r"[,. ](?=\d{3}(?!\d))", "", text))
         number = parse_number(text.replace(",", ".").rstrip("% "))

@@ -23,6 +23,9 @@ def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = 
     if splits is not None:
         fresh = presets.start(shapes(METHODS[kind])["splits"], splits) if f"splits {splits}" not in earlier else None
         carried["splits"] = fresh or earlier[f"splits {splits}"]
+    if carried.get("metric") == presets.starting_metric(earlier.get("splits")):
+        # The metric that the form started on follows the splits, since leave-one-out has no AUC.
+        carried["metric"] = presets.starting_metric(carried.get("splits"))
     return replace(draft, method=presets.start(shape, kind, carried), earlier=earlier)
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.declaration import Declaration, IsFormula, NamesColumn, NamesLevel, OneSetting
+from resample_gui.core.positive import positive_level
 from resample_gui.core.shapes import Shape, shapes
 from resample_gui.core.suitability import suitable
 from resample_gui.gui.draft import METHODS, ROLES, Draft, Place, Values
@@ -58,12 +59,13 @@ class _Walk:
             yield Row((*place, name), shape, style, value, values, options, depth)
 
     def _applies(self, name: str, values: Values) -> bool:
-        if values.get(name) not in (None, False):
+        if values.get(name) not in (None, False) and name != "select":
             return True
         return {
             "positive": self.situation.response == "category",
             "level": "proportion" in (values.get("of"), values["kind"]) or "statistic" in values,
             "keep_best": len(self.draft.roles.get("predictors", [])) > 1,
+            "select": values["kind"] != "cross_validation" or _has_several(values.get("models") or []),
             "overlay": not self.situation.in_time,
         }.get(name, True)
 
@@ -100,10 +102,20 @@ class _Walk:
         if shape.marker(NamesLevel):
             levels = [(level, level) for level in levels_for(shape, owner, table)]
             if value is None and not shape.count:
-                return "picker", [*levels[:-1], (None, levels[-1][1] if levels else "Automatic")]
+                automatic = positive_level([level for level, _ in levels])
+                options: Options = [
+                    (None if at == automatic else level, label) for at, (level, label) in enumerate(levels)
+                ]
+                return "picker", options or [(None, "Automatic")]
             return "picker", levels
         if shape.choices:
             return "picker", [(None, "Automatic")] * (value is None) + [
                 (each, shape.label(each)) for each in suitable(shape, self.situation)
             ]
         return "typed", ()
+
+
+def _has_several(models: list[Values]) -> bool:
+    return len(models) > 1 or any(
+        isinstance(value, list) and len(value) > 1 for each in models for value in each.values()
+    )

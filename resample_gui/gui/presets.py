@@ -9,7 +9,7 @@ import numpy as np
 
 from resample_gui.core.declaration import Declaration, IsFormula, NamesColumn, NamesLevel, OneSetting
 from resample_gui.core.design import MOST_CLASSES, Design, build_design
-from resample_gui.core.metrics import METRICS
+from resample_gui.core.metrics import DEFAULT_METRIC, METRICS
 from resample_gui.core.models.base import Model
 from resample_gui.core.problems import InputError
 from resample_gui.core.rows import usable_rows
@@ -22,6 +22,8 @@ from resample_gui.gui.draft import METHODS, ROLES, Values, parts
 
 MOST_LEVELS_LISTED = 500
 _STARTING_REPEATS = 10
+# Once one class has this share of the rows, the others are rare.
+_DOMINANT = 0.8
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,17 @@ class Presets:
                 mended[name] = value
         return mended
 
+    def starting_metric(self, splits: Values | None) -> str:
+        """Where a class is rare, always guessing the commonest has a low error rate, and good models look no better."""
+        if self.situation.response == "number":
+            return DEFAULT_METRIC["number"]
+        column = self.table.column(self.roles["response"]).as_category()
+        sizes = np.bincount(column.values[column.present], minlength=1)
+        if sizes.max() < _DOMINANT * sizes.sum():
+            return DEFAULT_METRIC["category"]
+        has_pairs = len(sizes) == 2 and sizes.min() > 1 and (splits or {}).get("kind") != "leave_one_out"
+        return "auc" if has_pairs else "brier"
+
     def likely_key(self, role: str) -> str | None:
         """The column most likely to hold the groups, or the times."""
         taken = {self.roles.get("response"), *self.roles.get("predictors", [])}
@@ -119,7 +132,7 @@ class Presets:
     def _plain(self, shape: Shape, value: Any, siblings: Values) -> Any:
         if shape.name == "metric":
             offered = suitable(shape, self.situation)
-            return value if value in offered else offered[0]
+            return value if value in offered else self.starting_metric(siblings.get("splits"))
         if names := shape.marker(NamesColumn):
             columns = [column for column in self._ranked(shape, siblings) if column.kind in names.kinds]
             known = {column.name for column in columns}
@@ -145,10 +158,13 @@ class Presets:
     def _ranked(self, shape: Shape, siblings: Values) -> list[Column]:
         """The columns, with the likeliest for this field first."""
         chosen = [self.roles.get("response"), *self.roles.get("predictors", [])[:5]]
-        groups = shape.name == "by" or siblings["kind"] in ("from_column", "proportion")
+        groups = shape.name == "by" or siblings["kind"] == "proportion"
 
         def unlikeliness(column: Column) -> tuple[Any, ...]:
             order = chosen.index(column.name) if column.name in chosen else len(chosen)
+            if siblings["kind"] == "from_column":
+                few = 2 <= column.distinct <= 20
+                return column.name == chosen[0], not few, column.name in chosen, column.kind != "category"
             if groups:
                 fits = 2 <= column.distinct <= 20 and column.name != siblings.get("column")
                 return (

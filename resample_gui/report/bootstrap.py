@@ -8,27 +8,25 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.problems import listed
 from resample_gui.core.result import Entry
 from resample_gui.report import bootstrap_charts as charts
 from resample_gui.report.content import Cell, Figure, Grid, Report, Sheet
 from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.histogram import Histogram
-from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, whole
+from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, span_figures, whole
 
 
 def report(result: BootstrapResult, focus: int | None, full: bool) -> Report:
     names, method = result.names, result.method
     focus = statistic_in_focus(focus, names)
     histogram = Histogram.of(result.distributions[focus].replicates, result.total)
-    interval = f"{percent(method.level)} {INTERVALS[method.interval]} interval"
+    kind = "" if method.interval == "auto" else f"{INTERVALS[method.interval]} "
+    interval = f"{percent(method.level)} {kind}interval"
     return Report(
         title=f"Bootstrap of {estimated(method, names, 2)}",
         headline=_headline(result, focus, interval),
-        methods=(
-            f"We estimated {estimated(method, names, 20)}. The standard error and {interval} come from "
-            f"{result.done:,} bootstrap resamples, made by {result.scheme.describe(result.sample, result.sampler)}. "
-            f"{provenance(result)}"
-        ),
+        methods=f"We estimated {estimated(method, names, 20)}. {_how(result, interval)} {provenance(result)}",
         charts=[charts.distribution(result, focus, histogram, interval), *charts.others(result, focus, interval, full)],
         grids=[_results(result), *_odds_ratios(result), _intervals(result, focus), _precision(result)],
         sheets=[replicates_sheet(names, result.replicates)],
@@ -46,50 +44,88 @@ def replicates_sheet(names: Sequence[str], replicates: Floats) -> Sheet:
     return Sheet("Replicates", records)
 
 
-def _estimate(entry: Entry) -> Figure:
-    """The estimate has no Monte Carlo error; its digits stop at a hundredth of the standard error."""
-    return figure(entry.estimate, entry.se and entry.se / 10)
+def _how(result: BootstrapResult, interval: str) -> str:
+    source = f"{result.done:,} bootstrap resamples, made by {result.scheme.describe(result.sample, result.sampler)}."
+    if result.choice is None:
+        return f"The standard error and {interval} come from {source}"
+    described: dict[str, list[int]] = {}
+    for position, ends in enumerate(result.intervals):
+        if np.isfinite(ends.high - ends.low):
+            described.setdefault(ends.description, []).append(position)
+    sentences = [f"The standard error comes from {source}"]
+    for description, positions in described.items():
+        whose = (
+            f" of {listed((result.names[at] for at in positions), 20)}" if len(positions) < len(result.names) else ""
+        )
+        freedom = _degrees_of_freedom([result.intervals[at].freedom for at in positions])
+        sentences.append(f"The {interval}{whose} is {description}{freedom}.")
+    return " ".join(sentences)
 
 
-def _end(entry: Entry, end: str) -> Figure:
-    return figure(getattr(entry, end), entry.more[f"{end}_error"] or (entry.se and entry.se / 100))
+def _degrees_of_freedom(freedoms: list[float]) -> str:
+    if np.isnan(freedoms).any():
+        return ""
+    span = " to ".join(dict.fromkeys(f"{each:,.1f}".removesuffix(".0") for each in (min(freedoms), max(freedoms))))
+    return f", with {span} degree{'' if span == '1' else 's'} of freedom"
+
+
+def _figures(result: BootstrapResult, entry: Entry) -> tuple[Figure, Figure, Figure]:
+    """The estimate and the ends. A bootstrap interval's have no more digits than their Monte Carlo errors allow."""
+    if result.choice is not None:
+        return span_figures(entry.estimate, entry.low, entry.high)
+    low, high = (
+        figure(getattr(entry, end), entry.more[f"{end}_error"] or (entry.se and entry.se / 100))
+        for end in ("low", "high")
+    )
+    return figure(entry.estimate, entry.se and entry.se / 10), low, high
 
 
 def _headline(result: BootstrapResult, focus: int, interval: str) -> str:
-    entry = result.entries[focus]
-    subject = charts.subject(result, focus)
+    entry, ends = result.entries[focus], result.intervals[focus]
+    subject, (estimate, low, high) = charts.subject(result, focus), _figures(result, entry)
     if entry.estimate is None:
         return f"{subject} has no value on these data."
-    if entry.se is None:
-        return f"{subject} is {_estimate(entry)}, but too many resamples failed to say how sure that is."
-    start = f"{subject} is {_estimate(entry)}, with standard error {number(entry.se, entry.more['se_error'])}"
-    return (
-        f"{start}."
-        if entry.low is None or entry.high is None
-        else f"{start} and {interval} {_end(entry, 'low')} to {_end(entry, 'high')}."
-    )
+    start, se = f"{subject} is {estimate}", number(entry.se, entry.more["se_error"])
+    if ends.lacking:
+        return f"{start}. There is no interval: {ends.lacking}."
+    if entry.low is None or entry.high is None:
+        if entry.se is None:
+            return f"{start}, but too many resamples failed to say how sure that is."
+        return f"{start}, with standard error {se}."
+    if result.choice is None:
+        return f"{start}, with standard error {se} and {interval} {low} to {high}."
+    spread = f" Its bootstrap standard error is {number(entry.se, digits=2)}." if entry.se else ""
+    return f"{start}, with {interval} {low} to {high} ({ends.name}).{spread}"
 
 
 def _results(result: BootstrapResult) -> Grid:
     level, failures = percent(result.method.level), any(entry.failed for entry in result.entries)
-    rows: list[list[Cell]] = []
-    for entry in result.entries:
-        row: list[Cell] = [entry.name, _estimate(entry), figure(entry.se, entry.more["se_error"])]
-        row += [_end(entry, "low"), _end(entry, "high")]
-        row += [figure(entry.more[name], entry.se and entry.se / np.sqrt(result.done)) for name in ("mean", "bias")]
-        rows.append(row + [whole(entry.failed)] * failures)
     headers = ["Statistic", "Estimate", "Standard error", f"{level} low", f"{level} high", "Mean of replicates", "Bias"]
-    return Grid("Results", headers + ["Failed"] * failures, rows, follows_focus=True)
+    # The finding names the interval, which is enough where they all have the same.
+    named, rows = (
+        len({entry.words["interval"] for entry in result.entries}) > 1 and bool(result.choice),
+        list[list[Cell]](),
+    )
+    for entry in result.entries:
+        estimate, low, high = _figures(result, entry)
+        row: list[Cell] = [entry.name, estimate, figure(entry.se, entry.more["se_error"]), low, high]
+        row += [figure(entry.more[name], entry.se and entry.se / np.sqrt(result.done)) for name in ("mean", "bias")]
+        if failures:
+            row.append(whole(entry.failed))
+        if named:
+            row.append(capital(entry.words["interval"] or "none"))
+        rows.append(row)
+    headers += [*(["Failed"] if failures else []), *(["Interval"] if named else [])]
+    return Grid("Results", headers, rows, follows_focus=True)
 
 
 def _odds_ratios(result: BootstrapResult) -> Iterator[Grid]:
     level, rows = percent(result.method.level), list[list[Cell]]()
     for entry in (entry for entry in result.entries if "odds_ratio" in entry.more):
-        ratios = (entry.more[name] for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high"))
-        errors = (entry.se and entry.se / 10, entry.more["low_error"], entry.more["high_error"])
-        rows.append(
-            [entry.name, *(figure(ratio, ratio and error and ratio * error) for ratio, error in zip(ratios, errors))]
-        )
+        ratios = [entry.more[name] for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high")]
+        # An error on the log scale is a share of the ratio.
+        share = None if entry.low is None or entry.high is None else min((entry.high - entry.low) / 40, 0.03)
+        rows.append([entry.name, *(figure(ratio, ratio and share and ratio * share) for ratio in ratios)])
     if rows:
         headers = ["Term", "Odds ratio", f"{level} low", f"{level} high"]
         yield Grid("Odds ratios", headers, rows, follows_focus=len(rows) == len(result.entries))
@@ -97,6 +133,9 @@ def _odds_ratios(result: BootstrapResult) -> Iterator[Grid]:
 
 def _intervals(result: BootstrapResult, focus: int) -> Grid:
     distribution, rows = result.distributions[focus], list[list[Cell]]()
+    if result.choice is not None:
+        entry = result.entries[focus]
+        rows.append([f"Automatic: {entry.words['interval'] or 'none'}", *_figures(result, entry)[1:]])
     for kind, label in INTERVALS.items():
         ends = distribution.interval(kind, result.method.level)
         name = capital(label) + " (choose it to compute it)" * (kind not in result.kinds)

@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from resample_gui.core.arrays import Floats
+from resample_gui.core.auto.choice import rules_for
+from resample_gui.core.intervals import INTERVALS, Distribution
 from resample_gui.core.methods.bootstrap import BootstrapResult
 from resample_gui.core.runner import batch_size, on_threads, ranges
 from resample_gui.core.statistics.coefficients import Coefficients, Regression, regression
@@ -38,7 +41,8 @@ def distribution(result: BootstrapResult, focus: int, histogram: Histogram, inte
     marks: list[Mark] = [histogram.bars(label="Replicates")]
     if np.isfinite(ends.high - ends.low):
         marks += [Rule(end, upright=True, colour="accent", width=2, label=interval) for end in (ends.low, ends.high)]
-    marks.append(Rule(each.estimate, upright=True, dash="solid", width=2, label="Original estimate"))
+    estimate = np.nan if (found := result.entries[focus].estimate) is None else found
+    marks.append(Rule(estimate, upright=True, dash="solid", width=2, label="Original estimate"))
     marks.append(
         Rule(each.mean, upright=True, colour="validation", dash="dotted", width=2.5, label="Mean of replicates")
     )
@@ -124,32 +128,51 @@ def _two_groups(result: BootstrapResult, statistic: TwoGroups, interval: str) ->
 
 
 def _band(result: BootstrapResult, estimator: Regression) -> Chart:
-    """The same resamples, read along a grid in place of the coefficients."""
+    """The fit and its interval, read along a grid in place of the coefficients."""
     from scipy.special import expit
 
     view, level = Slice.of(estimator.design, 60), result.method.level
     along = regression(estimator.basis, estimator.design, estimator.basis.matrix(view.grid))
-    sampler = replace(result.sampler, estimator=along)
-    cost = sampler.cost(False)
-    count = min(result.done, _BAND_RESAMPLES if cost[0] < 1e-3 else _BAND_RESAMPLES // 5)
-    curves = np.concatenate(list(on_threads(sampler.replicates, ranges(0, count, batch_size(*cost)))))
-    usable = np.isfinite(curves).all(axis=1)
-    lines = np.full((2, len(view.x)), np.nan)
-    if sound := usable.mean() >= 0.95:
-        lines = np.quantile(curves[usable], [(1 - level) / 2, (1 + level) / 2], axis=0)
-    fitted, low, high = (expit(line) if estimator.design.classes else line for line in (along.original, *lines))
+    along.names = [""] * len(view.x)
+    lines, how = _percentile_band(result, along) if result.choice is None else _automatic_band(result, along)
+    fitted, low, high = (expit(line) if estimator.design.classes else line for line in lines)
     points, y = view.data(1)
-    label = (
-        f"{percent(level)} pointwise percentile band, {count:,} resamples"
-        if sound
-        else "No band: too many resamples failed"
-    )
+    label = f"{percent(level)} pointwise {how}" if np.isfinite(low).any() else "No band: the fit is not determined"
     marks = [
         points,
         Band(view.x, low, high, colour="training", opacity=0.3, label=label),
         Line(view.x, fitted, colour="training", label="Fit"),
     ]
     return Chart("Band", f"The fitted curve{view.caption}", view.axis, y, marks)
+
+
+def _replicated(result: BootstrapResult, along: Regression) -> Floats:
+    """(resamples, grid), from the first of the same resamples."""
+    sampler = replace(result.sampler, estimator=along)
+    cost = sampler.cost(False)
+    count = min(result.done, _BAND_RESAMPLES if cost[0] < 1e-3 else _BAND_RESAMPLES // 5)
+    return np.concatenate(list(on_threads(sampler.replicates, ranges(0, count, batch_size(*cost)))))
+
+
+def _percentile_band(result: BootstrapResult, along: Regression) -> tuple[Floats, str]:
+    curves, level = _replicated(result, along), result.method.level
+    usable, lines = np.isfinite(curves).all(axis=1), np.full((2, curves.shape[1]), np.nan)
+    if usable.mean() >= 0.95:
+        lines = np.quantile(curves[usable], [(1 - level) / 2, (1 + level) / 2], axis=0)
+    return np.vstack([along.original, lines]), f"percentile band, {len(curves):,} resamples"
+
+
+def _automatic_band(result: BootstrapResult, along: Regression) -> tuple[Floats, str]:
+    """By the part of the automatic interval that needs no replicates, unless the rows are plentiful."""
+    assert result.choice is not None
+    if all(ends.name == INTERVALS["bca"] for ends in result.intervals):
+        return _percentile_band(result, along)
+    rules, lines, name = rules_for(along, result.choice.dependence, bca_suits=False), [], ""
+    for rule, estimate in zip(rules, along.original.tolist()):
+        ends = rule.interval(Distribution(estimate, np.empty(0)), result.method.level)
+        lines.append([estimate if np.isfinite(estimate) else ends.estimate, ends.low, ends.high])
+        name = name or ends.name
+    return np.transpose(lines), f"band ({name})"
 
 
 def _quantiles(result: BootstrapResult, focus: int) -> Chart:
@@ -176,9 +199,9 @@ def _quantiles(result: BootstrapResult, focus: int) -> Chart:
 
 
 def _stability(result: BootstrapResult, focus: int, interval: str) -> Chart:
-    each, method = result.distributions[focus], result.method
+    each = result.distributions[focus]
     counts = np.unique(np.geomspace(min(100, max(result.done // 10, 2)), result.done, 40).round().astype(int))
-    found = [each.first(count).interval(method.interval, method.level) for count in counts.tolist()]
+    found = [result.interval_from(focus, each.first(count)) for count in counts.tolist()]
     marks: list[Mark] = []
     for values, errors in np.array(
         [[(ends.low, ends.low_error), (ends.high, ends.high_error)] for ends in found]

@@ -11,7 +11,7 @@ from resample_gui.core.problems import listed
 from resample_gui.core.scores import Scores
 from resample_gui.core.splits import Splits
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
-from resample_gui.report.wording import axis_title, capital, family_title, model_title, number
+from resample_gui.report.wording import axis_title, capital, curve_title, model_title, number
 
 MOST_THIN_LINES = 50
 _SHORT_NAMES = {"lda": "LDA", "qda": "QDA", "naive_bayes": "Naive Bayes", "baseline": "Baseline"}
@@ -27,9 +27,9 @@ class Layout:
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate]) -> "Layout":
-        members: dict[str, list[int]] = {}
+        members: dict[int, list[int]] = {}
         for position, candidate in enumerate(candidates):
-            members.setdefault(candidate.family, []).append(position)
+            members.setdefault(candidate.curve, []).append(position)
         families = [sorted(family, key=lambda i: candidates[i].value) for family in members.values()]
         x = np.array([candidate.value for candidate in candidates], float)
         if len({candidate.axis for candidate in candidates}) == 1 and candidates[0].axis and np.ptp(x):
@@ -56,7 +56,8 @@ def _stretch_name(family: list[Candidate]) -> str:
     first, last = family[0], family[-1]
     name = _SHORT_NAMES.get(first.family, "kNN" if first.family == "knn" else capital(first.family))
     span = f"{first.value:g}" + f"–{last.value:g}" * (first.value != last.value)
-    return f"{name}, {axis_title(first).lower()} {span}" if first.axis else name
+    name = f"{name}, {axis_title(first).lower()} {span}" if first.axis else name
+    return name if first.copy == 1 else f"{name} ({first.copy})"
 
 
 def score_limits(every: Sequence[Scores], training: Floats | None) -> tuple[float, float] | None:
@@ -128,7 +129,7 @@ def _curve(scores: Scores, layout: Layout, colour: Colour, label: str, main: boo
     tinted = main and len(layout.families) > 1 and bool(layout.axis.label)
     for position, family in enumerate(layout.families):
         own: Colour = position + 2 if tinted else colour
-        name = family_title(candidates[family[0]]) if tinted else label
+        name = curve_title([candidates[i] for i in family], candidates) if tinted else label
         x, y = layout.x[family], estimates[family]
         tips = [
             f"{model_title(candidates[i])}\n{scores.metric.title} {number(estimates[i])} ± {number(se[i], digits=2)}"

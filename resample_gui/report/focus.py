@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from resample_gui.core.scores import Scores
+from resample_gui.core.scores import Rule, Scores
 
 
 def is_intercept(name: str) -> bool:
     return name.rpartition(": ")[2] == "intercept"
 
 
-def model_in_focus(asked: int | None, scores: Scores) -> int:
+def model_in_focus(asked: int | None, scores: Scores, rule: Rule) -> int:
     count = len(scores.evaluation.contest.candidates)
-    return next(each for each in (asked, scores.one_se, scores.best, 0) if each is not None and each < count)
+    return next(each for each in (asked, scores.selected(rule), 0) if each is not None and each < count)
 
 
 def statistic_in_focus(asked: int | None, names: Sequence[str]) -> int:

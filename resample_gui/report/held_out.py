@@ -20,7 +20,7 @@ _BINS = 10
 
 def held_out_charts(study: Study, evaluation: Evaluation, position: int, name: str, full: bool) -> list[Chart]:
     names = ["Confusion", "ROC", "Calibration"] if study.design.classes else ["Predictions"]
-    if evaluation.plan.scores_training:
+    if evaluation.plan.parts_each > 1:
         return []
     if not full or (held_out := evaluation.held_out) is None:
         return [later(each) for each in names]
@@ -127,7 +127,7 @@ def _calibration(chances: Floats, truth: np.ndarray, positive: str, caption: str
 
 def held_out_sheets(study: Study, evaluation: Evaluation, names: Sequence[str]) -> list[Sheet]:
     sheets = [Sheet("Fold of each row", lambda: _folds(study, evaluation))]
-    if not evaluation.plan.scores_training:
+    if evaluation.plan.parts_each == 1:
         sheets.insert(0, Sheet("Held-out predictions", lambda: _predictions(study, evaluation.held_out, names)))
     return sheets
 

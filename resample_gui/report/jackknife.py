@@ -22,6 +22,8 @@ def report(result: JackknifeResult, focus: int | None, full: bool) -> Report:
     if entry.se is not None:
         bias = number(entry.more["bias"], entry.se / 100)
         headline += f", with jackknife standard error {number(entry.se, digits=3)} and bias {bias}"
+    elif result.sample.estimator.jumping[focus]:
+        headline += ". The jackknife gives no standard error for a median or quantile, so use the bootstrap"
     if influential:
         headline += f". The most influential is {result.unit_name(influential[0][0])}"
     rows: list[list[Cell]] = [

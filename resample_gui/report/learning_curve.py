@@ -2,20 +2,31 @@
 
 import numpy as np
 
+from resample_gui.core.closed_form import Ends
+from resample_gui.core.error_intervals import error_interval
 from resample_gui.core.methods.learning_curve import LearningCurveResult
 from resample_gui.core.scores import mean_of_known
 from resample_gui.report.chart import Axis, Chart, Intervals, Line, Points
 from resample_gui.report.content import Cell, Grid, Report
-from resample_gui.report.cross_validation import design_sentences
+from resample_gui.report.cross_validation import design_sentences, interval_sentence
 from resample_gui.report.error_curve import chance_line
 from resample_gui.report.focus import model_in_focus
-from resample_gui.report.wording import dependence, figure, in_sentence, model_title, number, provenance, whole
+from resample_gui.report.wording import (
+    dependence,
+    figure,
+    in_sentence,
+    model_title,
+    number,
+    provenance,
+    whole,
+    with_interval,
+)
 
 
 def report(result: LearningCurveResult, focus: int | None, full: bool) -> Report:
     last, sizes = result.by_size[-1], result.sizes
     titles = [model_title(candidate) for candidate in last.evaluation.contest.candidates]
-    focus = model_in_focus(focus, last)
+    focus = model_in_focus(focus, last, "one_se")
     curves = np.array(
         [[each.estimates, each.se, mean_of_known(each.own_training)] for each in result.by_size]
     ).transpose(2, 1, 0)
@@ -27,8 +38,8 @@ def report(result: LearningCurveResult, focus: int | None, full: bool) -> Report
     thinned = f" This was repeated with {len(sizes)} training sizes, from {sizes[0]:,} to {sizes[-1]:,} rows."
     return Report(
         title=f"Learning curve of {result.method.response}",
-        headline=_headline(result, titles[focus], curves[focus]),
-        methods=f"{design_sentences(result.method, result.study)}{thinned}"
+        headline=_headline(result, titles[focus], curves[focus], error_interval(last, focus)),
+        methods=f"{design_sentences(result.method, result.study)}{thinned}{interval_sentence(last)}"
         f"{dependence(result.method)} {provenance(result)}",
         charts=[_chart(result, titles[focus], curves[focus])],
         grids=[Grid("Results", ["Model", "Training rows", last.metric.title, "Standard error", "Training"], rows)],
@@ -38,17 +49,17 @@ def report(result: LearningCurveResult, focus: int | None, full: bool) -> Report
     )
 
 
-def _headline(result: LearningCurveResult, title: str, curve: np.ndarray) -> str:
+def _headline(result: LearningCurveResult, title: str, curve: np.ndarray, ends: Ends) -> str:
     metric, sizes, (estimates, se, _) = result.study.metric, result.sizes, curve
     half = int(np.abs(np.array(sizes) - sizes[-1] / 2).argmin())
-    start = f"For {in_sentence(title)}, the {metric.label}"
+    start, last = f"For {in_sentence(title)}, the {metric.label}", with_interval(estimates[-1], *ends)
     if half == len(sizes) - 1 or not result.complete or not np.isfinite(estimates[[half, -1]]).all():
-        return f"{start} is {number(estimates[-1], digits=3)} with {sizes[-1]:,} training rows."
+        return f"{start} is {last} with {sizes[-1]:,} training rows."
     # The two scores share their test rows, so their difference is far surer than either.
     helps = metric.sign * (estimates[half] - estimates[-1]) > max(0.02 * abs(estimates[-1]), np.nan_to_num(se[-1]) / 2)
     verdict = "more rows would probably help" if helps else "more rows would help little"
-    before, after = (f"{number(estimates[at], digits=3)} with {sizes[at]:,} rows" for at in (half, -1))
-    return f"{start} goes from {before} to {after}, so {verdict}."
+    before = f"{number(estimates[half], digits=3)} with {sizes[half]:,} rows"
+    return f"{start} goes from {before} to {last} with {sizes[-1]:,} rows, so {verdict}."
 
 
 def _chart(result: LearningCurveResult, title: str, curve: np.ndarray) -> Chart:

@@ -7,11 +7,20 @@ import numpy as np
 from resample_gui.core.methods.nested import NestedResult
 from resample_gui.report.chart import Axis, Boxes, Chart, Rule
 from resample_gui.report.content import Cell, Grid, Report, later
-from resample_gui.report.cross_validation import design_sentences
+from resample_gui.report.cross_validation import design_sentences, interval_sentence
 from resample_gui.report.error_curve import error_curve, trace
 from resample_gui.report.held_out import held_out_charts, held_out_sheets
 from resample_gui.report.splits_diagram import splits_diagram
-from resample_gui.report.wording import dependence, figure, in_sentence, model_title, number, provenance, whole
+from resample_gui.report.wording import (
+    dependence,
+    figure,
+    in_sentence,
+    model_title,
+    number,
+    provenance,
+    whole,
+    with_interval,
+)
 
 _PROCEDURE = "The whole selection procedure"
 _MOST_BARS = 20
@@ -33,7 +42,8 @@ def report(result: NestedResult, focus: int | None, full: bool) -> Report:
     return Report(
         title=f"Nested cross-validation of {result.method.response}",
         headline=_headline(result, titles),
-        methods=f"{design_sentences(result.method, study)}{inner}{dependence(result.method)} {provenance(result)}",
+        methods=f"{design_sentences(result.method, study)}{inner}{interval_sentence(scores)}"
+        f"{dependence(result.method)} {provenance(result)}",
         charts=[
             _curve(result),
             _wins(wins, titles),
@@ -53,9 +63,9 @@ def _headline(result: NestedResult, titles: list[str]) -> str:
     optimism = entry.more["optimism"] or 0.0
     verdict = f"was optimistic by {number(optimism, digits=2)}" if optimism > 0 else "was not optimistic here"
     return (
-        f"Choosing a model this way has an estimated {metric} of {number(entry.estimate, digits=3)} on new data. The "
-        f"plain score of the winner ({in_sentence(titles[result.winner])}), "
-        f"{number(entry.more['plain_estimate'], digits=3)}, {verdict}."
+        f"Choosing a model this way has an estimated {metric} on new data of "
+        f"{with_interval(entry.estimate, entry.low, entry.high)}. The plain score of the winner "
+        f"({in_sentence(titles[result.winner])}), {number(entry.more['plain_estimate'], digits=3)}, {verdict}."
     )
 
 

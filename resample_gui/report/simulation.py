@@ -48,7 +48,7 @@ def finding(result: SimulationResult, focus: int) -> str:
 def short_names(result: SimulationResult) -> list[str]:
     """Each candidate for mid-sentence, by its setting alone where that is all that tells them apart."""
     candidates = result.trials.first.candidates
-    if len(candidates) == 1 or len({each.family for each in candidates}) > 1:
+    if len(candidates) == 1 or len({each.curve for each in candidates}) > 1:
         return [in_sentence(model_title(each)) for each in candidates]
     return [
         counted(int(each.value), "neighbour")

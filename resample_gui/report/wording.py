@@ -39,6 +39,23 @@ def figure(value: float | None, error: float | None = None, digits: int = 4) -> 
     return Figure(number(value, error, digits), known(value))
 
 
+def span_figures(estimate: float | None, low: float | None, high: float | None) -> tuple[Figure, Figure, Figure]:
+    """An estimate and the ends of its interval, all to the decimal place that the interval's nearer end calls for."""
+    if estimate is None or low is None or high is None or not low < high:
+        return figure(estimate, digits=3), figure(low, digits=3), figure(high, digits=3)
+    reaches = [reach for reach in (estimate - low, high - estimate) if reach > 1e-3 * (high - low)]
+    error = min([*reaches, high - low]) / 10
+    return figure(estimate, error), figure(low, error), figure(high, error)
+
+
+def with_interval(estimate: float | None, low: float | None, high: float | None) -> str:
+    """`19.3 (95% interval 15.4 to 24.1)`."""
+    shown = span_figures(estimate, low, high)
+    if shown[1].value is None or shown[2].value is None:
+        return str(shown[0])
+    return f"{shown[0]} (95% interval {shown[1]} to {shown[2]})"
+
+
 def whole(count: int) -> Figure:
     return Figure(f"{count:,}", int(count))
 
@@ -72,7 +89,18 @@ def setting(candidate: Candidate) -> str:
 
 
 def model_title(candidate: Candidate) -> str:
-    return family_title(candidate) + f", {setting(candidate)}" * bool(candidate.axis)
+    title = f"{family_title(candidate)}, {setting(candidate)}" if candidate.axis else family_title(candidate)
+    return title if candidate.copy == 1 else f"{title} ({candidate.copy})"
+
+
+def curve_title(curve: Sequence[Candidate], every: Sequence[Candidate]) -> str:
+    """Its family's title, with its range where another curve has that title too."""
+    first, title = curve[0], family_title(curve[0])
+    if not any(each.family == first.family and each.curve != first.curve for each in every):
+        return title
+    low, high = min(each.value for each in curve), max(each.value for each in curve)
+    span = f", {axis_title(first).lower()} {low:g}{f'–{high:g}' if high > low else ''}" if first.axis else ""
+    return f"{title}{span}" if first.copy == 1 else f"{title}{span} ({first.copy})"
 
 
 def in_sentence(title: str) -> str:
@@ -99,4 +127,7 @@ def estimated(method: Estimation, names: Sequence[str], most: int) -> str:
 
 
 def provenance(result: Result) -> str:
-    return f"The analysis used {result.rows_used:,} rows, with seed {result.seed}, in Resample {__version__}."
+    """The rows that were left out, and what it takes to repeat the analysis."""
+    exclusions = dict.fromkeys(problem.exclusion for problem in result.notes if problem.exclusion)
+    used = f"The analysis used {result.rows_used:,} rows, with seed {result.seed}, in Resample {__version__}."
+    return " ".join([*exclusions, used])

@@ -122,7 +122,46 @@ def two_groups(rows: int, first: int, resamples: int) -> Contest:
     )
 
 
+def against_bca(rows: int, statistic: dict[str, Any], **fields: Any) -> Contest:
+    """The default interval may cost at most 1.5 times what BCa does."""
+    random = np.random.default_rng(1)
+    x, z, error = random.normal(size=(3, rows))
+    columns = {
+        "x": x,
+        "z": z,
+        "y": x + error,
+        "won": np.where(x + 2 * error > 0, "yes", "no"),
+        "arm": np.arange(rows) % 2,
+    }
+    columns |= {"site": np.arange(rows) // 10} if "group_by" in fields else {}
+    columns |= {"t": np.arange(rows)} if "order_by" in fields else {}
+    automatic, bca = (
+        ours(columns, kind="bootstrap", statistic=statistic, interval=name, **fields) for name in ("auto", "bca")
+    )
+    return Contest(automatic, bca, lambda first, second: np.isclose(first[-1]["se"], second[-1]["se"]))
+
+
+SLOPES = {"kind": "coefficients", "response": "y", "predictors": ["x", "z"]}
+STATISTICS = {
+    **{kind: {"kind": kind, "column": "y"} for kind in ("mean", "median", "sd")},
+    "difference": {"kind": "difference", "column": "y", "by": "arm"},
+    "correlation": {"kind": "correlation", "columns": ["x", "y"]},
+    "slopes": SLOPES,
+    "log odds": SLOPES | {"response": "won"},
+}
 JOBS = [
+    *(
+        Job(
+            f"Default interval, {name}, {rows:,} {what}",
+            "our BCa",
+            0.67,
+            partial(against_bca, rows, statistic, **fields),
+        )
+        for what, fields in (("rows", {}), ("grouped rows", {"group_by": "site"}), ("times", {"order_by": "t"}))
+        for name, statistic in STATISTICS.items()
+        for rows in (60, 900)
+        if not fields or name in ("mean", "median", "slopes", "log odds")
+    ),
     *(
         Job(f"{kind.title()} with BCa, {rows:,} rows × {count:,}", "foostrap", goal, partial(centre, kind, rows, count))
         for kind, goal in (("mean", 3), ("median", 10))

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from analyses import ANALYSES
+from analyses import ANALYSES, EXAMPLES
 
 import resample_gui
 from resample_gui.cli import main
@@ -59,8 +59,42 @@ def test_the_python_runs(awkward):
     ],
 )
 def test_a_sweep_is_read_as_people_type_it(text, values):
-    assert parse_sweep(text) == parse_sweep(spell_sweep(values)) == values
+    assert parse_sweep(text, False) == parse_sweep(spell_sweep(values), False) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "whole_numbers", "values"),
+    [
+        ("0,05", False, [0.05]),
+        ("0,1; 0,5 2", False, [0.1, 0.5, 2]),
+        ("0,1, 0,5", False, [0.1, 0.5]),
+        ("0, 5", False, [0, 5]),
+        ("1,10,100", False, [1, 10, 100]),
+        ("0.1,1", False, [0.1, 1]),
+        ("1,2", True, [1, 2]),
+        ("1-3,7", True, [1, 2, 3, 7]),
+        ("50,100", True, [50, 100]),
+        ("1,000", True, [1000]),
+        ("500; 1,500", True, [500, 1500]),
+    ],
+)
+def test_a_comma_is_read_where_only_one_reading_fits(text, whole_numbers, values):
+    assert parse_sweep(text, whole_numbers) == values
+
+
+@pytest.mark.parametrize(
+    ("model", "flag", "text", "advice"),
+    [
+        ("ridge", "--penalty", "0,5", "0.5 for one number, or 0 5 for two"),
+        ("ridge", "--penalty", "0,1,0,5", "decimals with a point"),
+        ("forest", "--trees", "1,500", "1500 for one number, or 1 500 for two"),
+    ],
+)
+def test_a_comma_that_could_be_read_in_two_ways_is_refused(model, flag, text, advice, capsys):
+    data = ["cv", str(EXAMPLES / "Auto.csv"), "--response", "mpg", "--predictors", "weight"]
+    assert main([*data, "--models", model, flag, text]) == 2
+    assert advice in capsys.readouterr().err
 
 
 def test_a_huge_range_is_cut_short_to_be_refused():
-    assert len(parse_sweep("1-999999999")) == 201
+    assert len(parse_sweep("1-999999999", True)) == 201

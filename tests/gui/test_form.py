@@ -55,6 +55,29 @@ def test_the_form_offers_only_what_suits_the_response(app):
     assert app.pick("Positive class", "1").pick("Metric", "AUC").result.study.positive_name == "1"
 
 
+def test_a_rare_class_starts_on_a_metric_that_can_show_skill(app):
+    app.example("Default").method("k-fold")
+    assert app.result.study.metric.name == "auc"
+    assert not [problem for problem in app.result.problems if problem.severity == "warning"]
+    assert app.method("Leave-one-out").session.draft.method["metric"] == "brier"
+    assert app.example("Penguins").result.study.metric.name == "error_rate"
+
+
+def test_folds_from_a_column_do_not_start_on_the_response(app):
+    app.example("Penguins").method("Folds from a column")
+    assert app.session.draft.method["splits"]["column"] not in ("species", *app.session.draft.roles["predictors"])
+    assert "Folds" in app.window.results.table_tabs.names
+
+
+def test_the_form_shows_the_positive_class_that_is_used(app, tmp_path):
+    pd.DataFrame({"status": ["case", "control"] * 20, "x": np.sin(np.arange(40))}).to_csv(
+        tmp_path / "d.csv", index=False
+    )
+    app.open(tmp_path / "d.csv")
+    assert app.editor("Positive class").lists[0].currentText() == app.result.study.positive_name == "case"
+    assert app.pick("Positive class", "control").result.study.positive_name == "control"
+
+
 def test_models_are_added_and_removed(app):
     menu = app.example("Auto").window.form.adders["method", "models"].menu()
     menu.aboutToShow.emit()
@@ -170,7 +193,7 @@ def test_every_control_has_a_name_and_tab_reaches_the_form_in_order(app):
             and isinstance(widget, QComboBox | QLineEdit)
         ):
             names.append(widget.accessibleName())
-    assert names[:6] == ["Model", "Degree", "Folds", "Repeats", "Metric", "Seed"]
+    assert names[:7] == ["Model", "Degree", "Folds", "Repeats", "Metric", "Choose", "Seed"]
 
 
 def test_the_window_fits_a_small_screen(app):

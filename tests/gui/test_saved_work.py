@@ -48,7 +48,7 @@ def test_changed_data_is_pointed_out(app, saved, auto):
 
 
 def test_a_newer_format_is_refused(app, saved):
-    saved.write_text(saved.read_text().replace('"format": 1', '"format": 2'))
+    saved.write_text(saved.read_text().replace('"format": 2', '"format": 3'))
     assert "newer version" in app.open(saved).told[-1]
 
 

@@ -1,6 +1,6 @@
 """What every method provides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from pydantic import Field
 
 from resample_gui.core.declaration import Declaration, NamesColumn
 from resample_gui.core.draws import Draws, seeded
-from resample_gui.core.guardrails import about_repeated_ids
+from resample_gui.core.guardrails.dependence import Shares, about_dependence, about_ids_as_predictors
 from resample_gui.core.problems import InputError, Problem
 from resample_gui.core.result import Result
 from resample_gui.core.rows import Rows, Use, usable_rows
@@ -66,10 +66,12 @@ class DataMethod(Method):
         None, title="In time order by", description="The rows are a time series in this column's order."
     )
 
-    def rows(self, table: Table, uses: list[Use]) -> Rows:
-        return usable_rows(table, uses, self.group_by, self.order_by)
+    def rows(self, table: Table, uses: list[Use], column_sets: Sequence[Sequence[str]] = ()) -> Rows:
+        return usable_rows(table, uses, self.group_by, self.order_by, column_sets)
 
-    def notes(self, table: Table, rows: Rows, explained: list[str]) -> tuple[Problem, ...]:
-        """What was said of reading the table and choosing its rows. Columns in `explained` are not taken for IDs."""
-        independent = self.group_by is None and self.order_by is None
-        return (*table.problems, *rows.problems, *(about_repeated_ids(table, explained) if independent else ()))
+    def notes(self, table: Table, rows: Rows, uses: list[Use], shares: Shares) -> tuple[Problem, ...]:
+        """What was said of reading the table and choosing its rows, and what suggests that they are not independent."""
+        notes = [*table.problems, *rows.problems, *about_ids_as_predictors(table, uses)]
+        if self.group_by is None and self.order_by is None:
+            notes += about_dependence(table, rows, uses, shares)
+        return tuple(notes)

@@ -1,6 +1,6 @@
 """The bootstrap: how much would a statistic vary from sample to sample?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -9,25 +9,28 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.auto.choice import Choice, choose
+from resample_gui.core.auto.spreads import Dependence
 from resample_gui.core.draws import Draws
-from resample_gui.core.intervals import INTERVALS, MOST_FAILED, Distribution, Interval, IntervalName
+from resample_gui.core.interval_problems import Findings
+from resample_gui.core.intervals import INTERVALS, Distribution, Interval, IntervalName
 from resample_gui.core.leaving_out import LeavingOut
 from resample_gui.core.memory import require_memory
 from resample_gui.core.methods.base import Forecast, Setting
 from resample_gui.core.methods.estimation import Estimation
-from resample_gui.core.problems import Fix, InputError, Problem, note, quoted, warning
+from resample_gui.core.problems import Fix, InputError, Problem, note
 from resample_gui.core.result import Entry, Result, computed
 from resample_gui.core.runner import ranges
 from resample_gui.core.sample import Sample
 from resample_gui.core.samplers import Blocks, Sampler
 from resample_gui.core.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
+from resample_gui.core.statistics.estimator import Stacked
 
 MOST_RESAMPLES = 10_000_000
 Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
 # A run is stable once the Monte Carlo error of each end is within this share of the interval's width.
 STABLE = 0.005
 MOST_UNTIL_STABLE = 1_000_000
-_FEWEST_BEYOND = 10
 _ODDS_RATIOS = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
 
 
@@ -48,7 +51,10 @@ class Bootstrap(Estimation):
         description="Keep doubling the resamples until each end is sure to 0.5% of the width.",
     )
     interval: IntervalName = Field(
-        "bca", title="Interval", description="How the replicates are turned into an interval."
+        "auto",
+        title="Interval",
+        description="Automatic picks one that keeps its level with these rows. The others are the textbook's "
+        "bootstrap intervals, which are too narrow for few rows.",
     )
     level: float = Field(
         0.95, gt=0, lt=1, title="Level", description="How often such an interval should hold the truth."
@@ -63,7 +69,7 @@ class Bootstrap(Estimation):
         result = self._continued(setting.earlier) or self._begin(setting)
         sampler, studentized = result.sampler, self.interval == "studentized" or result.own_errors is not None
         seconds, size = sampler.cost(studentized)
-        most = max(self.resamples, MOST_UNTIL_STABLE * self.until_stable)
+        most = max(self.resamples, MOST_UNTIL_STABLE if self.until_stable else 0)
         require_memory(48 * most * len(result.names) + size, "Use fewer resamples or statistics.", "resamples")
         jackknives = _jackknives(sampler, setting.draws.of("jackknife")) if result.accelerations is None else []
         yield Forecast(seconds * (self.resamples - result.done) + sum(each.seconds for each in jackknives))
@@ -73,7 +79,12 @@ class Bootstrap(Estimation):
             result, jackknives = replace(result, accelerations=np.concatenate(accelerations)), []
         if studentized and result.own_errors is None:
             result = replace(result, own_errors=sampler.standard_errors(None)[0])
+        if self.interval == "auto" and result.choice is None:
+            result = _with_choice(result, setting)
         work, each = partial(_replicate, sampler, studentized), sampler.batch(studentized)
+        if result.choice is not None and (pivots := result.choice.pivots):
+            both = replace(sampler, estimator=Stacked([sampler.estimator, *pivots.values()]))
+            work, each = partial(_with_pivots, both, list(pivots)), both.batch(False)
         while True:
             for piece in setting.run(work, ranges(result.done, result.total, each)):
                 result = replace(result, pieces=(*result.pieces, piece), done=result.done + piece.shape[1])
@@ -97,7 +108,7 @@ class Bootstrap(Estimation):
             sample=sample,
             sampler=sampler,
             seed=setting.seed,
-            rows_used=sample.table.rows,
+            rows_used=sample.rows_used,
             done=0,
             total=self.resamples,
             notes=notes,
@@ -130,9 +141,26 @@ class Bootstrap(Estimation):
             return None
         done = min(earlier.done, self.resamples)
         result = replace(earlier, method=self, pieces=(earlier.joined[:, :done],), done=done, total=self.resamples)
-        if self.interval != "studentized" and (done < self.resamples or self.until_stable):
-            return replace(result, pieces=(result.pieces[0][:1],), own_errors=None)
+        adds_more = done < self.resamples or self.until_stable
+        if self.interval != "auto" and result.choice is not None:
+            result = replace(result, pieces=(result.pieces[0][:1],), choice=None)
+        if self.interval != "studentized" and result.own_errors is not None and (adds_more or self.interval == "auto"):
+            result = replace(result, pieces=(result.pieces[0][:1],), own_errors=None)
         return result
+
+
+def _with_choice(result: "BootstrapResult", setting: Setting) -> "BootstrapResult":
+    rows, column = result.sample.rows, getattr(result.scheme, "strata", None)
+    dependence = Dependence(
+        groups=None if rows.groups is None else rows.groups.values,
+        strata=None if column is None else rows.table.column(column).as_category().values,
+        in_time=result.scheme.respects_time,
+        draws=setting.draws.of("automatic"),
+        run=setting.run,
+    )
+    choice = choose(result.sample, dependence)
+    # Replicates from another interval's run have no pivots beside them.
+    return replace(result, choice=choice, pieces=(), done=0) if choice.pivots else replace(result, choice=choice)
 
 
 def _jackknives(sampler: Sampler, draws: Draws) -> list[LeavingOut]:
@@ -144,8 +172,18 @@ def _replicate(sampler: Sampler, studentized: bool, numbers: range) -> Floats:
     return np.array([sampler.replicates(numbers), *([sampler.standard_errors(numbers)] if studentized else [])])
 
 
+def _with_pivots(sampler: Sampler, studentizing: list[int], numbers: range) -> Floats:
+    """The same with pivots as the second layer. The sampler gives those after the replicates."""
+    replicates, pivots = np.split(sampler.replicates(numbers), [-len(studentizing)], axis=1)
+    layers = np.array([replicates, np.zeros_like(replicates)])
+    layers[1][:, studentizing] = pivots
+    return layers
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BootstrapResult(Result):
+    """`own_errors` is set for the studentized interval, and `choice` for the automatic one."""
+
     method: Bootstrap
     scheme: Scheme
     sample: Sample
@@ -153,6 +191,7 @@ class BootstrapResult(Result):
     pieces: tuple[Floats, ...] = ()
     accelerations: Floats | None = None
     own_errors: Floats | None = None
+    choice: Choice | None = None
 
     @property
     def names(self) -> Sequence[str]:
@@ -170,23 +209,29 @@ class BootstrapResult(Result):
     @computed
     def distributions(self) -> list[Distribution]:
         assert self.accelerations is not None
-        layers, own = np.ascontiguousarray(self.joined.transpose(2, 0, 1)), self.own_errors
-        return [
-            Distribution(
-                float(estimate), layers[i, 0], float(acceleration), *(() if own is None else (layers[i, 1], own[i]))
-            )
-            for i, (estimate, acceleration) in enumerate(
-                zip(self.sample.estimator.original, np.nan_to_num(self.accelerations))
-            )
-        ]
+        layers, found = np.ascontiguousarray(self.joined.transpose(2, 0, 1)), []
+        for at, (estimate, acceleration) in enumerate(zip(self.sample.estimator.original, self.accelerations)):
+            each = Distribution(float(estimate), layers[at, 0], float(np.nan_to_num(acceleration)))
+            if self.own_errors is not None:
+                each = replace(each, errors=layers[at, 1], own_error=self.own_errors[at])
+            elif self.choice is not None and at in self.choice.pivots:
+                each = replace(each, pivots=layers[at, 1])
+            found.append(each)
+        return found
+
+    def interval_from(self, position: int, replicates: Distribution) -> Interval:
+        """The method's interval for one statistic, from all or some of its replicates."""
+        if self.choice is None:
+            return replicates.interval(self.method.interval, self.method.level)
+        return self.choice.rules[position].interval(replicates, self.method.level)
 
     @computed
     def intervals(self) -> list[Interval]:
-        return [each.interval(self.method.interval, self.method.level) for each in self.distributions]
+        return [self.interval_from(position, each) for position, each in enumerate(self.distributions)]
 
     @property
     def kinds(self) -> list[str]:
-        """The intervals that these replicates can give."""
+        """The bootstrap intervals that these replicates can give."""
         return [kind for kind in INTERVALS if kind != "studentized" or self.own_errors is not None]
 
     @property
@@ -198,88 +243,28 @@ class BootstrapResult(Result):
     def _entries(self) -> Sequence[Entry]:
         entries, log_odds = [], self.sample.estimator.log_odds
         for name, each, ends, odds in zip(self.names, self.distributions, self.intervals, log_odds):
+            estimate = each.estimate if np.isfinite(each.estimate) else ends.estimate
             more: dict[str, float | None] = {"mean": each.mean, "bias": each.mean - each.estimate}
             more |= {"se_error": each.se_error, "low_error": ends.low_error, "high_error": ends.high_error}
             if odds:
-                more |= dict(zip(_ODDS_RATIOS, np.exp([each.estimate, ends.low, ends.high])))
-            entries.append(Entry(name, each.estimate, each.se, ends.low, ends.high, failed=each.failed, more=more))
+                more |= dict(zip(_ODDS_RATIOS, np.exp([estimate, ends.low, ends.high])))
+            words = {"interval": ends.name if np.isfinite(ends.low) else None}
+            entries.append(Entry(name, estimate, each.se, ends.low, ends.high, None, each.failed, more, words))
         return entries
 
     def _details(self) -> dict[str, Any]:
         return {"interval": self.method.interval, "level": self.method.level}
 
     def _problems(self) -> Sequence[Problem]:
-        causes = self.sample.estimator.failures
-        failures = [problem for cause in dict.fromkeys(causes) for problem in self._about_failures(cause)]
-        return [*failures, *self._about_figures(), *self._about_intervals()]
-
-    def _named(self, chosen: Iterable[Any]) -> str:
-        return quoted((name for name, flagged in zip(self.names, chosen) if flagged), 3)
-
-    def _about_failures(self, cause: str) -> Iterator[Problem]:
-        """Of the statistics that fail for this cause."""
-        own = np.array([each == cause for each in self.sample.estimator.failures])
-        defined, usable, failed = np.array(
-            [(np.isfinite(each.estimate), each.usable, each.failed) for each in self.distributions], int
-        ).T
-        if names := self._named(own & (defined == 0)):
-            yield warning(f"There is no value of {names} on the data itself. As for a failed resample, {cause}.")
-        effects = (
-            f"past {MOST_FAILED:.0%} the rest would mislead, so there is no standard error or interval",
-            "were left out",
-        )
-        for survives, effect in enumerate(effects):
-            counts = failed * own * defined * (usable == survives)
-            if worst := int(counts.max()):
-                fact = (
-                    f"{worst:,} of {self.done:,} resamples ({worst / self.done:.1%}) failed for {self._named(counts)}"
-                )
-                yield warning(f"{fact}, and {effect}. The cause: {cause}.")
-
-    def _about_figures(self) -> Iterator[Problem]:
-        distributions = self.distributions
-        if self.done < 2:
-            yield note("One resample shows no spread, so there is no standard error or interval yet.")
-        odds = zip(self.sample.estimator.log_odds, distributions, self.intervals)
-        if names := self._named(
-            flag and np.isinf(np.exp([each.estimate, ends.high])).any() for flag, each, ends in odds
-        ):
-            yield note(f"The odds ratio of {names} is too large to print. Rescale or centre the predictors.")
-        if names := self._named([each.constant for each in distributions]):
-            yield warning(
-                f"Every resample gave the same value of {names}, so the interval has no width. "
-                "The data vary too little "
-                "for the bootstrap to show any uncertainty, which does not mean that there is none."
-            )
-
-    def _about_intervals(self) -> Iterator[Problem]:
-        method, varied = self.method, [each.usable and not each.constant for each in self.distributions]
         assert self.accelerations is not None
-        if method.interval == "bca" and (names := self._named(np.isnan(self.accelerations) & varied)):
-            yield note(
-                f"Leaving out one row does not move {names}, or leaves it undefined, "
-                "so BCa's acceleration is taken as 0."
-            )
-        if names := self._named(
-            [sound and not np.isfinite(ends.high - ends.low) for sound, ends in zip(varied, self.intervals)]
-        ):
-            yield warning(
-                f"Too many resamples have a standard error of 0, so there is no studentized interval for {names}.",
-                Fix("Use BCa", {"method": {"interval": "bca"}}),
-            )
-        if names := self._named([sound and ends.low == ends.high for sound, ends in zip(varied, self.intervals)]):
-            yield warning(
-                f"Ties put both ends of the interval for {names} on one value. That does not make it certain."
-            )
-        if self.complete and (beyond := min(ends.beyond for ends in self.intervals)) < _FEWEST_BEYOND:
-            enough = 10 ** int(np.ceil(np.log10(self.done * 2 * _FEWEST_BEYOND / max(beyond, 1e-6))))
-            yield warning(
-                f"{self.done:,} resamples are too few for this {100 * method.level:g}% interval: "
-                f"only about {beyond:.0f} lie "
-                "beyond one of its ends. Use more resamples, or a lower level.",
-                Fix(f"Use {enough:,} resamples", {"method": {"resamples": enough}})
-                if enough <= MOST_UNTIL_STABLE
-                else None,
-            )
+        method, findings = self.method, Findings(self.sample, self.distributions, self.intervals, self.done)
+        problems = [*findings.about_failures(), *findings.about_figures()]
+        if self.choice is None:
+            problems += findings.about_chosen(method.interval, self.accelerations)
+        else:
+            problems += findings.about_automatic([rule.caution for rule in self.choice.rules])
+        if self.complete:
+            problems += findings.about_resamples(method.level)
         if self.complete and method.until_stable and not self.stable:
-            yield note(f"The interval's ends were still moving at the limit of {self.done:,} resamples.")
+            problems.append(note(f"The interval's ends were still moving at the limit of {self.done:,} resamples."))
+        return problems

@@ -4,27 +4,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field
 
-from resample_gui.core import guardrails
+from resample_gui.core.arrays import Floats
+from resample_gui.core.differences import Difference, from_the_best
+from resample_gui.core.error_intervals import error_interval
 from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.guardrails import fits as guardrails
+from resample_gui.core.guardrails.chance import about_baseline, about_chance
 from resample_gui.core.methods.base import DataMethod, Forecast, Setting
-from resample_gui.core.methods.prediction import Prediction, Study
+from resample_gui.core.methods.prediction import Prediction, Selection, Study
+from resample_gui.core.plans import units_of
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result, computed, known
-from resample_gui.core.scores import Difference, Scores
+from resample_gui.core.scores import Scores
+from resample_gui.core.selection import allowing_for_choice
 from resample_gui.core.splits import KFold, LeaveOneOut, Splits, ValidationSet
+from resample_gui.core.tallies import ROWS
 
 
 class PredictionMethod(Prediction, DataMethod):
     def begin(self, setting: Setting) -> tuple[Study, tuple[Problem, ...]]:
         rows = self.rows(setting.table, self.uses())
         study = self.study(rows, setting.draws)
-        return study, (
-            *self.notes(setting.table, rows, [self.response, *study.splits.columns]),
-            *self.design_notes(study),
-        )
+        notes = self.notes(setting.table, rows, self.uses(), self.shares_of_error)
+        return study, (*notes, *self.design_notes(study))
 
 
 class CrossValidation(PredictionMethod):
@@ -32,6 +36,9 @@ class CrossValidation(PredictionMethod):
 
     label = "Cross-validation"
     kind: Literal["cross_validation"] = "cross_validation"
+    select: Selection = Field(
+        "one_se", title="Choose", description="Which of several candidates the finding and the plots are about."
+    )
     overlay: bool = Field(
         False,
         title="Overlay the three methods",
@@ -46,19 +53,27 @@ class CrossValidation(PredictionMethod):
         contest = next(iter(finished.values())).contest if finished else contest
         evaluations = {study.splits: Evaluation(contest, plan)}
         notes = (*notes, *plan.problems, *self._add_overlays(study, contest, evaluations))
+        shown, judging = list(evaluations), _judging_splits(study, evaluations[study.splits])
+        if judging is not None:
+            try:
+                contest.check(plan := study.plan(judging))
+                evaluations[judging] = Evaluation(contest, plan)
+            except InputError as error:
+                notes = (*notes, note(f"Models are compared by {judging.describe()}, which cannot run here. {error}"))
         yield Forecast(sum(each.seconds for splits, each in evaluations.items() if splits not in finished))
         total, scores = sum(len(each.plan) for each in evaluations.values()), {}
         for splits, fresh in evaluations.items():
             for evaluation in [finished[splits]] if splits in finished else fresh.stream(setting.run):
                 scores[splits] = study.scores(evaluation, splits)
-                done = sum(each.evaluation.done for each in scores.values())
                 yield CrossValidationResult(
                     method=self,
                     study=study,
-                    by_splits=dict(scores),
+                    evaluated=dict(scores),
+                    shown=shown,
+                    judging=judging or study.splits,
                     seed=setting.seed,
                     rows_used=study.design.rows,
-                    done=done,
+                    done=sum(each.evaluation.done for each in scores.values()),
                     total=total,
                     notes=notes,
                 )
@@ -66,7 +81,7 @@ class CrossValidation(PredictionMethod):
     def _finished(self, earlier: Result | None, study: Study) -> dict[Splits, Evaluation]:
         """The evaluations of an earlier result that hold for this one too."""
         if not isinstance(earlier, CrossValidationResult) or not self.differs_only_in(
-            earlier.method, "metric", "positive", "overlay"
+            earlier.method, "metric", "positive", "overlay", "select"
         ):
             return {}
         before = earlier.study
@@ -75,8 +90,8 @@ class CrossValidation(PredictionMethod):
             study.design.classes > 2 and before.positive != study.positive
         ):
             return {}
-        evaluations = {splits: scores.evaluation for splits, scores in earlier.by_splits.items()}
-        return {splits: each for splits, each in evaluations.items() if each.done == len(each.plan)}
+        evaluations = {splits: scores.evaluation for splits, scores in earlier.evaluated.items()}
+        return {splits: each for splits, each in evaluations.items() if each.complete}
 
     def _add_overlays(self, study: Study, contest: Contest, evaluations: dict[Splits, Evaluation]) -> list[Problem]:
         repeats = getattr(study.splits, "repeats", 10)
@@ -96,6 +111,18 @@ class CrossValidation(PredictionMethod):
         return left_out
 
 
+def _judging_splits(study: Study, evaluation: Evaluation) -> Splits | None:
+    """The k-fold that compares models in place of leave-one-out, which would tell alike ones apart too often.
+
+    Its fits are so nearly the same that their errors vary too little, and each shifts the classes against its row.
+    """
+    one_out = isinstance(study.splits, LeaveOneOut) or (evaluation.plan.single_rows and len(evaluation.plan) > 1)
+    if not one_out or len({each.curve for each in evaluation.contest.candidates}) < 2:
+        return None
+    units = len(units_of(study.design))
+    return KFold(folds=max(2, min(10, units // 2 if study.design.classes else units)))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PredictionResult(Result):
     study: Study
@@ -105,19 +132,26 @@ class PredictionResult(Result):
 
 
 def entry_of(scores: Scores, position: int, name: str, **more: float) -> Entry:
-    return Entry(name, scores.estimates[position], scores.se[position], failed=scores.failed[position], more=dict(more))
+    estimate, (low, high) = scores.estimates[position], error_interval(scores, position)
+    return Entry(name, estimate, scores.se[position], low, high, failed=scores.failed[position], more=dict(more))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CrossValidationResult(PredictionResult):
-    """`by_splits` holds the scores of the splits that were asked for, then those of the overlay."""
+    """The splits that are `shown` are those asked for, then the overlay's. `judging` are those that compare models."""
 
     method: CrossValidation
-    by_splits: dict[Splits, Scores]
+    evaluated: dict[Splits, Scores]
+    shown: list[Splits]
+    judging: Splits
+
+    @property
+    def by_splits(self) -> dict[Splits, Scores]:
+        return {splits: scores for splits, scores in self.evaluated.items() if splits in self.shown}
 
     @property
     def scores(self) -> Scores:
-        return self.by_splits[self.study.splits]
+        return self.evaluated[self.study.splits]
 
     @property
     def resamples(self) -> int:
@@ -128,16 +162,27 @@ class CrossValidationResult(PredictionResult):
         return [candidate.name for candidate in self.scores.evaluation.contest.candidates]
 
     @computed
+    def selected(self) -> int | None:
+        return self.scores.selected(self.method.select)
+
+    @computed
+    def chosen(self) -> Entry | None:
+        """The selected candidate, with an estimate and an interval that allow for its having been chosen."""
+        if (at := self.selected) is None:
+            return None
+        estimate = allowing_for_choice(self.scores, at, self.method.select)
+        return Entry(self.names[at], estimate, None, *error_interval(self.scores, at, estimate))
+
+    @computed
     def differences(self) -> list[Difference]:
-        """The best of each other family of models, less the best of all."""
-        scores, candidates = self.scores, self.scores.evaluation.contest.candidates
-        leaders: dict[str, int] = {}
-        for position in np.argsort(scores.metric.sign * scores.estimates, kind="stable").tolist():
-            leaders.setdefault(candidates[position].family, position)
-        if (best := scores.best) is None:
-            return []
-        rivals = [position for family, position in leaders.items() if family != candidates[best].family]
-        return [difference for rival in rivals if (difference := scores.difference(rival, best))]
+        """The best of each other curve, less the best of all."""
+        judge = self.evaluated.get(self.judging)
+        return [] if judge is None else from_the_best(self.scores, judge)
+
+    @computed
+    def by_fold(self) -> Floats:
+        """(candidates, folds): each fold's own score, where the folds come from a column."""
+        return self.scores.value(self.scores.tested[:, :, 0])
 
     def _entries(self) -> Sequence[Entry]:
         return [entry_of(self.scores, position, name) for position, name in enumerate(self.names)]
@@ -145,26 +190,33 @@ class CrossValidationResult(PredictionResult):
     def _problems(self) -> Sequence[Problem]:
         scores = self.scores
         problems = [*guardrails.about_fits(scores.evaluation.remarks), *guardrails.about_scores(scores)]
-        if scores.evaluation.done == len(scores.evaluation.plan) and scores.best is not None:
+        if scores.evaluation.complete and (best := scores.best) is not None:
             if any(model.kind != "baseline" for model in self.method.models):
-                problems += guardrails.about_winner(
-                    scores, scores.best, "The best model" if len(self.names) > 1 else "The model"
-                )
-            problems += guardrails.about_edge(scores, self.method.models)
+                what = "The best model" if len(self.names) > 1 else "The model"
+                problems += about_chance(scores, best, allowing_for_choice(scores, best, "best"), what)
+            problems += [*about_baseline(scores), *guardrails.about_edge(scores, self.method.models)]
         return problems
 
     def _details(self) -> dict[str, Any]:
         scores, names = self.scores, self.names
-        details = super()._details() | {"chance": known(scores.chance)}
+        details = super()._details() | {"chance": known(scores.chance), "select": self.method.select}
         details |= {
             key: None if at is None else names[at] for key, at in (("best", scores.best), ("one_se", scores.one_se))
         }
+        if len(names) > 1:
+            chosen = self.chosen
+            details["chosen"] = chosen and {key: getattr(chosen, key) for key in ("name", "estimate", "low", "high")}
         details["differences"] = [
             Entry(
                 f"{names[each.first]} − {names[each.second]}", each.estimate, None, each.low, each.high, each.p_value
             ).to_dict()
             for each in self.differences
         ]
+        if folds := scores.evaluation.plan.names:
+            details["folds"] = [
+                {"name": name, "rows": int(rows), "estimates": list(map(known, own))}
+                for name, rows, own in zip(folds, scores.tested[ROWS, 0, 0], self.by_fold.T)
+            ]
         if self.method.overlay:
             details["overlay"] = {
                 splits.kind: list(map(known, each.estimates)) for splits, each in self.by_splits.items()

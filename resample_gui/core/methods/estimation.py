@@ -2,13 +2,20 @@
 
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
+from resample_gui.core.arrays import Floats
 from resample_gui.core.declaration import NamesColumn, Several
+from resample_gui.core.guardrails.dependence import about_shared_drift
 from resample_gui.core.methods.base import DataMethod, Setting
 from resample_gui.core.problems import Problem
-from resample_gui.core.sample import Sample, build_sample
+from resample_gui.core.sample import Sample, build_sample, shares_of_error
 from resample_gui.core.statistics import AnyStatistic
+from resample_gui.core.table import Table
+
+# This many values are enough to show that rows depend on one another.
+_MOST_CHECKED = 6
 
 
 class Estimation(DataMethod):
@@ -22,7 +29,18 @@ class Estimation(DataMethod):
     def sample(self, setting: Setting, within: str | None = None) -> tuple[Sample, tuple[Problem, ...]]:
         uses = [use for statistic in self.statistic for use in statistic.uses()]
         uses += [(name, field) for name, field in ((self.for_each, "for_each"), (within, "strata")) if name is not None]
-        rows = self.rows(setting.table, uses)
+        rows = self.rows(setting.table, uses, [own for statistic in self.statistic for own in statistic.column_sets()])
         sample = build_sample(rows, self.statistic, self.for_each, within)
-        explained = [name for name, field in uses if field != "predictors"]
-        return sample, (*self.notes(setting.table, rows, explained), *sample.problems)
+        notes = [*self.notes(setting.table, rows, uses, self._shares_of_error), *sample.problems]
+        for relation in (each for each in self.statistic if each.kind in ("correlation", "coefficients")):
+            notes += about_shared_drift(rows, relation.uses())
+        return sample, tuple(notes)
+
+    def _shares_of_error(self, table: Table) -> Floats:
+        found = [shares_of_error(statistic, table) for statistic in self.statistic[:_MOST_CHECKED]]
+        shares = np.concatenate(found)[:_MOST_CHECKED]
+        if self.for_each is not None:
+            levels = table.column(self.for_each).as_category().values
+            for each in shares:
+                each -= (np.bincount(levels, each) / np.bincount(levels))[levels]
+        return shares

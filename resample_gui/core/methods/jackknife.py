@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -51,7 +52,7 @@ class Jackknife(Estimation):
                 leaving=leaving,
                 pieces=tuple(pieces),
                 seed=setting.seed,
-                rows_used=sample.table.rows,
+                rows_used=sample.rows_used,
                 done=done,
                 total=len(units),
                 notes=notes,
@@ -93,6 +94,7 @@ class JackknifeResult(Result):
         unknown = np.full(len(estimator.names), np.nan)
         errors = self.leaving.standard_errors(values) if self.complete else unknown
         biases = self.leaving.biases(values) if self.complete else unknown
+        errors, biases = (np.where(estimator.jumping, np.nan, figures) for figures in (errors, biases))
         failed = (~np.isfinite(values)).sum(axis=0).tolist()
         figures = zip(estimator.names, estimator.original, errors, biases, failed)
         return [
@@ -125,11 +127,11 @@ class JackknifeResult(Result):
                     "make it certain."
                 )
             )
-        if self.sample.estimator.jumps:
+        if jumping := list(compress(self.sample.estimator.names, self.sample.estimator.jumping)):
             problems.append(
                 warning(
-                    "A median or quantile moves in jumps, so its jackknife standard error can be far off at any "
-                    "sample size. Use the bootstrap.",
+                    f"There is no standard error or bias for {quoted(jumping, 3)}. A median or quantile moves in "
+                    "jumps, so the jackknife's are wrong at any sample size. Use the bootstrap.",
                     Fix("Use the bootstrap", {"method": {"kind": "bootstrap"}}),
                 )
             )

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from resample_gui.core import guardrails
 from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.guardrails import fits as guardrails
 from resample_gui.core.methods.base import Forecast, Setting
 from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
 from resample_gui.core.methods.prediction import Study

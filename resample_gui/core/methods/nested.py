@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core import guardrails
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.batch import Batch
-from resample_gui.core.declaration import Labels
 from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.guardrails import fits as guardrails
+from resample_gui.core.guardrails.chance import about_chance
 from resample_gui.core.methods.base import Forecast, Setting
 from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
-from resample_gui.core.methods.prediction import Study, checked_plan
+from resample_gui.core.methods.prediction import Selection, Study, checked_plan, with_pairs_in_every_fold
 from resample_gui.core.models.base import Fitting
 from resample_gui.core.plans import Plan
 from resample_gui.core.problems import InputError, Problem, note
@@ -42,9 +42,7 @@ class NestedCrossValidation(PredictionMethod):
         title="Inner splits",
         description="How each training set is split to choose a model: by default 10-fold, or rolling.",
     )
-    select: Annotated[Literal["best", "one_se"], Labels(best="The best score", one_se="The simplest within one SE")] = (
-        Field("best", title="Choose", description="Which candidate is chosen in each training set.")
-    )
+    select: Selection = Field("best", title="Choose", description="Which candidate is chosen in each training set.")
 
     def uses(self) -> list[Use]:
         return super().uses() + [(name, "column") for name in (self.inner_splits.columns if self.inner_splits else [])]
@@ -104,7 +102,8 @@ class _Choosing(Contest):
             # Copies of a row in a bootstrap sample must not train on one another.
             design = replace(design, groups=Column("row", "number", rows.astype(float)).as_category())
         columns = [study.rows.table.column(name).take(rows) for name in self.inner.columns]
-        plan = checked_plan(self.inner, design, study.draws.of("inner splits"), columns, study.metric, "inner_splits")
+        inner = with_pairs_in_every_fold(self.inner, design, study.metric, study.positive)
+        plan = checked_plan(inner, design, study.draws.of("inner splits"), columns, study.metric, "inner_splits")
         return Evaluation(self.method.contest(study, design), plan)
 
     def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Ints]:
@@ -146,14 +145,15 @@ class NestedResult(PredictionResult):
     @property
     def winner(self) -> int | None:
         """The candidate that plain cross-validation would report."""
-        scores = self.scores
-        return scores.one_se if self.method.select == "one_se" and scores.one_se is not None else scores.best
+        return self.scores.selected(self.method.select)
 
     def _entries(self) -> Sequence[Entry]:
         scores = self.scores
         plain = np.nan if self.winner is None else scores.estimates[self.winner]
         optimism = scores.metric.sign * (scores.estimates[-1] - plain)
-        return [entry_of(scores, -1, "the whole selection procedure", plain_estimate=plain, optimism=optimism)]
+        return [
+            entry_of(scores, len(self.wins), "the whole selection procedure", plain_estimate=plain, optimism=optimism)
+        ]
 
     def _problems(self) -> Sequence[Problem]:
         scores = self.scores
@@ -161,7 +161,7 @@ class NestedResult(PredictionResult):
         if len(self.wins) == 1:
             problems.append(note("There is only one candidate, so nothing is chosen. Sweep a setting or add a model."))
         if self.complete:
-            problems += guardrails.about_winner(scores, -1, "The chosen model")
+            problems += about_chance(scores, len(self.wins), float(scores.estimates[-1]), "The chosen model")
             problems += guardrails.about_edge(scores, self.method.models)
         return problems
 

@@ -12,17 +12,19 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.declaration import Labels
 from resample_gui.core.draws import Draws
 from resample_gui.core.intervals import MOST_FAILED
-from resample_gui.core.methods import nulls
 from resample_gui.core.methods.base import DataMethod, Forecast, Setting
 from resample_gui.core.methods.bootstrap import Resamples
-from resample_gui.core.methods.nulls import ModelScore, Null
+from resample_gui.core.methods.model_score import ModelScore, of_model
+from resample_gui.core.nulls import choice, plain
+from resample_gui.core.nulls.base import Null
 from resample_gui.core.problems import Problem, note, warning
 from resample_gui.core.result import Entry, Result, computed
 from resample_gui.core.runner import batch_size, ranges
-from resample_gui.core.sample import wanted_rows
+from resample_gui.core.sample import shares_of_error, wanted_rows
 from resample_gui.core.statistics.comparisons import CohensD, Difference, PairedDifference, Ratio
 from resample_gui.core.statistics.summaries import Correlation
 
+SIGNIFICANT = 0.05
 Alternative = Annotated[
     Literal["two_sided", "less", "greater"],
     Labels(none="Automatic", two_sided="Either way", less="Less than by chance", greater="Greater than by chance"),
@@ -50,6 +52,12 @@ class PermutationTest(DataMethod):
         title="Alternative",
         description="Which values count as extreme: by default either way, or for a model, better.",
     )
+    studentize: bool = Field(
+        True,
+        title="Studentize",
+        description="Divide the statistic by its standard error, take groups as the units, and allow for drift and "
+        "memory. Without this, the test is right only if the shuffled rows are alike in every way.",
+    )
 
     def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
         result = self._continued(setting.earlier) or self._begin(setting)
@@ -65,23 +73,29 @@ class PermutationTest(DataMethod):
     def _begin(self, setting: Setting) -> "PermutationResult":
         statistic, uses = self.statistic, self.statistic.uses()
         rows = self.rows(setting.table, uses)
-        notes = list(self.notes(setting.table, rows, [name for name, field in uses if field != "predictors"]))
-        natural = "two_sided"
+        shares = statistic.shares_of_error if isinstance(statistic, ModelScore) else partial(shares_of_error, statistic)
+        notes = list(self.notes(setting.table, rows, uses, shares))
+        natural, tests = "two_sided", choice if self.studentize else plain
         if isinstance(statistic, ModelScore):
             study = statistic.study(rows, setting.draws)
-            null, natural = nulls.of_model(statistic, study), "greater" if study.metric.higher_is_better else "less"
-            notes += statistic.design_notes(study)
-        elif isinstance(statistic, Correlation):
-            null = nulls.of_correlation(statistic, rows)
-        elif isinstance(statistic, PairedDifference):
-            null = nulls.of_pairs(statistic, rows)
+            (name, null), notes = of_model(statistic, study, self.studentize), notes + statistic.design_notes(study)
+            natural, estimate = "greater" if study.metric.higher_is_better else "less", None
         else:
             rows, left_out = wanted_rows(rows, [statistic])
-            null, notes = nulls.of_two_groups(statistic, rows), notes + left_out
+            estimator, notes = statistic.estimator(rows.table), notes + left_out
+            name, estimate = estimator.names[0], float(estimator.original[0])
+            if isinstance(statistic, Correlation):
+                null = tests.of_correlation(statistic, rows)
+            elif isinstance(statistic, PairedDifference):
+                null = tests.of_pairs(statistic, rows)
+            else:
+                null = tests.of_two_groups(statistic, rows)
         if rows.groups is not None or rows.times is not None:
             notes.append(note(f"Chance is simulated by {null.arrangements.description}."))
         return PermutationResult(
             method=self,
+            name=name,
+            estimate=estimate,
             null=null,
             natural=natural,
             seed=setting.seed,
@@ -109,7 +123,11 @@ def _rearrange(null: Null, draws: Draws | None, numbers: range) -> Floats:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PermutationResult(Result):
+    """`estimate` is the statistic on the data. It is None for a model, whose score is the test's observed value."""
+
     method: PermutationTest
+    name: str
+    estimate: float | None
     null: Null
     natural: str
     pieces: tuple[Floats, ...] = ()
@@ -130,23 +148,48 @@ class PermutationResult(Result):
     def replicates(self) -> Floats:
         return np.concatenate(self.pieces)
 
+    @computed
+    def _values(self) -> Floats:
+        """An infinite value, such as a ratio over 0, still has a place in the order."""
+        return self.replicates[~np.isnan(self.replicates)]
+
+    def _tail(self, observed: float) -> tuple[float, int]:
+        """The share of arrangements at least as extreme as this value, and how many such tails make the p-value."""
+        values, tolerance, extra = self._values, self.null.tolerance, int(not self.exact)
+        less, greater = (values <= observed + tolerance).sum(), (values >= observed - tolerance).sum()
+        if self.alternative != "two_sided":
+            hits, sides = less if self.alternative == "less" else greater, 1
+        elif self.null.test:
+            hits, sides = (np.abs(values) >= abs(observed) - tolerance).sum(), 1
+        else:
+            hits, sides = min(less, greater), 2
+        return float((hits + extra) / (len(values) + extra)), sides
+
+    @computed
+    def least_p_value(self) -> float:
+        """That of the most extreme arrangement. Ties, as among counts, can keep it well above 1 / arrangements."""
+        if not len(self._values):
+            return np.nan
+        extremes = [self.observed, self._values.min(), self._values.max()]
+        # Without ties, a drawn arrangement could have been more extreme than all those seen.
+        tolerance = self.null.tolerance
+        if not self.exact and (np.abs(self._values[:, None] - extremes[1:]) <= tolerance).sum(axis=0).min() < 2:
+            extremes += [-np.inf, np.inf]
+        return min(min(1.0, tail * sides) for tail, sides in map(self._tail, extremes))
+
     def _entries(self) -> Sequence[Entry]:
-        # An infinite value, such as a ratio over 0, still has a place in the order.
-        values = self.replicates[~np.isnan(self.replicates)]
-        failed, p_value, error = self.done - len(values), np.nan, np.nan
-        if np.isfinite(self.observed) and failed <= MOST_FAILED * self.done and (self.complete or not self.exact):
-            tolerance, extra = self.null.tolerance, int(not self.exact)
-            hits = {
-                "less": (values <= self.observed + tolerance).sum(),
-                "greater": (values >= self.observed - tolerance).sum(),
-            }
-            sides = 2 if self.alternative == "two_sided" else 1
-            tail = (hits.get(self.alternative, min(hits.values())) + extra) / (len(values) + extra)
-            p_value, error = min(1, sides * tail), extra * sides * np.sqrt(tail * (1 - tail) / len(values))
-        return [Entry(self.null.name, self.observed, p_value=p_value, failed=failed, more={"p_value_error": error})]
+        failed, p_value, error, least = self.done - len(self._values), np.nan, np.nan, np.nan
+        estimate = self.observed if self.estimate is None else self.estimate
+        defined = np.isfinite(self.observed) and np.isfinite(estimate)
+        if defined and failed <= MOST_FAILED * self.done and (self.complete or not self.exact):
+            tail, sides = self._tail(self.observed)
+            p_value, least = min(1, sides * tail), self.least_p_value
+            error = 0 if self.exact else sides * np.sqrt(tail * (1 - tail) / len(self._values))
+        more = {"p_value_error": error, "least_p_value": least, "test_statistic": self.observed}
+        return [Entry(self.name, estimate, p_value=p_value, failed=failed, more=dict(more))]
 
     def _details(self) -> dict[str, Any]:
-        return {"alternative": self.alternative, "exact": self.exact}
+        return {"alternative": self.alternative, "exact": self.exact, "studentized": bool(self.null.test)}
 
     def _problems(self) -> Sequence[Problem]:
         entry, problems = self.entries[0], []
@@ -157,6 +200,12 @@ class PermutationResult(Result):
                     "so it cannot be tested."
                 )
             )
+        elif not np.isfinite(self.observed):
+            problems.append(
+                warning(
+                    f"The {entry.name} has no standard error here, since too little varies, so it cannot be tested."
+                )
+            )
         elif entry.failed:
             effect = "were left out" if entry.p_value is not None else "the rest would mislead, so there is no p-value"
             problems.append(
@@ -164,12 +213,14 @@ class PermutationResult(Result):
             )
         if self.exact and not self.complete:
             problems.append(note("An exact p-value needs every arrangement, so there is none until the run ends."))
-        least = (2 if self.alternative == "two_sided" else 1) / (self.total + (not self.exact))
-        if least > 0.05:
-            what, remedy = (
-                ("possible arrangements", "More rows or groups are needed") if self.exact else ("resamples", "Use more")
-            )
-            problems.append(
-                warning(f"With {self.total:,} {what} the p-value cannot fall below {min(least, 1):.2g}. {remedy}.")
-            )
+        if self.complete and (least := entry.more["least_p_value"]) is not None and least > SIGNIFICANT:
+            problems.append(warning(self._why_out_of_reach(least)))
         return problems
+
+    def _why_out_of_reach(self, least: float) -> str:
+        limit = f"the p-value cannot fall below {least:.2g}"
+        if not self.exact and 2 / (self.total + 1) > SIGNIFICANT:
+            return f"With {self.total:,} resamples {limit}. Use more."
+        if self.exact and 2 / self.total > SIGNIFICANT:
+            return f"With {self.total:,} possible arrangements {limit}. More rows or groups are needed."
+        return f"So many arrangements give the same value that {limit}. More varied rows are needed."

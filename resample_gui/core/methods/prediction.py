@@ -3,21 +3,30 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
-from resample_gui.core.declaration import AnyColumn, Declaration, Level, NamesLevel, Several
+from resample_gui.core.arrays import Floats
+from resample_gui.core.declaration import AnyColumn, Declaration, Labels, Level, NamesLevel, Several
 from resample_gui.core.design import Design, build_design
 from resample_gui.core.draws import Draws
 from resample_gui.core.evaluation import Contest, Evaluation
-from resample_gui.core.guardrails import about_design
+from resample_gui.core.guardrails.design import about_design
 from resample_gui.core.metrics import DEFAULT_METRIC, METRICS, Metric, MetricName
 from resample_gui.core.models import AnyModel
+from resample_gui.core.nulls.base import standardised
+from resample_gui.core.nulls.in_time import less_fit
 from resample_gui.core.plans import Plan
+from resample_gui.core.positive import POSITIVE_DEFAULT
 from resample_gui.core.problems import Fix, InputError, Problem, note
 from resample_gui.core.rows import Rows, Use
-from resample_gui.core.scores import Scores
+from resample_gui.core.sample import groups_own
+from resample_gui.core.scores import Rule, Scores
 from resample_gui.core.splits import AnySplits, BootstrapSplits, KFold, Rolling, Splits
-from resample_gui.core.table import Kind
+from resample_gui.core.table import Kind, Table
+
+_MOST_FITTED = 20
+Selection = Annotated[Rule, Labels(best="The best score", one_se="The simplest within one SE")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +64,33 @@ def checked_plan(splits: Splits, design: Design, draws: Draws, columns: list, me
             Fix("Use rolling splits", {"method": {field: {"kind": "rolling"}}}),
         )
     plan = splits.plan(design, draws, columns)
-    if metric.name == "auc" and plan.tested <= 1:
+    if metric.name == "auc" and not _has_pairs(plan):
+        folds = min(10, max(2, design.rows // 4), max(2, len(design.groups.levels) // 2) if design.groups else 10)
         raise InputError(
-            "AUC compares pairs of rows within a fold, but each fold here has one row, and pooling across folds is "
-            "biased. Use stratified k-fold.",
+            "AUC compares pairs of rows within a fold, but no fold here has rows of two classes, and pooling across "
+            "folds is biased. Use stratified k-fold.",
             "metric",
-            Fix("Use k-fold", {"method": {field: {"kind": "k_fold", "folds": min(10, max(2, design.rows // 4))}}}),
+            Fix("Use k-fold", {"method": {field: {"kind": "k_fold", "folds": folds}}}),
         )
     return plan
+
+
+def _has_pairs(plan: Plan) -> bool:
+    if plan.tested <= 1:
+        return False
+    if plan.counted or plan.folds == 1 or (plan.design.groups is None and not plan.names):
+        return True
+    batch = plan.batch(range(plan.folds))
+    return groups_own(plan.design.y[batch.rows], batch.owners) is None
+
+
+def with_pairs_in_every_fold(splits: Splits, design: Design, metric: Metric, positive: int) -> Splits:
+    """A fold without both classes adds nothing to AUC, so k-fold gets no more folds than can each have both."""
+    if metric.name != "auc" or not isinstance(splits, KFold):
+        return splits
+    units = np.arange(design.rows) if design.groups is None else design.groups.values
+    fewest = min(np.count_nonzero(np.bincount(units[side])) for side in (design.y == positive, design.y != positive))
+    return splits.model_copy(update={"folds": int(fewest)}) if 2 <= fewest < splits.folds else splits
 
 
 class Prediction(Declaration):
@@ -80,11 +108,17 @@ class Prediction(Declaration):
     positive: Annotated[Level | None, NamesLevel("response")] = Field(
         None,
         title="Positive class",
-        description="The class that counts as a find: by default the last in sorted order.",
+        description=f"The class that counts as a find: {POSITIVE_DEFAULT}.",
     )
 
     def uses(self) -> list[Use]:
         folds = self.splits.columns if self.splits else []
+        if self.response in folds:
+            raise InputError(
+                f'"{self.response}" is the response, so its folds would each hold out a value that training never '
+                "saw. Choose another fold column.",
+                "column",
+            )
         return [
             *((name, "predictors") for name in self.predictors),
             (self.response, "response"),
@@ -95,13 +129,34 @@ class Prediction(Declaration):
         design = build_design(rows, self.response, self.predictors, self._kind(rows) == "category")
         metric = METRICS[self.metric or DEFAULT_METRIC[design.response.kind]]
         splits = self.splits or (KFold() if rows.times is None else Rolling())
-        return Study(rows, design, metric, design.positive_class(self.positive), splits, draws)
+        positive = design.positive_class(self.positive)
+        return Study(rows, design, metric, positive, with_pairs_in_every_fold(splits, design, metric, positive), draws)
 
     def contest(self, study: Study, design: Design | None = None) -> Contest:
         return Contest(self.models, design or study.design, study.positive, study.draws.of("models"))
 
+    def shares_of_error(self, table: Table) -> Floats:
+        """(1, rows): what a straight line leaves of the response, or of its commonest class."""
+        response, predictors = table.column(self.response), [table.column(name) for name in self.predictors]
+        y = response.values if response.kind == "number" else response.values == np.bincount(response.values).argmax()
+        columns = [np.ones(table.rows)]
+        for each in predictors[: min(_MOST_FITTED, table.rows // 5)]:
+            if each.kind != "category":
+                columns.append(np.nan_to_num(standardised(each.values)[0]))
+            elif len(each.levels) <= _MOST_FITTED:
+                columns += [1.0 * (each.values == level) for level in range(1, len(each.levels))]
+        return less_fit(np.nan_to_num(standardised(1.0 * y)[0]), np.column_stack(columns))[None]
+
     def design_notes(self, study: Study) -> list[Problem]:
         notes = list(about_design(study.design, study.splits, self.predictors))
+        if isinstance(study.splits, KFold) and study.splits.folds != getattr(self.splits or KFold(), "folds", 0):
+            unit = "rows" if study.design.groups is None else "groups"
+            notes.append(
+                note(
+                    f"AUC needs both classes in every fold, but the rarer has only {study.splits.folds} {unit}, so "
+                    f"there are {study.splits.folds} folds."
+                )
+            )
         if study.design.classes and study.rows.table.column(self.response).kind == "number":
             notes.append(note(f'The numbers in "{self.response}" are read as {study.design.classes} classes.'))
         if study.design.classes and study.metric.of_positive:

@@ -46,7 +46,10 @@ class Shortcut(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One model at one setting. Those of a `family` differ only along `axis`, and make one error curve."""
+    """One model at one setting. Those of one `curve` differ only along `axis`, and `family` is their common name.
+
+    `copy` counts the candidates of a contest that would have the same name.
+    """
 
     sweep: "Model"
     setting: dict[str, float]
@@ -54,6 +57,8 @@ class Candidate:
     family: str
     axis: str | None
     value: float
+    curve: int = 0
+    copy: int = 1
 
     @cached_property
     def model(self) -> "Model":

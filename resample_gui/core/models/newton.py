@@ -86,7 +86,7 @@ class Likelihood:
             active, stuck = active[going], np.flatnonzero(going)
             trying, size = active, 1.0
             while len(trying) and size > 1e-9:
-                lower = self._loss(beta[trying] + size * step[trying], weights[stuck])
+                lower = self.loss(beta[trying] + size * step[trying], weights[stuck])
                 better = lower <= loss[trying] * (1 + 1e-13)
                 beta[trying[better]] += size * step[trying[better]]
                 loss[trying[better]] = lower[better]
@@ -183,7 +183,7 @@ class Likelihood:
         step = solve(factors, gradient)
         return step.reshape(-1, *self.shape), np.vecdot(step, gradient), sound
 
-    def _loss(self, beta: Floats, counts: Array) -> Floats:
+    def loss(self, beta: Floats, counts: Array) -> Floats:
         loss = np.zeros(len(beta))
         for block in self.blocks(len(beta)):
             checkpoint()

@@ -187,7 +187,7 @@ class Boosting(Model):
         # The splits already fill the cores.
         openmp = ThreadpoolController().select(user_api="openmp")
         with openmp.limit(limits=1):
-            booster.set_params(early_stopping=False, min_samples_leaf=5).fit(inputs.x, inputs.y)
+            booster.set_params(early_stopping=False, min_samples_leaf=5, max_leaf_nodes=None).fit(inputs.x, inputs.y)
 
         def predict(test: Design) -> Floats:
             staged = booster.staged_predict_proba if inputs.classes else booster.staged_predict

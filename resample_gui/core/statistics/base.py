@@ -15,6 +15,10 @@ class Statistic(Declaration):
     def uses(self) -> list[Use]:
         raise NotImplementedError
 
+    def column_sets(self) -> list[list[str]]:
+        """Sets of columns that share their rows. A row is used if it is complete in one of them."""
+        return [[name for name, _ in self.uses()]]
+
     def wanted(self, table: Table) -> Mask | None:
         """The rows that it is about, if not all."""
         return None
@@ -37,5 +41,5 @@ class Statistic(Declaration):
         return replace(table, columns=tuple(columns))
 
     def estimator(self, table: Table) -> Estimator:
-        """`table` has no missing values."""
+        """Every row of `table` is complete in one of `column_sets`."""
         raise NotImplementedError

@@ -13,6 +13,7 @@ from resample_gui.core.design import Design, build_design
 from resample_gui.core.memory import require_memory
 from resample_gui.core.models.linear import Linear
 from resample_gui.core.models.logistic import Logistic
+from resample_gui.core.positive import POSITIVE_DEFAULT
 from resample_gui.core.problems import InputError, Problem, counted, note, quoted, warning
 from resample_gui.core.rows import Rows, Use, numbers_of
 from resample_gui.core.statistics.base import Statistic
@@ -35,7 +36,7 @@ class Coefficients(Statistic):
     positive: Annotated[Level | None, NamesLevel("response")] = Field(
         None,
         title="Positive class",
-        description="The class whose odds are modelled: by default the last in sorted order.",
+        description=f"The class whose odds are modelled: {POSITIVE_DEFAULT}.",
     )
 
     def uses(self) -> list[Use]:

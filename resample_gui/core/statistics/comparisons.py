@@ -7,10 +7,12 @@ from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
+from resample_gui.core.positive import POSITIVE_DEFAULT
 from resample_gui.core.problems import InputError, quoted
 from resample_gui.core.rows import Use, numbers_of
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.estimator import Combined, Estimator, Within
+from resample_gui.core.statistics.contrast import Contrast
+from resample_gui.core.statistics.estimator import Estimator, within
 from resample_gui.core.statistics.moments import Moment
 from resample_gui.core.statistics.ranks import Quantile
 from resample_gui.core.statistics.summaries import OfPair, indicator, level_of
@@ -59,9 +61,11 @@ class TwoGroups(Statistic):
 
     def estimator(self, table: Table) -> Estimator:
         (x, what), (sides, names) = self.measured(table), self.sides(table)
-        return self.compare(x, sides).named(self.name(what, *names))
+        either = sides[0] | sides[1]
+        return within(either, self.compare(x[either], sides[0][either]).named(self.name(what, *names)))
 
-    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
+    def compare(self, x: Floats, first: Mask) -> Contrast:
+        """The rows that `first` marks against the rest."""
         raise NotImplementedError
 
     def name(self, what: str, first: str, second: str) -> str:
@@ -74,7 +78,7 @@ class OfCentres(TwoGroups):
         Literal["mean", "median", "proportion"], Labels(mean="Means", median="Medians", proportion="Proportions")
     ] = Field("mean", title="Of", description="What is compared between the groups.")
     level: Annotated[Level | None, NamesLevel("column")] = Field(
-        None, title="Value", description="For proportions, the value to count: by default the last in sorted order."
+        None, title="Value", description=f"For proportions, the value to count: {POSITIVE_DEFAULT}."
     )
 
     @property
@@ -87,8 +91,8 @@ class OfCentres(TwoGroups):
         x, level = indicator(table.column(self.column), self.level)
         return x, f"with {self.column} = {level}"
 
-    def centres(self, x: Floats, sides: list[Mask]) -> list[Estimator]:
-        return [Within(side, centre_of(self.of, x[side])) for side in sides]
+    def centres(self, x: Floats, first: Mask) -> list[Estimator]:
+        return [centre_of(self.of, x[side]) for side in (first, ~first)]
 
 
 class Difference(OfCentres):
@@ -97,8 +101,8 @@ class Difference(OfCentres):
     label = "Difference between two groups"
     kind: Literal["difference"] = "difference"
 
-    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
-        return Combined(np.subtract, self.centres(x, sides))
+    def compare(self, x: Floats, first: Mask) -> Contrast:
+        return Contrast("difference", first, self.centres(x, first))
 
     def name(self, what: str, first: str, second: str) -> str:
         return f"difference in {self.of} {what}, {first} − {second}"
@@ -111,21 +115,13 @@ class Ratio(OfCentres):
     no_effect = 1.0
     kind: Literal["ratio"] = "ratio"
 
-    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
-        ratio = Combined(np.divide, self.centres(x, sides))
+    def compare(self, x: Floats, first: Mask) -> Contrast:
+        ratio = Contrast("ratio", first, self.centres(x, first))
         ratio.failure = f"the second group's {self.of} was 0. Use the difference"
         return ratio
 
     def name(self, what: str, first: str, second: str) -> str:
         return f"ratio of {self.of} {what}, {first} / {second}"
-
-
-def _cohens_d(
-    rows: Floats, other_rows: Floats, mean: Floats, other_mean: Floats, var: Floats, other_var: Floats
-) -> Floats:
-    # A group of one has no variance, and adds nothing to the pooled one.
-    scatter = np.where(rows == 1, 0, (rows - 1) * var) + np.where(other_rows == 1, 0, (other_rows - 1) * other_var)
-    return (mean - other_mean) / np.sqrt(scatter / (rows + other_rows - 2))
 
 
 class CohensD(TwoGroups):
@@ -134,10 +130,8 @@ class CohensD(TwoGroups):
     label = "Cohen's d"
     kind: Literal["cohens_d"] = "cohens_d"
 
-    def compare(self, x: Floats, sides: list[Mask]) -> Estimator:
-        return Combined(
-            _cohens_d, [Within(side, Moment(name, x[side])) for name in ("count", "mean", "var") for side in sides]
-        )
+    def compare(self, x: Floats, first: Mask) -> Contrast:
+        return Contrast("cohens_d", first, [Moment("mean", x[side]) for side in (first, ~first)])
 
     def name(self, what: str, first: str, second: str) -> str:
         return f"Cohen's d of {what}, {first} − {second}"
@@ -157,4 +151,8 @@ class PairedDifference(OfPair):
         return f"{self.of} of {' − '.join(self.columns)}"
 
     def estimator(self, table: Table) -> Estimator:
-        return centre_of(self.of, np.subtract(*self.pair(table))).named(self.name)
+        x, y = self.pair(table)
+        centre = centre_of(self.of, x - y)
+        if isinstance(centre, Moment):
+            centre.paired_indicators = all(((each == 0) | (each == 1)).all() for each in (x, y))
+        return centre.named(self.name)

@@ -63,6 +63,11 @@ class Estimator:
         return [False] * len(self.names)
 
     @property
+    def jumping(self) -> Sequence[bool]:
+        """Which of the values move in jumps."""
+        return [self.jumps] * len(self.names)
+
+    @property
     def failures(self) -> Sequence[str]:
         """For each value, why it would fail, with the way out."""
         return [self.failure] * len(self.names)
@@ -142,6 +147,10 @@ class Stacked(_Composite):
         self.names = [name for part in parts for name in part.names]
 
     @property
+    def jumping(self) -> Sequence[bool]:
+        return [flag for part in self.parts for flag in part.jumping]
+
+    @property
     def failures(self) -> Sequence[str]:
         return [cause for part in self.parts for cause in part.failures]
 
@@ -205,3 +214,16 @@ class Within(_Composite):
         influence = np.zeros((len(counts), len(self.names), self.rows))
         influence[..., self.where] = self.part.influence(self._own(counts))
         return influence
+
+
+def within(wanted: Mask, part: Estimator) -> Estimator:
+    """An estimator of all rows from one that was built on the `wanted` ones, with no wrapper that is not needed."""
+    if wanted.all():
+        return part
+    if not isinstance(part, Within):
+        return Within(wanted, part)
+    inner = np.zeros(len(wanted), bool)
+    inner[np.flatnonzero(wanted)[part.positions]] = True
+    wrapped = Within(inner, part.part).named(*part.names)
+    wrapped.problems = part.problems
+    return wrapped

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.arrays import Counts, Floats
+from resample_gui.core.arrays import Counts, Floats, Ints, Mask
 from resample_gui.core.declaration import IsFormula
-from resample_gui.core.problems import InputError, counted
-from resample_gui.core.rows import Use, numbers_of
+from resample_gui.core.problems import InputError, counted, quoted
+from resample_gui.core.rows import Use, complete_in, numbers_of
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.estimator import Combined, Estimator
+from resample_gui.core.statistics.contrast import Contrast
+from resample_gui.core.statistics.estimator import Combined, Estimator, within
 from resample_gui.core.statistics.expanding import positions
 from resample_gui.core.statistics.moments import Moment, features, from_sums
 from resample_gui.core.statistics.parser import SUMMARIES, Call, Node, parse, spelt
@@ -55,11 +56,44 @@ class Formula(Statistic):
             raise InputError("The formula uses no column. Use a summary of one, such as mean(x).", "expression")
         return [(name, "expression") for name in columns]
 
+    def column_sets(self) -> list[list[str]]:
+        """Columns that any summary joins share their rows throughout, and others keep their own."""
+        sets: list[list[str]] = []
+        for columns in (list(_columns(summary)) for summary in _leaves(parse(self.expression))):
+            joined = [name for each in sets if set(each) & set(columns) for name in each]
+            sets = [*(each for each in sets if not set(each) & set(columns)), list(dict.fromkeys([*joined, *columns]))]
+        return [columns for columns in sets if columns]
+
+    def strata(self, table: Table) -> Ints | None:
+        """Summaries with no row in common are of separate samples, which each keep their size."""
+        masks = _distinct([complete_in(table, columns) for columns in self.column_sets()])
+        return np.argmax(masks, axis=0) if len(masks) > 1 and (np.sum(masks, axis=0) <= 1).all() else None
+
     def estimator(self, table: Table) -> Estimator:
         tree = parse(self.expression)
-        summaries = _leaves(tree)
-        parts = [_summary(node, table) for node in summaries if isinstance(node, Call)]
-        return Combined(_Arithmetic(tree, summaries), parts).named(" ".join(self.expression.split()))
+        summaries = [node for node in _leaves(tree) if isinstance(node, Call)]
+        set_of = {name: columns for columns in self.column_sets() for name in columns}
+        masks = [complete_in(table, set_of.get(next(_columns(node), ""), ())) for node in summaries]
+        if empty := [node for node, own in zip(summaries, masks) if not own.any()]:
+            raise InputError(f"{quoted(_columns(empty[0]))} has no values. Use another column.", "expression")
+        parts = [_summary(node, table if own.all() else table.take(own)) for node, own in zip(summaries, masks)]
+        return _joined(tree, summaries, masks, parts).named(" ".join(self.expression.split()))
+
+
+def _distinct(masks: list[Mask]) -> list[Mask]:
+    return list({mask.tobytes(): mask for mask in masks}.values())
+
+
+def _joined(tree: Node, summaries: list[Call], masks: list[Mask], parts: list[Estimator]) -> Estimator:
+    """A formula that spells out a ready-made statistic becomes that one, and so gets the same interval."""
+    if tree == summaries[0]:
+        return parts[0]
+    if len(summaries) == 2 and (masks[0] != masks[1]).all():
+        if tree == Call("-", tuple(summaries)):
+            return Contrast("difference", masks[0], parts)
+        if tree == Call("/", tuple(summaries)):
+            return Contrast("ratio", masks[0], parts)
+    return Combined(_Arithmetic(tree, list(summaries)), [within(own, part) for own, part in zip(masks, parts)])
 
 
 def _leaves(node: Node) -> list[str | Call]:

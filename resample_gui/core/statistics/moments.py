@@ -44,10 +44,12 @@ def from_sums(name: MomentName, rows: Floats, sums: Floats) -> Floats:
 
 class Moment(Estimator):
     smooth = True
+    # Whether its column is the difference of two columns of 0s and 1s.
+    paired_indicators = False
 
     def __init__(self, name: MomentName, *columns: Floats) -> None:
         checkpoint()
-        self.name, self.rows = name, len(columns[0])
+        self.name, self.columns, self.rows = name, columns, len(columns[0])
         centres = [float(typical(column)) for column in columns]
         self.offset = centres[0] if name == "mean" else 0.0
         self.features = np.array(

@@ -5,7 +5,6 @@ import numpy as np
 from resample_gui.core.algebra import totals
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.compiled import kernel
-from resample_gui.core.problems import warning
 from resample_gui.core.statistics.estimator import Estimator
 from resample_gui.core.stopping import checkpoint
 
@@ -60,14 +59,6 @@ class Quantile(_Sorted):
         super().__init__(x)
         self.q, self.pivot = q, int(q * (self.rows - 1))
         self.features = np.array([np.ones(self.rows), self.ranks < self.pivot])
-        if (beyond := min(q, 1 - q) * self.rows) < 5 and abs(q - 0.5) > 0.2:
-            self.problems = [
-                warning(
-                    f"Only about {beyond:.0f} of {self.rows:,} rows lie beyond the {q:g} quantile. "
-                    "Resampling never goes "
-                    "past the data, so it understates the uncertainty of extremes. Use a quantile nearer the middle."
-                )
-            ]
 
     def values(self, counts: Counts) -> Floats:
         rows, below = totals(counts, self.features).T

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
+from resample_gui.core.positive import POSITIVE_DEFAULT, positive_level
 from resample_gui.core.problems import InputError
 from resample_gui.core.rows import Use, numbers_of
 from resample_gui.core.statistics import ranks
@@ -104,11 +105,12 @@ class Quantile(OfColumn):
 
 
 def level_of(column: Column, level: str | None, field: str) -> tuple[int, str]:
-    """The code and name of one level of a category, by default the last."""
+    """The code and name of one level of a category, by default the positive one."""
     levels = list(column.levels)
     if level is not None and level not in levels:
         raise InputError(f'"{column.name}" has no value "{level}". {suggestion(level, levels, "values")}', field)
-    return (len(levels) - 1, levels[-1]) if level is None else (levels.index(level), level)
+    code = positive_level(levels) if level is None else levels.index(level)
+    return code, levels[code]
 
 
 def indicator(column: Column, level: str | None) -> tuple[Floats, str]:
@@ -127,7 +129,7 @@ class Proportion(Statistic):
     kind: Literal["proportion"] = "proportion"
     column: AnyColumn = Field(title="Column", description="The column whose values are counted.")
     level: Annotated[Level | None, NamesLevel("column")] = Field(
-        None, title="Value", description="The value to count: by default the last in sorted order."
+        None, title="Value", description=f"The value to count: {POSITIVE_DEFAULT}."
     )
 
     def uses(self) -> list[Use]:

@@ -42,7 +42,7 @@ def test_coverage_is_in_line_with_scipys(population):
     samples = draw(np.random.default_rng(1), (DATASETS, 30))
     low, high = stats.bootstrap((samples,), np.mean, axis=1, n_resamples=999, rng=1).confidence_interval
     theirs = np.mean((low <= truth) & (truth <= high))
-    assert coverage(({"x": x} for x in samples), truth) == pytest.approx(theirs, abs=0.02)
+    assert coverage(({"x": x} for x in samples), truth, interval="bca") == pytest.approx(theirs, abs=0.02)
 
 
 @every_population

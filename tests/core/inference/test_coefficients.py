@@ -132,7 +132,7 @@ def test_exactly_the_resamples_that_separate_the_classes_fail():
 def test_a_level_with_one_class_fails_only_its_own_coefficient():
     d = data()
     d["won"][d["arm"] == "c"] = "yes"
-    estimates = [entry.estimate for entry in bootstrap(d, statistic("won", 1), resamples=5).entries]
+    estimates = [entry.estimate for entry in bootstrap(d, statistic("won", 1), resamples=5, interval="bca").entries]
     others = d["arm"] != "c"
     expected = sm.Logit(d["won"][others] == "yes", matrix(d, 1)[others][:, [0, 1, 2, 4]]).fit(disp=False).params
     assert estimates.pop(3) is None
@@ -140,7 +140,7 @@ def test_a_level_with_one_class_fails_only_its_own_coefficient():
 
 
 def test_separated_data_have_no_estimate():
-    result = bootstrap({"x": np.arange(20), "y": np.arange(20) > 9}, LOGISTIC, resamples=30)
+    result = bootstrap({"x": np.arange(20), "y": np.arange(20) > 9}, LOGISTIC, resamples=30, interval="bca")
     assert [entry.estimate for entry in result.entries] == [None, None]
     assert said(result, "separated the classes")
 

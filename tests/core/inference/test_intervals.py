@@ -81,7 +81,7 @@ def test_ties_that_rounding_breaks_still_count_as_half():
 
 
 def test_an_acceleration_of_zero_over_zero_is_zero_with_a_note():
-    result = bootstrap({"x": [1, 2, 2, 3, 3, 3, 3, 4, 5, 6]}, MEDIAN)
+    result = bootstrap({"x": [1, 2, 2, 3, 3, 3, 3, 4, 5, 6]}, MEDIAN, interval="bca")
     assert result.distributions[0].acceleration == 0
     assert said(result, "acceleration is taken as 0", "note")
     assert result.entries[0].low < 3 < result.entries[0].high
@@ -158,7 +158,7 @@ def test_monte_carlo_errors_match_the_spread_over_seeds(interval):
     ],
 )
 def test_a_doubtful_interval_is_warned_of(columns, statistic, fields, words):
-    assert said(bootstrap(columns, statistic, **fields), words)
+    assert said(bootstrap(columns, statistic, **{"interval": "bca"} | fields), words)
 
 
 def test_an_ordinary_interval_has_no_problems():
@@ -185,5 +185,9 @@ def test_the_jackknife_names_influential_rows_as_the_table_numbers_them():
         assert next(iter(changes)) == first
 
 
-def test_the_jackknife_of_a_median_is_warned_of():
-    assert said(jackknife(DATA, MEDIAN), "moves in jumps")
+def test_the_jackknife_gives_no_standard_error_for_a_median():
+    result = jackknife(DATA, [MEDIAN, MEAN])
+    median, mean = result.entries
+    assert (median.estimate, median.se, median.more["bias"]) == (np.median(X), None, None)
+    assert mean.se == pytest.approx(stats.sem(X))
+    assert said(result, "moves in jumps")

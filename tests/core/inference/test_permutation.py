@@ -1,11 +1,15 @@
+"""The plain tests, of the statistic itself."""
+
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
-from core.inference.running import CORRELATION, DIFFERENCE, autoregressive, permutation_test, said
+from core.inference.running import CORRELATION, DIFFERENCE, autoregressive, run, said
 from scipy import stats
 
+permutation_test = partial(run, "permutation_test", studentize=False)
 PAIRED = {"kind": "paired_difference", "columns": ["x", "y"]}
 MODEL = {"kind": "model_score", "response": "y", "predictors": ["x"], "models": [{"kind": "linear"}]}
 TWO_GROUPS = {

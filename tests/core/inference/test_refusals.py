@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from core.inference.running import CORRELATION, DIFFERENCE, LINE, MEAN, MEDIAN, 
 
 from resample_gui.core.intervals import INTERVALS
 from resample_gui.core.problems import InputError
+from resample_gui.report import build_report
 
 ROWS = np.arange(300)
 DATA = {"x": np.sin(ROWS), "y": np.cos(ROWS), "t": ROWS, "site": ROWS // 10, "one": ["a"] * 300}
@@ -53,8 +55,8 @@ def test_a_bad_bootstrap_is_refused_with_cause_and_remedy(statistic, fields, wor
 
 
 def test_pairs_in_time_order_are_not_swapped():
-    with pytest.raises(InputError, match=r"time order.*Use the bootstrap"):
-        run("permutation_test", DATA, PAIRED, order_by="t")
+    with pytest.raises(InputError, match=r"time order.*Studentize"):
+        run("permutation_test", DATA, PAIRED, order_by="t", studentize=False)
 
 
 def test_a_run_too_large_for_memory_is_refused():
@@ -78,7 +80,16 @@ ESTIMABLE = [
     *(MEAN | {"kind": kind} for kind in ("mean", "sd", "variance", "trimmed_mean", "proportion")),
     MEDIAN,
     MEAN | {"kind": "quantile", "q": 1},
-    *map(formula, ("log(mean(x)) / sd(y)", "median(abs(x - median(x)))", "cor(x - mean(x), y)", "exp(mean(x))")),
+    *map(
+        formula,
+        (
+            "log(mean(x)) / sd(y)",
+            "median(abs(x - median(x)))",
+            "cor(x - mean(x), y)",
+            "mean(x) - mean(y)",
+            "exp(mean(x))",
+        ),
+    ),
     calling(np.max),
     *(LINE | {"response": y, "predictors": xs} for y in ("y", "arm", "three") for xs in (["x"], ["x", "site", "won"])),
     LINE | {"model": {"kind": "linear", "degree": 3}},
@@ -117,10 +128,14 @@ def random_analysis(random):
     kind = pick(random, ["bootstrap", "bootstrap", "jackknife", "permutation_test"])
     fields = pick(random, [{}, {}, {"group_by": "site"}, {"group_by": "three"}, {"order_by": "t"}])
     if kind == "permutation_test":
-        return kind, pick(random, TESTABLE + MODELS), fields | {"resamples": pick(random, [2, 15])}
+        return (
+            kind,
+            pick(random, TESTABLE + MODELS),
+            fields | {"resamples": pick(random, [2, 15]), "studentize": random.random() < 0.7},
+        )
     fields |= {"for_each": pick(random, [None, None, None, "won"])}
     if kind == "bootstrap":
-        fields |= {"resamples": pick(random, [2, 25]), "interval": pick(random, list(INTERVALS))}
+        fields |= {"resamples": pick(random, [2, 25]), "interval": pick(random, [*INTERVALS, *["auto"] * 6])}
         fields |= {"scheme": pick(random, [None] * 8 + [*SCHEMES, {"kind": "rows", "strata": "arm"}])}
         fields |= {"level": pick(random, [0.95, 0.95, 1e-20, 1 - 1e-16])}
     return kind, [pick(random, ESTIMABLE) for _ in range(pick(random, [1, 1, 2]))], fields
@@ -131,9 +146,14 @@ def check_at_random(seed):
     random = np.random.default_rng(seed)
     columns, (kind, statistic, fields) = random_table(random), random_analysis(random)
     try:
-        printed = json.loads(json.dumps(run(kind, columns, statistic, **fields).to_dict(), allow_nan=False))
+        result = run(kind, columns, statistic, **fields)
     except InputError:
         return False
+    printed, report = (
+        json.loads(json.dumps(result.to_dict(), allow_nan=False)),
+        build_report(result, full=seed % 5 == 0),
+    )
+    assert not re.search(r"\b(nan|None|inf)\b", f"{report.headline} {report.methods}"), seed
     figures = {"bootstrap": ["se", "low", "high"], "jackknife": ["se"], "permutation_test": ["p_value"]}[kind]
     reasons = " ".join(problem["message"] for problem in printed["problems"])
     for entry in printed["results"]:

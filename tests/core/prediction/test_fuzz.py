@@ -114,5 +114,7 @@ def is_answered(seed):
     assert "nan" not in said.split(), seed
     for entry in printed["results"]:
         assert entry["estimate"] is not None or "has no value" in said, seed
+        assert entry["low"] is None or entry["low"] <= entry["high"], seed
+        assert entry["low"] is not None or "has no value" in said or "no interval" in said, seed
         assert entry["se"] is not None or "no standard error" in said, seed
     return True

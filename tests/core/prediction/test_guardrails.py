@@ -22,6 +22,9 @@ def fixed(asked, fix):
     ("words", "columns", "asked"),
     [
         ("PatientID", {"PatientID": np.arange(200) // 4}, analysis(LINEAR)),
+        ("cage", {"cage": np.argsort(np.argsort(DATA["y"])) // 20}, analysis(LINEAR)),
+        ("time series", {"y": np.cumsum(DATA["b"] - 10)}, analysis(LINEAR)),
+        ("looks like an ID", {"id": np.arange(200)}, analysis(LINEAR, "y", ["a", "id"])),
         ("away", {"b": 2 * DATA["y"] + 1}, analysis(LINEAR)),
         ("away", {"two": np.where(DATA["b"] > 11, "yes", "no")}, analysis([{"kind": "lda"}], "two")),
         ("away", {"site": np.char.upper(DATA["two"])}, analysis([{"kind": "lda"}], "two", ["a", "site"])),

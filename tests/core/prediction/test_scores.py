@@ -8,6 +8,8 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
+from resample_gui.core.differences import difference
+
 DATA = clean(123)
 X = np.column_stack([DATA["a"], DATA["b"]])
 REPEATED = {"kind": "k_fold", "folds": 4, "repeats": 3}
@@ -75,10 +77,20 @@ def test_single_rows_stand_for_folds(response, metric, splits):
     guesses = kept.predictions[:, 0] if response == "y" else kept.predictions.transpose(0, 2, 1)
     losses = np.array([[METRICS[metric](y[[row]], each[[at]]) for at, row in enumerate(kept.rows)] for each in guesses])
     assert result.entries[0].se == pytest.approx(stats.sem(losses[0]))
-    overlap = 0 if len(made) == 1 else 1 / 122
-    se = np.sqrt((1 / len(kept.rows) + overlap) * np.var(losses[1] - losses[0], ddof=1))
-    difference = result.scores.difference(1, 0)
-    assert difference.high - difference.estimate == pytest.approx(stats.t.ppf(0.975, len(kept.rows) - 1) * se)
+    if len(made) == 1:
+        paired = stats.ttest_rel(losses[1], losses[0])
+        found = difference(result.scores, 1, 0)
+        assert (found.low, found.high, found.p_value) == pytest.approx((*paired.confidence_interval(), paired.pvalue))
+
+
+@pytest.mark.parametrize(
+    "splits", [{"kind": "validation_set"}, {"kind": "leave_one_out"}, {"kind": "k_fold", "folds": 123}], ids=kind
+)
+def test_rmse_of_single_rows_has_the_delta_methods_standard_error(splits):
+    result, _ = scored("y", "rmse", splits)
+    kept = result.scores.evaluation.held_out
+    squares = (kept.predictions[0, 0] - DATA["y"][kept.rows]) ** 2
+    assert result.entries[0].se == pytest.approx(stats.sem(squares) / (2 * np.sqrt(squares.mean())))
 
 
 @pytest.mark.parametrize(("response", "metric"), [("y", "r2"), ("two", "f1"), ("two", "balanced_accuracy")])
@@ -113,10 +125,19 @@ def test_differences_have_the_nadeau_bengio_interval():
     result, splits = scored("y", "mse", REPEATED, {"kind": "baseline"})
     y = DATA["y"]
     gaps = [np.mean((y[new] - y[old].mean()) ** 2 - (y[new] - predicted("y", old, new)) ** 2) for old, new in splits]
-    se, gap = np.sqrt((1 / 12 + 1 / 3) * np.var(gaps, ddof=1)), np.diff(estimates(result))[0]
-    (difference,) = result.differences
-    assert (difference.low, difference.high) == pytest.approx(stats.t.interval(0.95, 11, gap, se))
-    assert difference.p_value == pytest.approx(2 * stats.t.sf(gap / se, 11))
+    variance = np.reshape(gaps, (3, 4)).var(axis=1, ddof=1).mean()
+    se, gap = np.sqrt((1 / 4 + 1 / 3) * variance), np.diff(estimates(result))[0]
+    (found,) = result.differences
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 3, gap, se))
+    assert found.p_value == pytest.approx(2 * stats.t.sf(gap / se, 3))
+
+
+def test_under_leave_one_out_models_are_compared_by_ten_fold():
+    one_out, ten_fold = (
+        scored("y", "mse", {"kind": name}, {"kind": "baseline"})[0] for name in ("leave_one_out", "k_fold")
+    )
+    assert one_out.differences == ten_fold.differences
+    assert one_out.resamples == 123
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Warnings about an analysis and its result. They stay quiet on clean data."""

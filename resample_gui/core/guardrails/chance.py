@@ -1,0 +1,88 @@
+"""Warnings that set a model beside ignoring the predictors."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from resample_gui.core.arrays import Floats
+from resample_gui.core.blocks import block_labels, tally_by_block
+from resample_gui.core.closed_form import newcombe_auc
+from resample_gui.core.metrics import METRICS
+from resample_gui.core.models.baseline import chance_guess
+from resample_gui.core.problems import Fix, Problem, note, warning
+from resample_gui.core.scores import Scores, jackknife_variance
+
+# These metrics see only which class is likeliest, and a rare class seldom is.
+_OF_VOTES = ("error_rate", "balanced_accuracy", "f1")
+# A gain of this many unpaired standard errors is clear without pairing.
+_CLEAR = 4
+# A gain of fewer paired standard errors than this is none. Noise nearly always does worse than chance.
+_NO_GAIN = 0.5
+
+
+def about_chance(scores: Scores, position: int, estimate: float, what: str) -> Iterator[Problem]:
+    """`estimate` is that of the candidate at `position`, once it allows for any choice."""
+    metric = scores.metric
+    gain = metric.sign * (scores.chance - estimate)
+    # Always guessing one class is perfect on these two, so no model can beat it.
+    if metric.name in ("sensitivity", "specificity") or np.isnan(gain) or gain > _CLEAR * scores.se[position]:
+        return
+    by_block = _beside_chance(scores, position)
+    if gain > _NO_GAIN * np.nan_to_num(_paired_se(scores, by_block)):
+        return
+    figures = f"its {metric.label} is {estimate:.3g}, against {scores.chance + 0.0:.3g} by chance"
+    if metric.name in _OF_VOTES and _ranks_better_than_chance(scores, by_block):
+        better = METRICS["brier" if scores.evaluation.plan.tested <= 1 else "auc"]
+        yield note(
+            f"{what} ranks the rows better than chance, but {figures}. That hides a model's skill where a class is "
+            f"rare, since it is seldom the likeliest. The {better.label} shows it.",
+            Fix(f"Use the {better.label}", {"method": {"metric": better.name}}),
+        )
+    else:
+        yield warning(f"{what} is no better than ignoring the predictors: {figures}.")
+
+
+def _beside_chance(scores: Scores, position: int) -> Floats:
+    """(sums, 2, blocks): the first repeat's tallies of one candidate, and of guessing, on the same rows."""
+    evaluation, held_out = scores.evaluation, scores.evaluation.held_out
+    assert held_out is not None
+    own = held_out.predictions[position]
+    both = np.array([own, np.broadcast_to(chance_guess(evaluation.plan.design)[:, None], own.shape)])
+    pooled = np.zeros(len(held_out.rows), np.intp)
+    return tally_by_block(evaluation.contest.tally, both, held_out.rows, pooled, block_labels(evaluation.plan))
+
+
+def _paired_se(scores: Scores, by_block: Floats) -> float:
+    """A row that is hard to predict is hard for both, so their difference is far surer than either score."""
+    assert scores.evaluation.held_out is not None
+    own, guess = scores.without_each_part(by_block[..., by_block[0, 0] > 0])
+    return float(np.sqrt(jackknife_variance(own - guess) * len(scores.evaluation.held_out.rows) / scores.distinct_rows))
+
+
+def _ranks_better_than_chance(scores: Scores, by_block: Floats) -> bool:
+    held_out = scores.evaluation.held_out
+    assert held_out is not None
+    auc = float(replace(scores, metric=METRICS["auc"]).value(by_block[:, :1].sum(axis=2))[0])
+    positives = int(np.count_nonzero(scores.evaluation.plan.design.y[held_out.rows] == scores.positive))
+    negatives = len(held_out.rows) - positives
+    return np.isfinite(auc) and newcombe_auc(auc, positives, negatives, 0.98)[0] > 0.5
+
+
+def about_baseline(scores: Scores) -> Iterator[Problem]:
+    """Why the baseline, which should score as chance does, is worse."""
+    plan, metric = scores.evaluation.plan, scores.metric
+    baselines = [at for at, each in enumerate(scores.evaluation.contest.candidates) if each.sweep.kind == "baseline"]
+    if not baselines or plan.counted or plan.folds == 1:
+        return
+    estimate = float(scores.estimates[baselines[0]])
+    shortfall = metric.sign * (estimate - scores.chance)
+    if shortfall > (1e-9 if plan.single_rows else 0.05) * (abs(scores.chance) or 1):
+        held = "a row" if plan.single_rows else "a fold"
+        effect = (
+            "makes its class rarer among the rest" if plan.design.classes else "moves the mean of the rest away from it"
+        )
+        yield note(
+            f"The baseline's {metric.label}, {estimate:.3g}, is worse than chance, {scores.chance + 0.0:.3g}. Holding "
+            f"out {held} {effect}, so the baseline always leans the wrong way. Judge models against chance."
+        )

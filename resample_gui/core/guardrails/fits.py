@@ -1,0 +1,132 @@
+"""Warnings about the fits of a cross-validation and their scores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+from pydantic import ValidationError
+
+from resample_gui.core.models.base import Candidate, Model, Remark
+from resample_gui.core.plans import Plan
+from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
+from resample_gui.core.scores import Scores
+from resample_gui.core.tallies import LEAST_PROBABILITY, PAIRS, RULED_OUT
+
+_REMARKS = {
+    "undetermined": "In some or all training sets, {quoted} was constant, had too few values, or followed from the "
+    "other predictors. What they left undetermined adds nothing to the prediction.",
+    "unseen level": "Some training sets never saw {listed}. Rows with such a level are predicted at that predictor's "
+    "training average. Merge rare levels, or leave the predictor out.",
+    "unseen class": "Some training sets had no row of the class {quoted}, so it got probability 0 there. Merge or "
+    "filter out rare classes.",
+    "separated": "In some training sets the predictors separate the classes perfectly ({listed}), so logistic "
+    "regression has no best fit and some probabilities are pushed to 0 or 1. The error rate still holds; for "
+    "probabilities use LDA, a lower degree or fewer predictors.",
+    "pooled": "The class {quoted} has too few rows, or a predictor that does not vary within it, so it was given "
+    "the spread of all classes together.",
+}
+
+
+def about_fits(remarks: Iterable[Remark]) -> Iterator[Problem]:
+    remarks = sorted(remarks, key=lambda remark: (len(remark.subject), remark.subject))
+    for kind, text in _REMARKS.items():
+        if subjects := [remark.subject for remark in remarks if remark.kind == kind]:
+            yield warning(text.format(quoted=quoted(subjects), listed=listed(subjects)))
+
+
+def about_scores(scores: Scores) -> Iterator[Problem]:
+    metric, contest = scores.metric, scores.evaluation.contest
+    if np.isnan(scores.estimates).any():
+        cause = "the held-out responses do not vary" if metric.suits == "number" else "the held-out rows lack a class"
+        names = [each.name for each, value in zip(contest.candidates, scores.estimates) if np.isnan(value)]
+        yield warning(
+            f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. "
+            "Use another metric or fewer folds."
+        )
+    elif failed := max(scores.failed):
+        yield warning(
+            f"The {metric.label} had no value in {counted(failed, 'repeat')}, which tested too few rows or classes "
+            "and were left out."
+        )
+    if np.isnan(scores.se).any():
+        yield note(
+            f"The {metric.label} has no standard error here: that needs a finite value on each of several rows or "
+            "folds."
+        )
+    pairs = scores.tested[PAIRS, 0, 0] if metric.name == "auc" else np.ones(1)
+    if pairs.any() and not pairs.all():
+        yield warning(
+            f"{np.count_nonzero(pairs == 0):,} of {len(pairs):,} folds lack one of the classes, so their rows add "
+            "nothing to the AUC. Use fewer folds, or the Brier score.",
+            Fix("Use the Brier score", {"method": {"metric": "brier"}}),
+        )
+    if scores.evaluation.complete and scores.parts.shape[3] < 2 and scores.evaluation.plan.design.groups is not None:
+        yield warning("Only one group was tested, so there is no interval. Hold out more groups.")
+    yield from _about_memorising(scores)
+    if metric.name == "log_loss" and scores.tested[RULED_OUT].any():
+        yield warning(
+            f"Some rows were given no chance of their true class. That would make the log loss infinite, so it counts "
+            f"as a chance of {LEAST_PROBABILITY:g}. The Brier score needs no such limit.",
+            Fix("Use the Brier score", {"method": {"metric": "brier"}}),
+        )
+
+
+def _about_memorising(scores: Scores) -> Iterator[Problem]:
+    if not (names := [each.name for each in compress(scores.evaluation.contest.candidates, scores.memorises)]):
+        return
+    cause = f"{quoted(names, 3)} follows its own training rows so closely that"
+    splits = {"kind": "bootstrap", "resamples": len(scores.evaluation.plan), "estimator": "632+"}
+    fix = Fix("Use .632+", {"method": {"splits": splits}})
+    if scores.estimator == "optimism":
+        yield warning(f"{cause} the optimism correction would flatter it, so its estimate is that of .632+.", fix)
+    else:
+        yield warning(f"{cause} the .632 estimate flatters it. Its interval reaches to that of .632+.", fix)
+
+
+def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
+    """The best value is the last of its sweep, and the curve was still clearly improving there."""
+    if (best := scores.best) is None:
+        return
+    candidates = scores.evaluation.contest.candidates
+    winner = candidates[best]
+    family = sorted(
+        (i for i, each in enumerate(candidates) if each.curve == winner.curve), key=lambda i: candidates[i].value
+    )
+    if len(family) < 3 or best not in (family[0], family[-1]):
+        return
+    neighbour = family[1] if best == family[0] else family[-2]
+    gain = abs(scores.estimates[best] - scores.estimates[neighbour])
+    if gain <= max(0.01 * abs(scores.estimates[best]), 0.25 * np.nan_to_num(scores.se[best])):
+        return
+    axis = winner.axis or ""
+    if more := [
+        value for value in _beyond(winner, best == family[-1]) if _allowed(winner, value, scores.evaluation.plan)
+    ]:
+        widened = [
+            dict(model) | ({axis: sorted({*getattr(model, axis), *more})} if model is winner.sweep else {})
+            for model in models
+        ]
+        title = type(winner.sweep).model_fields[axis].title
+        yield warning(
+            f'The best value of "{title}", {winner.value:g}, is at the edge of the sweep, so a better one '
+            "may lie beyond it.",
+            Fix("Widen the sweep", {"method": {"models": widened}}),
+        )
+
+
+def _allowed(candidate: Candidate, value: float, plan: Plan) -> bool:
+    """Whether the model's bounds and the data allow the sweep one more value."""
+    model, axis = candidate.sweep, candidate.axis or ""
+    try:
+        model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}).check(plan.design, plan.training)
+    except (ValidationError, InputError):
+        return False
+    return True
+
+
+def _beyond(candidate: Candidate, upward: bool) -> list[float]:
+    value = candidate.value
+    if isinstance(value, float):
+        return [float(f"{value * step ** (1 if upward else -1):.3g}") for step in (3, 10)] if value else []
+    further = (value + 1, value + 2) if value < 12 else (value * 3 // 2, value * 2)
+    return [each for each in (further if upward else (value // 2, value - 1)) if each >= 1]

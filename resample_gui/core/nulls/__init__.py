@@ -1,0 +1,1 @@
+"""Statistics as functions of an arrangement of the data, for permutation tests."""
