@@ -15,6 +15,7 @@ PAGES = (
     "the-window",
     "cross-validation",
     "intervals-and-tests",
+    "calibration",
     "learn",
     "command-line-and-api",
     "performance",
