@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from resample_gui.core.analysis import Analysis, as_analysis, as_reading, steps
-from resample_gui.core.cluster import runner_for
-from resample_gui.core.reading import Reading
+from resample_gui.core.data.table import Table
 from resample_gui.core.result import Result
-from resample_gui.core.table import Table
+from resample_gui.core.running.cluster import runner_for
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files import saved
 
 AnalysisLike = Analysis | Mapping[str, Any] | str | os.PathLike[str]

@@ -15,13 +15,13 @@ from typing import Any
 
 from resample_gui import api
 from resample_gui.core.analysis import Analysis, as_analysis
-from resample_gui.core.cluster import connected
+from resample_gui.core.data.table import Table, suggestion
 from resample_gui.core.problems import InputError, listed
-from resample_gui.core.reading import Reading
 from resample_gui.core.result import Result
-from resample_gui.core.shapes import Shape, shapes
-from resample_gui.core.suitability import Situation
-from resample_gui.core.table import Table, suggestion
+from resample_gui.core.running.cluster import connected
+from resample_gui.core.spec.fields import FieldSpec, fields_of
+from resample_gui.core.spec.markers import Situation
+from resample_gui.core.spec.reading import Reading
 from resample_gui.core.version import __version__
 from resample_gui.files import command, saved
 from resample_gui.files.tables import write_table
@@ -85,8 +85,8 @@ def _parser() -> argparse.ArgumentParser:
         name = command.command_of(kind)
         sub = add(name, (method.__doc__ or "").splitlines()[0], aliases=[kind] * (kind != name))
         sub.set_defaults(kind=kind)
-        _add_flags(sub.add_argument_group("the method"), command.flags(method) | {"seed": shapes(Analysis)["seed"]})
-        if "group_by" in shapes(method):
+        _add_flags(sub.add_argument_group("the method"), command.flags(method) | {"seed": fields_of(Analysis)["seed"]})
+        if "group_by" in fields_of(method):
             _add_data(sub)
         _add_outputs(sub)
     return parser
@@ -97,18 +97,18 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
     _add_flags(parser.add_argument_group("reading the file"), command.flags(Reading))
 
 
-def _add_flags(group: Any, flags: dict[str, Shape]) -> None:
-    for flag, shape in flags.items():
-        options = [kind for kind, each in shape.kinds.items() if each.label] or shape.choices
-        summary = f"{shape.info.description}{f' One of: {listed(options, 20)}.' * bool(options)}"
-        if shape.default not in (None, (), {}, False):
-            summary += f" Default: {shape.default[0] if isinstance(shape.default, tuple) else shape.default}."
+def _add_flags(group: Any, flags: dict[str, FieldSpec]) -> None:
+    for flag, spec in flags.items():
+        options = [kind for kind, each in spec.kinds.items() if each.label] or spec.choices
+        summary = f"{spec.info.description}{f' One of: {listed(options, 20)}.' * bool(options)}"
+        if spec.default not in (None, (), {}, False):
+            summary += f" Default: {spec.default[0] if isinstance(spec.default, tuple) else spec.default}."
         settings: dict[str, Any] = {
-            "metavar": "COLUMN=KIND" if command.is_mapping(shape) else flag.split("_")[-1].upper()
+            "metavar": "COLUMN=KIND" if command.is_mapping(spec) else flag.split("_")[-1].upper()
         }
-        if shape.scalar is bool:
-            settings = {"action": argparse.BooleanOptionalAction if shape.default else "store_true"}
-        elif shape.count is not None or command.is_mapping(shape):
+        if spec.scalar is bool:
+            settings = {"action": argparse.BooleanOptionalAction if spec.default else "store_true"}
+        elif spec.count is not None or command.is_mapping(spec):
             settings |= {"nargs": "+", "action": "extend"}
         group.add_argument(command.option(flag), dest=flag, help=summary.replace("%", "%%"), **settings)
         if "_" in flag:

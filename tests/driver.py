@@ -70,7 +70,7 @@ class Driver:
         return self.settle()
 
     def editor(self, title):
-        return next(each for each in self.window.form.editors.values() if each.shape.title == title)
+        return next(each for each in self.window.form.editors.values() if each.spec.title == title)
 
     def pick(self, title, text):
         return self.choose(self.editor(title).lists[0], text)
@@ -89,7 +89,7 @@ class Driver:
 
     def error_beside(self, title):
         form = self.window.form
-        label = next(form.errors[place] for place, each in form.editors.items() if each.shape.title == title)
+        label = next(form.errors[place] for place, each in form.editors.items() if each.spec.title == title)
         return label.text() if label.isVisible() else ""
 
     def tab(self, name):

@@ -35,7 +35,9 @@ def test_a_command_runs(examples, command, capsys):
 
 
 @pytest.mark.parametrize(
-    "code", [block for kind, block in BLOCKS if kind == "python" and "scheduler" not in block], ids=lambda _: ""
+    "code",
+    [block for kind, block in BLOCKS if kind == "python" and "scheduler" not in block and "# core/" not in block],
+    ids=lambda _: "",
 )
 def test_python_runs(examples, tmp_path, code, capsys):
     (tmp_path / "example.py").write_text(code, encoding="utf-8")

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
-from resample_gui.core.declaration import Declaration
-from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.data.table import Table
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.bootstrap import Bootstrap
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.methods.jackknife import Jackknife
@@ -15,11 +15,12 @@ from resample_gui.core.methods.nested import NestedCrossValidation
 from resample_gui.core.methods.permutation import PermutationTest
 from resample_gui.core.methods.simulation import Simulation
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
 from resample_gui.core.result import Result
-from resample_gui.core.runner import Runner, computing, on_threads
-from resample_gui.core.table import Table
-from resample_gui.core.validation import explained
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.running.runner import Runner, computing, on_threads
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.reading import Reading
+from resample_gui.core.spec.validation import explained
 from resample_gui.core.version import FORMAT
 
 AnyMethod = Annotated[
@@ -76,7 +77,7 @@ def steps(
     """A forecast of the cost, then partial results, then the complete one. To cancel is to stop iterating."""
     if earlier is not None and earlier.seed != analysis.seed:
         earlier = None
-    stream = analysis.method.stream(Setting(table, analysis.seed, run, earlier))
+    stream = analysis.method.stream(RunContext(table, analysis.seed, run, earlier))
     while True:
         # Between steps the caller's own code runs, and must not inherit our numerical settings.
         with computing():

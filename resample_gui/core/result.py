@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from resample_gui.core.problems import Problem
-from resample_gui.core.runner import computing
+from resample_gui.core.running.runner import computing
 
 T = TypeVar("T")
 

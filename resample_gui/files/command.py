@@ -5,19 +5,25 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pprint import pformat
 from typing import Any, get_origin
 
 from resample_gui.core.analysis import Analysis
-from resample_gui.core.declaration import Declaration, Swept
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
-from resample_gui.core.shapes import Shape, shapes
-from resample_gui.core.suitability import Situation, suitable, usual
-from resample_gui.core.sweep_text import parse_sweep, spell_sweep
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.fields import FieldSpec, fields_of
+from resample_gui.core.spec.markers import Inner, Situation, Swept
+from resample_gui.core.spec.reading import Reading
+from resample_gui.core.spec.suitability import suitable, usual
+from resample_gui.core.spec.sweeps import parse_sweep, spell_sweep
 
-METHODS = shapes(Analysis)["method"].kinds
+METHODS = fields_of(Analysis)["method"].kinds
 _SHORT = {"cross_validation": "cv", "nested_cross_validation": "nested", "permutation_test": "permutation"}
+_OF_THE_COMMAND = frozenset(
+    {"command", "kind", "analysis", "data", "seed", "help", "json", "scheduler"}
+    | {"plot", "plot_name", "table", "table_name", "report"}
+)
 
 
 def command_of(kind: str) -> str:
@@ -28,35 +34,58 @@ def option(flag: str) -> str:
     return f"--{flag.replace('_', '-')}"
 
 
-def is_mapping(shape: Shape) -> bool:
-    return get_origin(shape.scalar) is dict
+def is_mapping(spec: FieldSpec) -> bool:
+    return get_origin(spec.scalar) is dict
 
 
-def _flag(name: str, parent: str, taken: frozenset[str]) -> str:
-    """A field's own name, unless it belongs to the inner splits or something that encloses it has that name."""
-    if parent == "inner_splits":
-        return f"inner_{name}"
-    return f"{parent}_{name}" if name in taken else name
+@dataclass(frozen=True)
+class _Scope:
+    """Where a declaration stands: the field that holds it, and the flags that something else has a better claim to."""
+
+    holder: FieldSpec | None = None
+    taken: frozenset[str] = frozenset()
+
+    def flag(self, name: str) -> str:
+        """A field's own name or, if that is taken, the same after its holder's, as in --statistic-level."""
+        if self.holder is None:
+            return name
+        if inner := self.holder.marker(Inner):
+            return f"{inner.prefix}_{name}"
+        return f"{self.holder.name}_{name}" if name in self.taken else name
+
+    def own(self, declaration: type[Declaration]) -> dict[str, FieldSpec]:
+        return {self.flag(name): spec for name, spec in fields_of(declaration).items()}
+
+    def inside(self, declaration: type[Declaration], holder: FieldSpec) -> "_Scope":
+        """The claims are those of the command, of all that encloses it, and of kinds in fields declared later."""
+        taken = self.taken | _OF_THE_COMMAND | set(fields_of(Reading)) | set(fields_of(declaration))
+        specs = list(fields_of(declaration).values())
+        later = [
+            spec for spec in specs[list(fields_of(declaration)).index(holder.name) + 1 :] if not spec.marker(Inner)
+        ]
+        return _Scope(
+            holder, taken | {name for spec in later for kind in spec.kinds.values() for name in fields_of(kind)}
+        )
 
 
-def _own(declaration: type[Declaration], parent: str, taken: frozenset[str]) -> dict[str, Shape]:
-    return {_flag(name, parent, taken): shape for name, shape in shapes(declaration).items()}
-
-
-def flags(declaration: type[Declaration], parent: str = "", taken: frozenset[str] = frozenset()) -> dict[str, Shape]:
+def flags(declaration: type[Declaration], scope: _Scope | None = None) -> dict[str, FieldSpec]:
     """Every flag of a declaration and of the kinds within it."""
-    found = _own(declaration, parent, taken)
-    for shape in list(found.values()):
-        for kind in (each for each in shape.kinds.values() if each.label):
-            for flag, inner in flags(kind, shape.name, taken | set(shapes(declaration))).items():
-                found.setdefault(flag, inner)
+    scope = scope or _Scope()
+    found = scope.own(declaration)
+    for spec in [spec for spec in found.values() if spec.kinds]:
+        inside = scope.inside(declaration, spec)
+        for kind in (each for each in spec.kinds.values() if each.label):
+            for flag, inner in flags(kind, inside).items():
+                # Kinds may share a flag. If any takes several words, it must accept them.
+                if flag not in found or (found[flag].count is None and inner.count is not None):
+                    found[flag] = inner
     return found
 
 
 def from_flags(declaration: type[Declaration], given: Mapping[str, Any], situation: Situation) -> dict[str, Any]:
     """The declaration's values from the flags' words. A flag goes to every chosen kind that has it."""
     used: set[str] = set()
-    values = _gather(declaration, "", frozenset(), given, used, situation)
+    values = _gather(declaration, _Scope(), given, used, situation)
     if unused := [flag for flag in flags(declaration) if flag in given and flag not in used]:
         raise InputError(
             f"{option(unused[0])} belongs to none of the kinds that are chosen. Remove it, or choose one that has it."
@@ -65,39 +94,34 @@ def from_flags(declaration: type[Declaration], given: Mapping[str, Any], situati
 
 
 def _gather(
-    declaration: type[Declaration],
-    parent: str,
-    taken: frozenset[str],
-    given: Mapping[str, Any],
-    used: set[str],
-    situation: Situation,
+    declaration: type[Declaration], scope: _Scope, given: Mapping[str, Any], used: set[str], situation: Situation
 ) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    inner = taken | set(shapes(declaration))
-    for flag, shape in _own(declaration, parent, taken).items():
+    for flag, spec in scope.own(declaration).items():
         used.add(flag)
-        if shape.kinds:
-            chosen = given.get(flag) or _implied(shape, inner, given, situation)
+        if spec.kinds:
+            inside = scope.inside(declaration, spec)
+            chosen = given.get(flag) or _implied(spec, inside, given, situation)
             parts = [
-                {"kind": word, **_gather(shape.kinds[word], shape.name, inner, given, used, situation)}
-                if word in shape.kinds
+                {"kind": word, **_gather(spec.kinds[word], inside, given, used, situation)}
+                if word in spec.kinds
                 else _written_out(word)
                 for word in ([chosen] if isinstance(chosen, str) else chosen)
             ]
-            values |= {shape.name: parts if shape.count is not None else parts[0]} if parts else {}
+            if parts:
+                values[spec.name] = parts[0] if spec.count is None else parts
         elif flag in given:
-            values[shape.name] = _value(shape, given[flag])
+            values[spec.name] = _value(spec, given[flag])
     return values
 
 
-def _implied(shape: Shape, taken: frozenset[str], given: Mapping[str, Any], situation: Situation) -> list[str]:
+def _implied(spec: FieldSpec, inside: _Scope, given: Mapping[str, Any], situation: Situation) -> list[str]:
     """The usual kind among those that take the most of the flags given, as k-fold for --folds."""
-    takes = {
-        kind: len(flags(shape.kinds[kind], shape.name, taken).keys() & given.keys())
-        for kind in suitable(shape, situation)
-    }
+    takes = {kind: len(flags(spec.kinds[kind], inside).keys() & given.keys()) for kind in suitable(spec, situation)}
     most = max(takes.values())
-    return [usual([kind for kind, count in takes.items() if count == most])] if most or not shape.optional else []
+    if not most and not spec.info.is_required():
+        return []
+    return [usual([kind for kind, count in takes.items() if count == most])]
 
 
 def _written_out(word: str) -> Any:
@@ -107,31 +131,33 @@ def _written_out(word: str) -> Any:
         raise InputError(f"{word} is not valid JSON: {error.msg.lower()}.") from None
 
 
-def _value(shape: Shape, words: Any) -> Any:
-    if is_mapping(shape):
+def _value(spec: FieldSpec, words: Any) -> Any:
+    if is_mapping(spec):
         return dict(word.rpartition("=")[::2] for word in words)
-    return parse_sweep(" ".join(words), shape.scalar is int) if shape.marker(Swept) else words
+    if spec.marker(Swept):
+        return parse_sweep(" ".join(words), spec.scalar is int)
+    return words[0] if spec.count is None and isinstance(words, list) and len(words) == 1 else words
 
 
-def _words(part: Declaration, parent: str = "", taken: frozenset[str] = frozenset()) -> Iterator[str]:
-    for flag, shape in _own(type(part), parent, taken).items():
-        if (value := getattr(part, shape.name)) == shape.default:
+def _words(part: Declaration, scope: _Scope) -> Iterator[str]:
+    for flag, spec in scope.own(type(part)).items():
+        if (value := getattr(part, spec.name)) == spec.default:
             continue
         items: list[Any] = list(value) if isinstance(value, tuple) else [value]
-        if shape.kinds and len(items) == 1:
-            yield from (option(flag), items[0].kind, *_words(items[0], shape.name, taken | set(shapes(type(part)))))
+        if spec.kinds and len(items) == 1:
+            yield from (option(flag), items[0].kind, *_words(items[0], scope.inside(type(part), spec)))
             continue
         if value is False:
             yield option(f"no_{flag}")
             continue
-        if shape.kinds:
+        if spec.kinds:
             items = [
                 json.dumps(_plain(item), ensure_ascii=False) if len(_plain(item)) > 1 else item.kind for item in items
             ]
-        elif is_mapping(shape):
+        elif is_mapping(spec):
             items = [f"{name}={kind}" for name, kind in value.items()]
         words = (
-            [] if value is True else spell_sweep(items, " ").split() if shape.marker(Swept) else list(map(str, items))
+            [] if value is True else spell_sweep(items, " ").split() if spec.marker(Swept) else list(map(str, items))
         )
         # A word that starts with a dash would be taken for a flag.
         dashed = any(word.startswith("-") for word in words)
@@ -141,7 +167,7 @@ def _words(part: Declaration, parent: str = "", taken: frozenset[str] = frozense
 def _plain(part: Any) -> Any:
     """As dicts and lists, without the values that are defaults."""
     if isinstance(part, Declaration):
-        own = shapes(type(part))
+        own = fields_of(type(part))
         return {name: _plain(value) for name, value in part if name == "kind" or value != own[name].default}
     return [_plain(each) for each in part] if isinstance(part, tuple) else part
 
@@ -151,8 +177,8 @@ def as_arguments(analysis: Analysis) -> list[str]:
     return [
         command_of(analysis.method.kind),
         *data,
-        *_words(analysis.method),
-        *_words(analysis.reading),
+        *_words(analysis.method, _Scope()),
+        *_words(analysis.reading, _Scope()),
         "--seed",
         str(analysis.seed),
     ]

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.atomic import write_atomic
 
 Records = Iterable[Sequence[Any]]

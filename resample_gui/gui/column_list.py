@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QPoint, QRectF, QSortFilterProxy
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from resample_gui.core.table import Column, Kind
+from resample_gui.core.data.table import Column, Kind
 from resample_gui.gui.dataset import Dataset
 from resample_gui.gui.table_views import ROOT, Index, Role
 from resample_gui.gui.widgets import tooltip

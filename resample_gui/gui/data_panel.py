@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QMenu, QPushB
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note
 from resample_gui.gui.column_list import ColumnList
-from resample_gui.gui.draft import ROLES, parts
+from resample_gui.gui.draft import ROLES, roles_in
 from resample_gui.gui.session import Session
 from resample_gui.gui.widgets import Choice, ProblemList, Text, button, heading
 
@@ -109,7 +109,7 @@ class DataPanel(QWidget):
         if dataset is None:
             return
         roles, columns = draft.roles, dataset.table.columns
-        predicts = any("predictors" in part for part in parts(draft.method))
+        predicts = "predictors" in roles_in(draft.method)
         self.response.offer([(each.name, each.name) for each in columns], roles.get("response"))
         self._form.setRowVisible(self.response, predicts)
         self.problems.show_problems([*dataset.table.problems, *(self._about_response() if predicts else ())])

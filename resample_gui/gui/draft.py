@@ -1,17 +1,18 @@
 """The analysis as the form holds it: plain values that may not yet be valid."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from resample_gui.core.analysis import Analysis
-from resample_gui.core.shapes import shapes
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.fields import declarations_in, fields_of
+from resample_gui.core.spec.markers import Role
 
 Values = dict[str, Any]
 Place = tuple[int | str, ...]
 
-METHODS = shapes(Analysis)["method"].kinds
+METHODS = fields_of(Analysis)["method"].kinds
 # The data panel sets these for whichever method or statistic has them.
 ROLES = ("response", "predictors", "group_by", "order_by")
 
@@ -30,7 +31,7 @@ class Draft:
     @classmethod
     def of(cls, analysis: Analysis) -> "Draft":
         method = analysis.method.model_dump(mode="json")
-        roles = {role: part[role] for part in reversed(list(parts(method))) for role in ROLES if role in part}
+        roles = roles_in(method)
         data = None if analysis.data is None else Path(analysis.data)
         return cls(data, analysis.reading.model_dump(mode="json", exclude_defaults=True), analysis.seed, method, roles)
 
@@ -47,14 +48,6 @@ class Draft:
         )
 
 
-def parts(value: Any) -> Iterator[Values]:
-    """A declaration's values, and those of every declaration within it."""
-    if isinstance(value, dict):
-        yield value
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from parts(inner)
-
-
 def put(values: Any, place: Place, value: Any) -> Any:
     """A copy with `value` at `place`."""
     if not place:
@@ -62,3 +55,18 @@ def put(values: Any, place: Place, value: Any) -> Any:
     copy = values.copy()
     copy[place[0]] = put(values[place[0]], place[1:], value) if place[1:] else value
     return copy
+
+
+def parts(method: Values) -> list[tuple[type[Declaration], Values]]:
+    """The method and every declaration within it, each with its values."""
+    return list(declarations_in(METHODS[method["kind"]], method)) if method.get("kind") in METHODS else []
+
+
+def roles_in(method: Values) -> Values:
+    """The roles that the method has fields for, each with the first value that it is given."""
+    roles: Values = {}
+    for declaration, values in parts(method):
+        for name, spec in fields_of(declaration).items():
+            if spec.marker(Role):
+                roles.setdefault(name, values.get(name))
+    return roles

@@ -1,4 +1,4 @@
-"""One editor for each shape of field. Each shows a value, and signals the user's changes to it."""
+"""One editor for each kind of field. Each shows a value, and signals the user's changes to it."""
 
 import re
 from collections.abc import Sequence
@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QVBoxLayout, QWidget
 
-from resample_gui.core.declaration import Swept
-from resample_gui.core.shapes import Shape
-from resample_gui.core.statistics.parser import FUNCTIONS, SUMMARIES, spelt
-from resample_gui.core.sweep_text import parse_number, parse_sweep, spell_sweep
+from resample_gui.core.data.expressions import FUNCTIONS, SUMMARIES
+from resample_gui.core.data.tokens import spelt
+from resample_gui.core.spec.fields import FieldSpec
+from resample_gui.core.spec.markers import Swept
+from resample_gui.core.spec.sweeps import parse_number, parse_sweep, spell_sweep
 from resample_gui.gui.widgets import Choice
 
 Options = Sequence[tuple[Any, str]]
@@ -22,15 +23,15 @@ class Editor(QWidget):
 
     changed = Signal(object, bool)
 
-    def __init__(self, shape: Shape, *fields: QWidget) -> None:
+    def __init__(self, spec: FieldSpec, *fields: QWidget) -> None:
         super().__init__()
-        self.shape = shape
+        self.spec = spec
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
         for field in fields:
-            field.setAccessibleName(shape.title)
-            field.setAccessibleDescription(shape.info.description or "")
+            field.setAccessibleName(spec.title)
+            field.setAccessibleDescription(spec.info.description or "")
             layout.addWidget(field)
         self.setFocusProxy(fields[0])
 
@@ -39,9 +40,9 @@ class Editor(QWidget):
 
 
 class Switch(Editor):
-    def __init__(self, shape: Shape) -> None:
-        self.box = QCheckBox(shape.title)
-        super().__init__(shape, self.box)
+    def __init__(self, spec: FieldSpec) -> None:
+        self.box = QCheckBox(spec.title)
+        super().__init__(spec, self.box)
         self.box.clicked.connect(lambda ticked: self.changed.emit(ticked, False))
 
     def show_value(self, value: Any, options: Options) -> None:
@@ -51,9 +52,9 @@ class Switch(Editor):
 class Picker(Editor):
     """One list, or one for each of a pair."""
 
-    def __init__(self, shape: Shape) -> None:
-        self.lists = [Choice(shape.title) for _ in range(shape.count or 1)]
-        super().__init__(shape, *self.lists)
+    def __init__(self, spec: FieldSpec) -> None:
+        self.lists = [Choice(spec.title) for _ in range(spec.count or 1)]
+        super().__init__(spec, *self.lists)
         for each in self.lists:
             each.chosen.connect(self._pick)
 
@@ -69,18 +70,18 @@ class Picker(Editor):
 class Typed(Editor):
     """A number or a sweep. Text that is neither is passed on as it is, to be refused beside the field."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, spec: FieldSpec) -> None:
         self.line = QLineEdit()
-        super().__init__(shape, self.line)
-        self.line.setPlaceholderText("optional" * shape.optional)
+        super().__init__(spec, self.line)
+        self.line.setPlaceholderText("optional" * spec.optional)
         self.line.textEdited.connect(lambda text: self.changed.emit(self.parse(text), True))
 
     def parse(self, text: str) -> Any:
         if not (text := text.strip()):
-            return None if self.shape.optional else ""
-        if self.shape.marker(Swept):
-            return parse_sweep(text, self.shape.scalar is int)
-        if self.shape.scalar is int:
+            return None if self.spec.optional else ""
+        if self.spec.marker(Swept):
+            return parse_sweep(text, self.spec.scalar is int)
+        if self.spec.scalar is int:
             return parse_number(re.sub(r"[,. ](?=\d{3}(?!\d))", "", text))
         number = parse_number(text.replace(",", ".").rstrip("% "))
         return number / 100 if text.endswith("%") and not isinstance(number, str) else number
@@ -98,8 +99,8 @@ class Typed(Editor):
 class FormulaBox(Typed):
     """Completes the names of functions and columns at the cursor."""
 
-    def __init__(self, shape: Shape) -> None:
-        super().__init__(shape)
+    def __init__(self, spec: FieldSpec) -> None:
+        super().__init__(spec)
         self._words = QStringListModel(self)
         self.completer = QCompleter(self._words, self)
         self.completer.setWidget(self.line)

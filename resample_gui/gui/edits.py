@@ -1,19 +1,22 @@
 """Changes to a draft that reach beyond one field."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from resample_gui.core.analysis import Analysis
-from resample_gui.core.shapes import shapes
-from resample_gui.core.table import Table
+from resample_gui.core.data.table import Table
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.fields import declarations_in, fields_of
+from resample_gui.core.spec.markers import Role
 from resample_gui.gui.draft import METHODS, ROLES, Draft, Values, put
 from resample_gui.gui.presets import Presets
 
 
 def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = None) -> Draft:
     """Another method, with the settings that it shares with those used before."""
-    shape, earlier = shapes(Analysis)["method"], draft.earlier | draft.method
+    spec, earlier = fields_of(Analysis)["method"], draft.earlier | draft.method
     if draft.method.get("splits"):
         earlier[f"splits {draft.method['splits']['kind']}"] = draft.method["splits"]
     carried = dict(earlier)
@@ -21,12 +24,12 @@ def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = 
         # Methods that divide the training rows again need those rows to be distinct.
         del carried["splits"]
     if splits is not None:
-        fresh = presets.start(shapes(METHODS[kind])["splits"], splits) if f"splits {splits}" not in earlier else None
+        fresh = presets.start(fields_of(METHODS[kind])["splits"], splits) if f"splits {splits}" not in earlier else None
         carried["splits"] = fresh or earlier[f"splits {splits}"]
     if carried.get("metric") == presets.starting_metric(earlier.get("splits")):
         # The metric that the form started on follows the splits, since leave-one-out has no AUC.
         carried["metric"] = presets.starting_metric(carried.get("splits"))
-    return replace(draft, method=presets.start(shape, kind, carried), earlier=earlier)
+    return replace(draft, method=presets.start(spec, kind, carried), earlier=earlier)
 
 
 def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None = None) -> Draft:
@@ -40,7 +43,8 @@ def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None
     roles["predictors"] = [
         name for name in roles.get("predictors", []) if name in table.by_name and name != roles["response"]
     ]
-    method, earlier = _with_roles(draft.method, roles), _with_roles(draft.earlier, roles)
+    method = _with_roles(draft.method, roles, [METHODS[draft.method["kind"]]])
+    earlier = _with_roles(draft.earlier, roles, METHODS.values())
     old = Presets(before or table, draft.roles, draft.method)
     # What the method made of the response holds only for that column, read as it was.
     same = roles["response"] in old.table.by_name and roles["response"] == draft.roles.get("response")
@@ -65,7 +69,7 @@ def with_fix(draft: Draft, table: Table, changes: Mapping[str, Any]) -> Draft:
         draft = with_roles(draft, table, roles)
     for name, value in method.items():
         # The field may belong to the statistic, as a model's metric does in a permutation test.
-        place = (name,) if name in shapes(METHODS[draft.method["kind"]]) else ("statistic", name)
+        place = (name,) if name in fields_of(METHODS[draft.method["kind"]]) else ("statistic", name)
         draft = replace(draft, method=put(draft.method, place, as_lists(value)))
     return draft
 
@@ -76,7 +80,12 @@ def as_lists(value: Any) -> Any:
     return [as_lists(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _with_roles(value: Any, roles: Values) -> Any:
-    if isinstance(value, dict):
-        return {name: roles[name] if name in roles else _with_roles(inner, roles) for name, inner in value.items()}
-    return [_with_roles(each, roles) for each in value] if isinstance(value, list) else value
+def _with_roles(values: Values, roles: Values, declarations: Iterable[type[Declaration]]) -> Values:
+    """A copy with the roles set, in values that may be those of any of these declarations."""
+    values = deepcopy(values)
+    for declaration in declarations:
+        for inner, own in declarations_in(declaration, values):
+            own.update(
+                {name: roles[name] for name, spec in fields_of(inner).items() if spec.marker(Role) and name in own}
+            )
+    return values

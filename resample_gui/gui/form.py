@@ -15,10 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from resample_gui.core.declaration import Swept
 from resample_gui.core.problems import InputError
+from resample_gui.core.spec.fields import fields_of
+from resample_gui.core.spec.markers import NamesColumn, NamesLevel, Swept
 from resample_gui.gui import editors
-from resample_gui.gui.draft import Place, Values
+from resample_gui.gui.draft import Place
 from resample_gui.gui.form_rows import Row, form_rows
 from resample_gui.gui.session import Session
 from resample_gui.gui.widgets import Text, tooltip
@@ -95,12 +96,12 @@ class ParameterForm(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def _add_field(self, grid: QGridLayout, line: int, row: Row) -> None:
-        shape, place = row.shape, row.place
-        editor = self.editors[place] = _EDITORS.get(row.style, editors.Picker)(shape)
-        hint = " Type one value, a list or a range, such as 1-10." * bool(shape.marker(Swept))
-        editor.setToolTip(tip := tooltip(f"{shape.info.description}{hint}"))
+        spec, place = row.spec, row.place
+        editor = self.editors[place] = _EDITORS.get(row.style, editors.Picker)(spec)
+        hint = " Type one value, a list or a range, such as 1-10." * bool(spec.marker(Swept))
+        editor.setToolTip(tip := tooltip(f"{spec.info.description}{hint}"))
         editor.changed.connect(lambda value, typed: self._change(place, value, typed))
-        label = QLabel(shape.title)
+        label = QLabel(spec.title)
         label.setBuddy(editor)
         label.setToolTip(tip)
         label.setIndent(_INDENT * row.depth)
@@ -114,7 +115,7 @@ class ParameterForm(QWidget):
             grid.addLayout(beside, line + 1, 0, 1, 2)
             beside.addWidget(editor, 1)
             if row.removable:
-                beside.addWidget(self._remover(place, shape.title))
+                beside.addWidget(self._remover(place, spec.title))
         else:
             grid.addWidget(label, line, 0)
             grid.addWidget(editor, line, 1)
@@ -124,7 +125,7 @@ class ParameterForm(QWidget):
 
     def _adder(self, row: Row) -> QPushButton:
         place = row.place
-        adder = self.adders[place] = QPushButton(f"Add a {row.shape.title.lower()}")
+        adder = self.adders[place] = QPushButton(f"Add a {row.spec.title.lower()}")
         menu = QMenu(adder)
 
         def fill() -> None:
@@ -150,7 +151,7 @@ class ParameterForm(QWidget):
 
     def _add(self, place: Place, kind: str) -> None:
         row = self._row(place)
-        self._session.set_field(place, [*row.value, self._session.presets.start(row.shape, kind)])
+        self._session.set_field(place, [*row.value, self._session.presets.start(row.spec, kind)])
 
     def _remove(self, place: Place) -> None:
         others = [each for position, each in enumerate(self._row(place[:-1]).value) if position != place[-1]]
@@ -160,15 +161,23 @@ class ParameterForm(QWidget):
         row, session = self._row(place), self._session
         if row.style == "kind":
             if value != row.value:
-                old = row.owner[row.shape.name][place[-1]] if row.shape.count == 0 else row.owner.get(row.shape.name)
-                session.set_field(place, session.presets.start(row.shape, value, _columns_of(old or {}, value)))
-        elif place[-1] in ("column", "by") and place[1] == "statistic":
+                old = row.owner[row.spec.name][place[-1]] if row.spec.count == 0 else row.owner.get(row.spec.name)
+                session.set_field(
+                    place, session.presets.start(row.spec, value, session.presets.handed_on(row.spec, old, value))
+                )
+        elif levels := self._levels_of(row):
             # The levels that were chosen belong to the old column.
-            changed = row.owner | {place[-1]: value} | dict.fromkeys(["levels"] if place[-1] == "by" else ["level"])
-            declaration = self._row(place[:-1]).shape.kinds[row.owner["kind"]]
-            session.set_field(place[:-1], session.presets.mended(declaration, changed))
+            changed = row.owner | {row.spec.name: value} | dict.fromkeys(levels)
+            session.set_field(place[:-1], session.presets.mended(row.declaration, changed))
         else:
             session.set_field(place, value, typed)
+
+    def _levels_of(self, row: Row) -> list[str]:
+        """The fields that name levels of the column in this row."""
+        if not row.spec.marker(NamesColumn):
+            return []
+        markers = {name: spec.marker(NamesLevel) for name, spec in fields_of(row.declaration).items()}
+        return [name for name, marker in markers.items() if marker and marker.of == row.spec.name]
 
     def place_of(self, error: InputError) -> Place | None:
         """The field that an error belongs beside."""
@@ -181,10 +190,3 @@ class ParameterForm(QWidget):
         at = None if error is None else self.place_of(error)
         for place, label in self.errors.items():
             label.say(str(error) if place == at else "")
-
-
-def _columns_of(values: Values, kind: str) -> Values:
-    """What one kind hands on to the next: the columns that it was about."""
-    if "proportion" in (kind, values.get("kind"), values.get("of")):
-        return {}
-    return {name: values[name] for name in ("column", "columns", "by", "levels") if name in values}

@@ -5,39 +5,39 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from resample_gui.core.analysis import Analysis
-from resample_gui.core.declaration import Declaration, IsFormula, NamesColumn, NamesLevel, OneSetting
-from resample_gui.core.positive import positive_level
-from resample_gui.core.shapes import Shape, shapes
-from resample_gui.core.suitability import suitable
-from resample_gui.gui.draft import METHODS, ROLES, Draft, Place, Values
+from resample_gui.core.data.positive import positive_level
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.fields import FieldSpec, fields_of
+from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, OneSetting, Placed, Role, ShownWhen
+from resample_gui.core.spec.suitability import suitable
+from resample_gui.gui.draft import METHODS, Draft, Place, Values
 from resample_gui.gui.editors import Options
 from resample_gui.gui.presets import Presets, levels_for
 
 Style = Literal["kind", "add", "switch", "picker", "typed", "formula"]
-# What is asked first comes first. Other fields follow in the order declared.
-_LEADING = ("models", "statistic", "splits", "inner_splits")
 
 
 @dataclass(frozen=True)
 class Row:
-    """`owner` holds the values of the declaration that the field is in. A `removable` row is one of several."""
+    """`owner` holds the values of the `declaration` that the field is in. A `removable` row is one of several."""
 
     place: Place
-    shape: Shape
+    spec: FieldSpec
     style: Style
     value: Any
     owner: Values
     options: Options = ()
     depth: int = 0
     removable: bool = False
+    declaration: type[Declaration] = Declaration
 
     @property
     def structure(self) -> tuple[Any, ...]:
-        return self.place, id(self.shape), self.style, self.depth, self.removable
+        return self.place, id(self.spec), self.style, self.depth, self.removable
 
 
 def form_rows(draft: Draft, presets: Presets) -> list[Row]:
-    seed = Row(("seed",), shapes(Analysis)["seed"], "typed", draft.seed, {})
+    seed = Row(("seed",), fields_of(Analysis)["seed"], "typed", draft.seed, {})
     return [*_Walk(draft, presets).fields(METHODS[draft.method["kind"]], draft.method, ("method",), 0), seed]
 
 
@@ -46,76 +46,71 @@ class _Walk:
         self.draft, self.presets, self.situation = draft, presets, presets.situation
 
     def fields(
-        self, declaration: type[Declaration], values: Values, place: Place, depth: int, skip: str = ""
+        self, declaration: type[Declaration], values: Values, place: Place, depth: int, skip: tuple[str, ...] = ()
     ) -> Iterator[Row]:
-        for name, shape in sorted(shapes(declaration).items(), key=lambda item: item[0] not in _LEADING):
-            if name in ROLES or name == skip or not self._applies(name, values):
+        for name, spec in sorted(fields_of(declaration).items(), key=lambda item: _position(item[1])):
+            if spec.marker(Role) or name in skip or not self._is_shown(spec, values):
                 continue
-            if shape.kinds:
-                yield from self._declarations(shape, values, (*place, name), depth)
+            if spec.kinds:
+                yield from self._declarations(spec, values, (*place, name), depth)
                 continue
-            value = values.get(name, list(shape.default) if isinstance(shape.default, tuple) else shape.default)
-            style, options = self._style(shape, values, value)
-            yield Row((*place, name), shape, style, value, values, options, depth)
+            value = values.get(name, list(spec.default) if isinstance(spec.default, tuple) else spec.default)
+            style, options = self._style(spec, values, value)
+            yield Row((*place, name), spec, style, value, values, options, depth, declaration=declaration)
 
-    def _applies(self, name: str, values: Values) -> bool:
-        if values.get(name) not in (None, False) and name != "select":
+    def _is_shown(self, spec: FieldSpec, values: Values) -> bool:
+        if (shown := spec.marker(ShownWhen)) is None:
             return True
-        return {
-            "positive": self.situation.response == "category",
-            "level": "proportion" in (values.get("of"), values["kind"]) or "statistic" in values,
-            "keep_best": len(self.draft.roles.get("predictors", [])) > 1,
-            "select": values["kind"] != "cross_validation" or _has_several(values.get("models") or []),
-            "overlay": not self.situation.in_time,
-        }.get(name, True)
+        is_set = values.get(spec.name) not in (None, False, [])
+        return shown.condition(values, self.situation) or (is_set and not shown.only)
 
-    def _declarations(self, shape: Shape, owner: Values, place: Place, depth: int) -> Iterator[Row]:
-        value, several = owner.get(shape.name), shape.count == 0
-        skip = "keep_best" if shape.marker(OneSetting) else ""
+    def _declarations(self, spec: FieldSpec, owner: Values, place: Place, depth: int) -> Iterator[Row]:
+        value, several = owner.get(spec.name), spec.count == 0
+        skip = (spec.marker(OneSetting) or OneSetting()).without
         if value is not None and place == ("method", "splits") and self.draft.choice[1]:
             # The method selector has already chosen the kind.
-            yield from self.fields(shape.kinds[value["kind"]], value, place, depth)
+            yield from self.fields(spec.kinds[value["kind"]], value, place, depth)
             return
-        kinds = suitable(shape, self.situation)
-        for position, each in enumerate(value if several and value else [value]):
+        kinds = suitable(spec, self.situation)
+        present = value if several and value else [] if spec.may_be_empty else [value]
+        for position, each in enumerate(present):
             kind, own = each and each["kind"], (*place, position) if several else place
             options = [
-                (name, shape.kinds[name].label) if name else (None, "Automatic")
+                (name, spec.kinds[name].label) if name else (None, "Automatic")
                 for name in dict.fromkeys([*kinds, kind])
             ]
-            yield Row(own, shape, "kind", kind, owner, options, depth, several and len(value or ()) > 1)
+            yield Row(own, spec, "kind", kind, owner, options, depth, spec.may_be_empty or len(present) > 1)
             if each:
-                yield from self.fields(shape.kinds[each["kind"]], each, own, depth + 1, skip)
+                yield from self.fields(spec.kinds[each["kind"]], each, own, depth + 1, skip)
         if several:
-            yield Row(place, shape, "add", value, owner, [(name, shape.kinds[name].label) for name in kinds], depth)
+            yield Row(place, spec, "add", value or [], owner, [(name, spec.kinds[name].label) for name in kinds], depth)
 
-    def _style(self, shape: Shape, owner: Values, value: Any) -> tuple[Style, Options]:
+    def _style(self, spec: FieldSpec, owner: Values, value: Any) -> tuple[Style, Options]:
         table = self.presets.table
-        if shape.scalar is bool:
+        if spec.scalar is bool:
             return "switch", ()
-        if shape.marker(IsFormula):
+        if spec.marker(IsFormula):
             return "formula", [(each.name, each.name) for each in table.columns if each.kind == "number"]
-        if names := shape.marker(NamesColumn):
-            return "picker", [(None, "–")] * shape.optional + [
+        if names := spec.marker(NamesColumn):
+            return "picker", [(None, "–")] * spec.optional + [
                 (each.name, each.name) for each in table.columns if each.kind in names.kinds
             ]
-        if shape.marker(NamesLevel):
-            levels = [(level, level) for level in levels_for(shape, owner, table)]
-            if value is None and not shape.count:
+        if spec.marker(NamesLevel):
+            levels = [(level, level) for level in levels_for(spec, owner, table)]
+            if value is None and not spec.count:
                 automatic = positive_level([level for level, _ in levels])
                 options: Options = [
                     (None if at == automatic else level, label) for at, (level, label) in enumerate(levels)
                 ]
                 return "picker", options or [(None, "Automatic")]
             return "picker", levels
-        if shape.choices:
+        if spec.choices:
             return "picker", [(None, "Automatic")] * (value is None) + [
-                (each, shape.label(each)) for each in suitable(shape, self.situation)
+                (each, spec.label(each)) for each in suitable(spec, self.situation)
             ]
         return "typed", ()
 
 
-def _has_several(models: list[Values]) -> bool:
-    return len(models) > 1 or any(
-        isinstance(value, list) and len(value) > 1 for each in models for value in each.values()
-    )
+def _position(spec: FieldSpec) -> int:
+    placed = spec.marker(Placed)
+    return 1 if placed is None else 0 if placed.where == "first" else 2

@@ -24,9 +24,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import Fix, InputError, counted
-from resample_gui.core.reading import SEPARATOR_LABELS, Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import SEPARATOR_LABELS, Reading
 from resample_gui.files.reader import Preview, preview
 
 SHOWN_LINES = 300

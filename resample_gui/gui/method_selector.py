@@ -2,16 +2,16 @@
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 
-from resample_gui.core.declaration import Declaration
-from resample_gui.core.shapes import shapes
-from resample_gui.core.suitability import suitable
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.fields import fields_of
+from resample_gui.core.spec.suitability import suitable
 from resample_gui.gui.draft import METHODS
 from resample_gui.gui.session import Session
 from resample_gui.gui.widgets import Text, button, heading, tooltip
 
 MethodChoice = tuple[str, str | None]
 
-_SPLITS = shapes(METHODS["cross_validation"])["splits"]
+_SPLITS = fields_of(METHODS["cross_validation"])["splits"]
 FRONT: list[MethodChoice] = [
     *(("cross_validation", kind) for kind in ("validation_set", "leave_one_out", "k_fold")),
     ("bootstrap", None),
@@ -21,7 +21,7 @@ CHOICES: dict[MethodChoice, type[Declaration]] = {
     **{
         (kind, None): method
         for kind, method in METHODS.items()
-        if kind != "cross_validation" and "group_by" in shapes(method)
+        if kind != "cross_validation" and "group_by" in fields_of(method)
     },
 }
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from resample_gui.gui.running import Outcome
+from resample_gui.gui.running import RunRecord
 from resample_gui.gui.widgets import Text, button, tooltip
 from resample_gui.report.content import Report, can_overlay
 
@@ -14,7 +14,7 @@ class Pins(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[RunRecord] = []
         self._numbers: list[int] = []
         self.list, self.hint = QListWidget(), Text()
         self.list.setAccessibleName("Pinned results")
@@ -29,7 +29,7 @@ class Pins(QWidget):
         layout.addWidget(self.list)
         layout.addLayout(buttons)
 
-    def pin(self, outcome: Outcome) -> None:
+    def pin(self, outcome: RunRecord) -> None:
         if any(outcome.result is each.result for each in self.outcomes):
             return
         self.outcomes.append(outcome)
@@ -41,7 +41,7 @@ class Pins(QWidget):
         self.list.setCurrentItem(item)
         self.changed.emit()
 
-    def overlays(self, shown: Outcome) -> list[tuple[str, Report]]:
+    def overlays(self, shown: RunRecord) -> list[tuple[str, Report]]:
         """The ticked pins that can be drawn over this outcome."""
         ticked = [
             (f"Pin {number}", each.report)

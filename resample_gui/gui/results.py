@@ -166,7 +166,7 @@ class ResultsPanel(QWidget):
             notices.append(warning(f"{session.error}{earlier}", session.error.fix))
         elif session.forecast is not None:
             notices.append(
-                note(f"This will take about {duration(session.forecast.seconds)}. Press Run to start.{earlier}")
+                note(f"This will take about {duration(session.forecast.waiting)}. Press Run to start.{earlier}")
             )
         elif stale:
             notices.append(note(f"Press Run for a result with the present settings.{earlier}"))

@@ -4,11 +4,10 @@ import time
 from dataclasses import dataclass, replace
 
 from resample_gui.core.analysis import Analysis, steps
-from resample_gui.core.cluster import connected, runner_for
-from resample_gui.core.methods.base import Forecast
 from resample_gui.core.result import Result
-from resample_gui.core.runner import CORES
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.cluster import connected, runner_for
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.gui.dataset import Dataset
 from resample_gui.gui.draft import Draft
 from resample_gui.gui.worker import Publish
@@ -22,7 +21,7 @@ _FRAME_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class RunRecord:
     """A result with all that it came from, so that it can be exported or revisited whatever the form holds by then."""
 
     dataset: Dataset
@@ -39,12 +38,12 @@ class Request:
     dataset: Dataset
     draft: Draft
     analysis: Analysis
-    earlier: Outcome | None
+    earlier: RunRecord | None
     focus: int | None
     scheduler: str
     asked: bool
 
-    def __call__(self, publish: Publish) -> Outcome | Forecast:
+    def __call__(self, publish: Publish) -> RunRecord | Forecast:
         """The outcome or, for a long run that nobody has asked for yet, only its forecast."""
         pace, due, started = Pace(), 0.0, time.monotonic()
         # Connecting takes longer than most runs, so only those that wait for Run go to a cluster.
@@ -52,8 +51,8 @@ class Request:
             for step in steps(self.analysis, self.dataset.table, runner_for(client), self._reusable()):
                 checkpoint()
                 if isinstance(step, Forecast):
-                    if step.seconds / CORES > PROMPT_SECONDS and not self.asked:
-                        return Forecast(step.seconds / CORES)
+                    if not self.asked and step.waiting > PROMPT_SECONDS:
+                        return step
                     due = (started := time.monotonic()) + _FRAME_SECONDS / 2
                     continue
                 result, now = step, time.monotonic()
@@ -69,11 +68,11 @@ class Request:
         earlier = self.earlier
         return earlier.result if earlier and earlier.dataset.table is self.dataset.table else None
 
-    def _outcome(self, result: Result, full: bool, progress: str) -> Outcome:
-        return Outcome(
+    def _outcome(self, result: Result, full: bool, progress: str) -> RunRecord:
+        return RunRecord(
             self.dataset, self.draft, self.analysis, result, build_report(result, self.focus, full), full, progress
         )
 
 
-def refocused(outcome: Outcome, focus: int | None) -> Outcome:
+def refocused(outcome: RunRecord, focus: int | None) -> RunRecord:
     return replace(outcome, report=build_report(outcome.result, focus), full=True)

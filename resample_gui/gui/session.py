@@ -9,15 +9,15 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from resample_gui.core.analysis import Analysis, as_analysis, as_reading
-from resample_gui.core.methods.base import Forecast
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.core.reading import Reading
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.saved import about_change
 from resample_gui.gui import edits
 from resample_gui.gui.dataset import Dataset, likely_roles, load_dataset
 from resample_gui.gui.draft import Draft, Place, Values, put
 from resample_gui.gui.presets import Presets
-from resample_gui.gui.running import Outcome, Request, refocused
+from resample_gui.gui.running import Request, RunRecord, refocused
 from resample_gui.gui.worker import Lane, Publish
 
 SCHEDULER_SETTING = "cluster/scheduler"
@@ -53,7 +53,7 @@ class Session(QObject):
         self.dataset: Dataset | None = None
         self.draft = self.saved = Draft()
         self.file: Path | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: RunRecord | None = None
         # Why the outcome is not that of the draft, if it is not.
         self.error: InputError | None = None
         self.forecast: Forecast | None = None
@@ -213,7 +213,7 @@ class Session(QObject):
         self.draft = draft
         self._follow()
 
-    def revisit(self, outcome: Outcome) -> None:
+    def revisit(self, outcome: RunRecord) -> None:
         """Go back to a pinned result, with its data and settings, without running it again."""
         self.stop()
         self._remember(self.draft)
@@ -266,8 +266,8 @@ class Session(QObject):
             self.runner.start(lambda _: refocused(outcome, focus))
             self.status_changed.emit()
 
-    def _arrived(self, news: Outcome | Forecast | InputError) -> None:
-        if isinstance(news, Outcome):
+    def _arrived(self, news: RunRecord | Forecast | InputError) -> None:
+        if isinstance(news, RunRecord):
             self.outcome = news
             self.outcome_changed.emit()
             if news.full and self.focus is not None:

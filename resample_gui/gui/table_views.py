@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from resample_gui.core.table import Table
+from resample_gui.core.data.table import Table
 from resample_gui.report.content import Grid
 
 Index = QModelIndex | QPersistentModelIndex

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.stopping import Stopped, stop_when
+from resample_gui.core.running.stopping import Stopped, stop_when
 
 Publish = Callable[[Any], None]
 Work = Callable[[Publish], Any]

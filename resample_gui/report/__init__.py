@@ -12,7 +12,7 @@ from resample_gui.core.methods.nested import NestedResult
 from resample_gui.core.methods.permutation import PermutationResult
 from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.result import Result
-from resample_gui.core.runner import computing
+from resample_gui.core.running.runner import computing
 from resample_gui.report import bootstrap, cross_validation, jackknife, learning_curve, nested, permutation, simulation
 from resample_gui.report.content import Report
 

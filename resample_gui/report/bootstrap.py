@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.intervals import INTERVALS
+from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap import BootstrapResult
 from resample_gui.core.problems import listed
 from resample_gui.core.result import Entry
 from resample_gui.report import bootstrap_charts as charts
-from resample_gui.report.content import Cell, Figure, Grid, Report, Sheet
+from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Sheet
 from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, span_figures, whole
@@ -69,7 +69,7 @@ def _degrees_of_freedom(freedoms: list[float]) -> str:
     return f", with {span} degree{'' if span == '1' else 's'} of freedom"
 
 
-def _figures(result: BootstrapResult, entry: Entry) -> tuple[Figure, Figure, Figure]:
+def _figures(result: BootstrapResult, entry: Entry) -> tuple[KeyFigure, KeyFigure, KeyFigure]:
     """The estimate and the ends. A bootstrap interval's have no more digits than their Monte Carlo errors allow."""
     if result.choice is not None:
         return span_figures(entry.estimate, entry.low, entry.high)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.auto.choice import rules_for
-from resample_gui.core.intervals import INTERVALS, Distribution
+from resample_gui.core.inference.auto.choice import rules_for
+from resample_gui.core.inference.intervals import INTERVALS, Distribution
+from resample_gui.core.inference.workload import resample_cost
 from resample_gui.core.methods.bootstrap import BootstrapResult
-from resample_gui.core.runner import batch_size, on_threads, ranges
+from resample_gui.core.running.runner import batch_size, on_threads, ranges
 from resample_gui.core.statistics.coefficients import Coefficients, Regression, regression
 from resample_gui.core.statistics.comparisons import CohensD, Ratio, TwoGroups
 from resample_gui.core.statistics.formula import Formula
@@ -149,8 +150,8 @@ def _band(result: BootstrapResult, estimator: Regression) -> Chart:
 def _replicated(result: BootstrapResult, along: Regression) -> Floats:
     """(resamples, grid), from the first of the same resamples."""
     sampler = replace(result.sampler, estimator=along)
-    cost = sampler.cost(False)
-    count = min(result.done, _BAND_RESAMPLES if cost[0] < 1e-3 else _BAND_RESAMPLES // 5)
+    cost = resample_cost(sampler)
+    count = min(result.done, _BAND_RESAMPLES if cost.seconds < 1e-3 else _BAND_RESAMPLES // 5)
     return np.concatenate(list(on_threads(sampler.replicates, ranges(0, count, batch_size(*cost)))))
 
 

@@ -9,7 +9,7 @@ from resample_gui.report.chart import Axis, Chart, Line
 
 
 @dataclass(frozen=True)
-class Figure:
+class KeyFigure:
     """A number as it is shown, and in full for export."""
 
     text: str
@@ -19,7 +19,7 @@ class Figure:
         return self.text
 
 
-Cell = str | Figure
+Cell = str | KeyFigure
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Grid:
     @property
     def numeric(self) -> list[bool]:
         """Which columns hold figures, and so align right."""
-        return [any(isinstance(row[column], Figure) for row in self.rows) for column in range(len(self.headers))]
+        return [any(isinstance(row[column], KeyFigure) for row in self.rows) for column in range(len(self.headers))]
 
     def records(self) -> Iterable[Sequence[Any]]:
         yield self.headers

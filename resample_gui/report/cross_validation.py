@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from resample_gui.core.differences import Difference
-from resample_gui.core.evaluation import told_apart
 from resample_gui.core.methods.cross_validation import CrossValidationResult
 from resample_gui.core.methods.prediction import Prediction, Study
+from resample_gui.core.metrics.sums import ROWS
 from resample_gui.core.models.base import Candidate
+from resample_gui.core.prediction.comparison import told_apart
+from resample_gui.core.prediction.differences import ScoreDifference
+from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import listed, quoted
-from resample_gui.core.scores import Scores
-from resample_gui.core.tallies import ROWS
 from resample_gui.report import error_curve
 from resample_gui.report.chart import Axis, Chart, Intervals, Points, Rule
 from resample_gui.report.content import Cell, Grid, Report, later
@@ -33,17 +33,16 @@ from resample_gui.report.wording import (
 )
 
 _MOST_FOLDS_NAMED = 4
-_INTERVALS = {"auc": "Newcombe's score interval", "brier": "a score interval", "log_loss": "a score interval"}
 
 
 def report(result: CrossValidationResult, focus: int | None, full: bool) -> Report:
     scores, study = result.scores, result.study
     evaluation = scores.evaluation
-    titles = [model_title(candidate) for candidate in evaluation.contest.candidates]
+    titles = [model_title(candidate) for candidate in evaluation.comparison.candidates]
     focus = model_in_focus(focus, scores, result.method.select)
     charts = [
         error_curve.error_curve(result.by_splits, full),
-        fit_chart(evaluation.contest, focus, study.positive) if full else later("Fit"),
+        fit_chart(evaluation.comparison, focus, study.positive) if full else later("Fit"),
         splits_diagram(evaluation.plan) if full else later("Splits"),
         *held_out_charts(study, evaluation, focus, titles[focus], full),
     ]
@@ -90,13 +89,12 @@ def _with_settings(curve: list[Candidate]) -> str:
 
 def interval_sentence(scores: Scores) -> str:
     """With a space before it."""
-    name, design = scores.metric.name, scores.evaluation.plan.design
-    kind = "a t interval on the log scale" if scores.metric.suits == "number" else _INTERVALS.get(name, "Wilson's")
+    design = scores.evaluation.plan.design
     allowances = ["the overlap of training sets"] if len(scores.evaluation.plan) > 1 else []
     if design.groups is not None or design.times is not None or scores.evaluation.plan.names:
         allowances.append("the dependence between rows")
     allowed = f", with the number of rows reduced for {listed(allowances)}" if allowances else ""
-    return f" The 95% interval is {kind}{allowed}."
+    return f" The 95% interval is {scores.metric.interval_name}{allowed}."
 
 
 def _choice_sentences(result: CrossValidationResult) -> str:
@@ -116,7 +114,7 @@ def _choice_sentences(result: CrossValidationResult) -> str:
 
 def _headline(result: CrossValidationResult, titles: list[str], focus: int) -> str:
     scores, chosen, selected = result.scores, result.chosen, result.selected
-    metric, candidates = scores.metric.label, scores.evaluation.contest.candidates
+    metric, candidates = scores.metric.label, scores.evaluation.comparison.candidates
     if chosen is None or selected is None:
         return f"The {metric} has no value on these splits."
     error = with_interval(chosen.estimate, chosen.low, chosen.high)
@@ -140,7 +138,7 @@ def _why_chosen(scores: Scores, selected: int, names: list[str]) -> str:
     assert scores.best is not None
     if selected == scores.best:
         return f"{capital(names[selected])} has the best {scores.metric.label}."
-    best = setting(scores.evaluation.contest.candidates[scores.best])
+    best = setting(scores.evaluation.comparison.candidates[scores.best])
     return f"{capital(names[selected])} is the simplest model within one standard error of the best ({best})."
 
 
@@ -182,7 +180,7 @@ def _scores_grid(result: CrossValidationResult, titles: list[str], full: bool) -
     spread = scores.repeats.shape[1] > 1 and scores.estimator is None
     headers = ["Model", scores.metric.title, "95% low", "95% high", "Standard error"]
     headers += [*(["SD of repeats"] if spread else []), "Training"]
-    candidates, rows = scores.evaluation.contest.candidates, list[list[Cell]]()
+    candidates, rows = scores.evaluation.comparison.candidates, list[list[Cell]]()
     if len(candidates) > 1 and candidates[0].axis and len({each.curve for each in candidates}) == 1:
         titles = [capital(setting(each)) for each in candidates]
     for position, (title, entry) in enumerate(zip(titles, result.entries)):
@@ -206,7 +204,7 @@ def _scores_grid(result: CrossValidationResult, titles: list[str], full: bool) -
     return Grid("Results", [*headers, *(splits.label for splits, _ in overlays), "Choice"], rows, follows_focus=True)
 
 
-def _differences_grid(differences: list[Difference], titles: list[str]) -> Grid:
+def _differences_grid(differences: list[ScoreDifference], titles: list[str]) -> Grid:
     rows: list[list[Cell]] = [
         [
             titles[each.first],
@@ -219,7 +217,7 @@ def _differences_grid(differences: list[Difference], titles: list[str]) -> Grid:
     return Grid("Differences", ["Model", "Less the best", "Difference", "95% low", "95% high", "p-value"], rows)
 
 
-def _comparison(scores: Scores, differences: list[Difference], titles: list[str]) -> Chart:
+def _comparison(scores: Scores, differences: list[ScoreDifference], titles: list[str]) -> Chart:
     places, (estimates, lows, highs) = (
         np.arange(len(differences)),
         zip(*((each.estimate, each.low, each.high) for each in differences)),

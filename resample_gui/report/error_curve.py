@@ -7,9 +7,9 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.models.base import Candidate
+from resample_gui.core.prediction.scores import Scores
+from resample_gui.core.prediction.splits import Splits
 from resample_gui.core.problems import listed
-from resample_gui.core.scores import Scores
-from resample_gui.core.splits import Splits
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.wording import axis_title, capital, curve_title, model_title, number
 
@@ -18,7 +18,7 @@ _SHORT_NAMES = {"lda": "LDA", "qda": "QDA", "naive_bayes": "Naive Bayes", "basel
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class CurveLayout:
     """Where each candidate stands on the x axis. Each family is its candidates from left to right."""
 
     x: Floats
@@ -26,7 +26,7 @@ class Layout:
     axis: Axis
 
     @classmethod
-    def of(cls, candidates: Sequence[Candidate]) -> "Layout":
+    def of(cls, candidates: Sequence[Candidate]) -> "CurveLayout":
         members: dict[int, list[int]] = {}
         for position, candidate in enumerate(candidates):
             members.setdefault(candidate.curve, []).append(position)
@@ -94,8 +94,8 @@ def chance_line(scores: Scores) -> Rule:
 
 def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
     splits, main = next(iter(by_splits.items()))
-    candidates = main.evaluation.contest.candidates
-    layout, training = Layout.of(candidates), main.training[: len(candidates)] if with_training else None
+    candidates = main.evaluation.comparison.candidates
+    layout, training = CurveLayout.of(candidates), main.training[: len(candidates)] if with_training else None
     limits = score_limits(list(by_splits.values()), training)
     marks: list[Mark] = [chance_line(main)]
     if training is not None:
@@ -113,8 +113,8 @@ def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
     return Chart("Error curve", title, layout.axis, Axis(main.metric.title, limits), marks)
 
 
-def _curve(scores: Scores, layout: Layout, colour: Colour, label: str, main: bool) -> Iterator[Mark]:
-    candidates = scores.evaluation.contest.candidates
+def _curve(scores: Scores, layout: CurveLayout, colour: Colour, label: str, main: bool) -> Iterator[Mark]:
+    candidates = scores.evaluation.comparison.candidates
     estimates, se = scores.estimates[: len(candidates)], scores.se[: len(candidates)]
     repeats = scores.repeats[: len(candidates), :MOST_THIN_LINES]
     if repeats.shape[1] > 1 and scores.estimator is None:
@@ -141,7 +141,7 @@ def _curve(scores: Scores, layout: Layout, colour: Colour, label: str, main: boo
         yield Points(x, y, colour=own, label=name, tips=tips, picks=family)
 
 
-def _choices(scores: Scores, layout: Layout) -> Iterator[Mark]:
+def _choices(scores: Scores, layout: CurveLayout) -> Iterator[Mark]:
     if scores.best is None or len(layout.x) == 1:
         return
     best, word = scores.best, "Maximum" if scores.metric.higher_is_better else "Minimum"
@@ -162,7 +162,7 @@ def _choices(scores: Scores, layout: Layout) -> Iterator[Mark]:
         )
 
 
-def _off_scale(estimates: Floats, layout: Layout, limits: tuple[float, float]) -> Iterator[Mark]:
+def _off_scale(estimates: Floats, layout: CurveLayout, limits: tuple[float, float]) -> Iterator[Mark]:
     inset = 0.1 * (limits[1] - limits[0])
     for beyond, y, arrow in (
         (estimates > limits[1], limits[1] - inset, "↑"),
@@ -173,5 +173,5 @@ def _off_scale(estimates: Floats, layout: Layout, limits: tuple[float, float]) -
 
 
 def trace(scores: Scores) -> Line:
-    candidates = scores.evaluation.contest.candidates
-    return Line(*Layout.of(candidates).joined(scores.estimates[: len(candidates)]))
+    candidates = scores.evaluation.comparison.candidates
+    return Line(*CurveLayout.of(candidates).joined(scores.estimates[: len(candidates)]))

@@ -6,10 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.design import Design, associations
-from resample_gui.core.evaluation import Contest
-from resample_gui.core.models.base import Fitting
-from resample_gui.core.models.learner import refit
+from resample_gui.core.design.association import associations
+from resample_gui.core.design.design import Design
+from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
 from resample_gui.report.wording import model_title
 
@@ -17,7 +16,7 @@ MOST_POINTS = 3_000
 _STEPS = 200
 _CELLS = (70, 50)
 # Changing the metric refits nothing, and that holds for this picture too.
-_DRAWN: WeakKeyDictionary[Contest, dict[tuple[int, int], Chart]] = WeakKeyDictionary()
+_DRAWN: WeakKeyDictionary[Comparison, dict[tuple[int, int], Chart]] = WeakKeyDictionary()
 
 
 def some_rows(rows: int, most: int = MOST_POINTS) -> Ints:
@@ -103,40 +102,38 @@ class Slice:
         return Points(self.data_x, y, colour="faint", size=4, opacity=0.4), Axis(label, (-0.06, 1.06))
 
 
-def fit_chart(contest: Contest, position: int, positive: int) -> Chart:
-    drawn = _DRAWN.setdefault(contest, {})
+def fit_chart(comparison: Comparison, position: int, positive: int) -> Chart:
+    drawn = _DRAWN.setdefault(comparison, {})
     if (position, positive) not in drawn:
-        two_numbers = contest.design.classes and len(contest.design.names) > 1
-        drawn[position, positive] = _regions(contest, position) if two_numbers else _curve(contest, position, positive)
+        two_numbers = comparison.design.classes and len(comparison.design.names) > 1
+        drawn[position, positive] = (
+            _regions(comparison, position) if two_numbers else _curve(comparison, position, positive)
+        )
     return drawn[position, positive]
 
 
-def _predict(contest: Contest, position: int, grid: Design) -> Floats:
-    return refit(contest.candidates[position].model, contest.design, grid, Fitting(contest.draws, set()))[0]
-
-
-def _curve(contest: Contest, position: int, positive: int) -> Chart:
-    view = Slice.of(contest.design)
-    fitted, (points, axis) = _predict(contest, position, view.grid), view.data(positive)
+def _curve(comparison: Comparison, position: int, positive: int) -> Chart:
+    view = Slice.of(comparison.design)
+    fitted, (points, axis) = comparison.fitted_model(position).predict_design(view.grid), view.data(positive)
     marks = [points, Line(view.x, fitted[max(positive, 0)], colour="training", width=2.5, label="Fit to all rows")]
-    if contest.design.classes > 2:
-        levels = contest.design.response.levels
+    if comparison.design.classes > 2:
+        levels = comparison.design.response.levels
         marks = [
             Line(view.x, shares, colour=level, width=2.5, label=levels[level]) for level, shares in enumerate(fitted)
         ]
-        axis = Axis(f"Probability of each {contest.design.response.name}", axis.limits)
+        axis = Axis(f"Probability of each {comparison.design.response.name}", axis.limits)
     elif (
-        not contest.design.classes
+        not comparison.design.classes
         and (span := np.ptp(view.sample.y))
         and np.ptp(np.append(fitted, view.sample.y)) > 1.5 * span
     ):
         axis = Axis(axis.label, (view.sample.y.min() - span / 4, view.sample.y.max() + span / 4))
-    return Chart("Fit", model_title(contest.candidates[position]) + view.caption, view.axis, axis, marks)
+    return Chart("Fit", model_title(comparison.candidates[position]) + view.caption, view.axis, axis, marks)
 
 
-def _regions(contest: Contest, position: int) -> Chart:
+def _regions(comparison: Comparison, position: int) -> Chart:
     """The class that is predicted at each place, over the two strongest predictors."""
-    design = contest.design
+    design = comparison.design
     sample = design.take(some_rows(design.rows))
     pair = sorted(_strongest(sample)[:2])
     data = sample.matrix[pair]
@@ -148,7 +145,7 @@ def _regions(contest: Contest, position: int) -> Chart:
     grid = typical_rows(sample, len(row))
     for along, edge, cell in zip(pair, edges, (column, row)):
         grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
-    winners = _predict(contest, position, grid).argmax(axis=0).reshape(_CELLS).T
+    winners = comparison.fitted_model(position).predict_design(grid).argmax(axis=0).reshape(_CELLS).T
     marks: list[Mark] = []
     for level in range(design.classes):
         j, first, stop = runs(winners == level)
@@ -158,4 +155,6 @@ def _regions(contest: Contest, position: int) -> Chart:
         marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))
     caption = ", other predictors held typical" * (len(design.predictors) > 2) + sample_note(sample.rows, design.rows)
     x_axis, y_axis = (Axis(design.names[along], (edge[0], edge[-1])) for along, edge in zip(pair, edges))
-    return Chart("Fit", f"{model_title(contest.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks)
+    return Chart(
+        "Fit", f"{model_title(comparison.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks
+    )

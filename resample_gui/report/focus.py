@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from resample_gui.core.scores import Rule, Scores
+from resample_gui.core.prediction.scores import Scores, SelectionRule
 
 
 def is_intercept(name: str) -> bool:
     return name.rpartition(": ")[2] == "intercept"
 
 
-def model_in_focus(asked: int | None, scores: Scores, rule: Rule) -> int:
-    count = len(scores.evaluation.contest.candidates)
+def model_in_focus(asked: int | None, scores: Scores, rule: SelectionRule) -> int:
+    count = len(scores.evaluation.comparison.candidates)
     return next(each for each in (asked, scores.selected(rule), 0) if each is not None and each < count)
 
 

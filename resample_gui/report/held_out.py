@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.evaluation import Evaluation, HeldOut
 from resample_gui.core.methods.prediction import Study
-from resample_gui.core.runner import ranges
-from resample_gui.core.tallies import votes
+from resample_gui.core.metrics.sums import votes
+from resample_gui.core.prediction.evaluation import Evaluation, HeldOut
+from resample_gui.core.running.runner import ranges
 from resample_gui.report.chart import Axis, Boxes, Chart, Intervals, Line, Mark, Points, Texts
 from resample_gui.report.content import Sheet, later
 from resample_gui.report.fit import sample_note, some_rows

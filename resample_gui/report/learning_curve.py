@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from resample_gui.core.closed_form import Ends
-from resample_gui.core.error_intervals import error_interval
 from resample_gui.core.methods.learning_curve import LearningCurveResult
-from resample_gui.core.scores import mean_of_known
+from resample_gui.core.prediction.error_intervals import error_interval
+from resample_gui.core.prediction.scores import mean_of_known
+from resample_gui.core.theory.closed_form import Ends
 from resample_gui.report.chart import Axis, Chart, Intervals, Line, Points
 from resample_gui.report.content import Cell, Grid, Report
 from resample_gui.report.cross_validation import design_sentences, interval_sentence
@@ -25,7 +25,7 @@ from resample_gui.report.wording import (
 
 def report(result: LearningCurveResult, focus: int | None, full: bool) -> Report:
     last, sizes = result.by_size[-1], result.sizes
-    titles = [model_title(candidate) for candidate in last.evaluation.contest.candidates]
+    titles = [model_title(candidate) for candidate in last.evaluation.comparison.candidates]
     focus = model_in_focus(focus, last, "one_se")
     curves = np.array(
         [[each.estimates, each.se, mean_of_known(each.own_training)] for each in result.by_size]

@@ -29,7 +29,7 @@ _MOST_BARS = 20
 def report(result: NestedResult, focus: int | None, full: bool) -> Report:
     scores, study, wins = result.scores, result.study, result.wins
     evaluation = scores.evaluation
-    titles = [model_title(candidate) for candidate in evaluation.contest.candidates]
+    titles = [model_title(candidate) for candidate in evaluation.comparison.candidates]
     rows: list[list[Cell]] = [[_PROCEDURE, figure(scores.estimates[-1]), figure(scores.se[-1], digits=2), ""]]
     rows += [
         [title, figure(scores.estimates[i]), figure(scores.se[i], digits=2), whole(wins[i])]
@@ -38,7 +38,7 @@ def report(result: NestedResult, focus: int | None, full: bool) -> Report:
     rule = "the best score" if result.method.select == "best" else "the simplest model within one standard error"
     inner = f" Within each training set, {result.inner.describe()} chose {rule}"
     inner += ", and that choice was scored on the held-out rows."
-    names = [candidate.name for candidate in evaluation.contest.candidates]
+    names = [candidate.name for candidate in evaluation.comparison.candidates]
     return Report(
         title=f"Nested cross-validation of {result.method.response}",
         headline=_headline(result, titles),

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.lab.trials import ESTIMATORS
 from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.problems import counted, listed
+from resample_gui.core.simulation.trials import ESTIMATORS
 from resample_gui.core.version import __version__
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.content import Cell, Grid, Report, Sheet
-from resample_gui.report.error_curve import Layout
+from resample_gui.report.error_curve import CurveLayout
 from resample_gui.report.fit import fit_chart, jitter
 from resample_gui.report.wording import axis_title, capital, figure, in_sentence, model_title, number
 
@@ -128,9 +128,9 @@ def _records(result: SimulationResult) -> Iterator[Sequence[object]]:
 
 
 def first_fit(result: SimulationResult, focus: int) -> Chart:
-    contest, x = result.trials.first, np.linspace(0, 1, 200)
-    chart = fit_chart(contest, focus, contest.tally.positive)
-    label = "Bayes boundary" if contest.design.classes else "True curve"
+    comparison, x = result.trials.first, np.linspace(0, 1, 200)
+    chart = fit_chart(comparison, focus, comparison.scorer.positive)
+    label = "Bayes boundary" if comparison.design.classes else "True curve"
     # The rows must show from the back of a lecture hall.
     marks = [replace(mark, size=6, opacity=0.9) if isinstance(mark, Points) else mark for mark in chart.marks]
     marks.append(Line(x, result.trials.population.line(x), dash="dashed", label=label))
@@ -147,7 +147,7 @@ def mean_curves(result: SimulationResult, focus: int) -> Chart:
 
 def _curves(result: SimulationResult, errors: Floats, focus: int, name: str, title: str) -> Chart:
     """`errors` is (5, candidates). A cross marks the least of each curve."""
-    population, layout = result.trials.population, Layout.of(result.trials.first.candidates)
+    population, layout = result.trials.population, CurveLayout.of(result.trials.first.candidates)
     floor, classifies = population.least_error, result.method.task == "classification"
     label = f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor, digits=3)}"
     limits = _limits(errors, floor, classifies)

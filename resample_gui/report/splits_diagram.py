@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from resample_gui.core.arrays import Mask
-from resample_gui.core.plans import Plan
+from resample_gui.core.prediction.plans import Plan
 from resample_gui.report.chart import Axis, Boxes, Chart
 from resample_gui.report.fit import runs, some_rows
 

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import Problem, counted
-from resample_gui.core.table import Table
 from resample_gui.report.content import Cell, Grid, Report
 from resample_gui.report.wording import figure, whole
 

@@ -8,10 +8,10 @@ from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.models.base import Candidate
 from resample_gui.core.problems import listed, quoted
 from resample_gui.core.result import Result, known
-from resample_gui.core.shapes import shapes
+from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.statistics.coefficients import Coefficients
 from resample_gui.core.version import __version__
-from resample_gui.report.content import Figure
+from resample_gui.report.content import KeyFigure
 
 UNDEFINED = "–"
 
@@ -35,11 +35,13 @@ def number(value: float | None, error: float | None = None, digits: int = 4) -> 
     return f"{rounded:,.{max(-place, 0)}f}".replace("-", "−") if rounded or place > -7 else "0"
 
 
-def figure(value: float | None, error: float | None = None, digits: int = 4) -> Figure:
-    return Figure(number(value, error, digits), known(value))
+def figure(value: float | None, error: float | None = None, digits: int = 4) -> KeyFigure:
+    return KeyFigure(number(value, error, digits), known(value))
 
 
-def span_figures(estimate: float | None, low: float | None, high: float | None) -> tuple[Figure, Figure, Figure]:
+def span_figures(
+    estimate: float | None, low: float | None, high: float | None
+) -> tuple[KeyFigure, KeyFigure, KeyFigure]:
     """An estimate and the ends of its interval, all to the decimal place that the interval's nearer end calls for."""
     if estimate is None or low is None or high is None or not low < high:
         return figure(estimate, digits=3), figure(low, digits=3), figure(high, digits=3)
@@ -56,8 +58,8 @@ def with_interval(estimate: float | None, low: float | None, high: float | None)
     return f"{shown[0]} (95% interval {shown[1]} to {shown[2]})"
 
 
-def whole(count: int) -> Figure:
-    return Figure(f"{count:,}", int(count))
+def whole(count: int) -> KeyFigure:
+    return KeyFigure(f"{count:,}", int(count))
 
 
 def percent(share: float) -> str:
@@ -76,7 +78,7 @@ def duration(seconds: float) -> str:
 
 
 def axis_title(candidate: Candidate) -> str:
-    return shapes(type(candidate.model))[candidate.axis].title if candidate.axis else ""
+    return fields_of(type(candidate.model))[candidate.axis].title if candidate.axis else ""
 
 
 def family_title(candidate: Candidate) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import Job, Timing, hardware, measure
 
-MODULES = ("prediction", "inference")
+MODULES = ("prediction", "inference", "paths")
 
 
 def chosen(words: list[str]) -> list[Job]:

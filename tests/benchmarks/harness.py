@@ -17,7 +17,7 @@ SECONDS_PER_JOB = 6.0
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     """Two calls on the same loaded data. `agree(our answer, the peer's answer)` says whether they match."""
 
     ours: Callable[[], Any]
@@ -32,7 +32,7 @@ class Job:
     name: str
     peer: str
     goal: float
-    set_up: Callable[[], Contest]
+    set_up: Callable[[], Comparison]
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ def seconds(call: Callable[[], Any]) -> float:
 
 def measure(job: Job) -> Timing:
     """The best time of each side. They take turns, so that a busy moment on the machine hits both."""
-    contest = job.set_up()
+    comparison = job.set_up()
     # These first calls are also the warm-up, which keeps compilation and imports out of the times.
-    agreed = bool(contest.agree(contest.ours(), contest.peer()))
+    agreed = bool(comparison.agree(comparison.ours(), comparison.peer()))
     rounds: list[tuple[float, float]] = []
     while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_JOB):
-        rounds.append((seconds(contest.ours), seconds(contest.peer)))
+        rounds.append((seconds(comparison.ours), seconds(comparison.peer)))
     ours, peer = map(min, zip(*rounds))
     return Timing(job, ours, peer, agreed)
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from harness import Contest, Job
+from harness import Comparison, Job
 from threadpoolctl import threadpool_limits
 
 import resample_gui
@@ -18,7 +18,7 @@ def ours(columns: dict[str, Any], **method: Any) -> Callable[[], list[dict[str, 
     return lambda: resample_gui.run({"method": method}, table).to_dict()["results"]
 
 
-def centre(kind: str, rows: int, resamples: int) -> Contest:
+def centre(kind: str, rows: int, resamples: int) -> Comparison:
     from foostrap import foostrap
 
     x = np.random.default_rng(1).lognormal(size=rows)
@@ -32,7 +32,7 @@ def centre(kind: str, rows: int, resamples: int) -> Contest:
         ((low, high, se),) = ((each["low"], each["high"], each["se"]) for each in results)
         return np.allclose([low, high], ends, rtol=0, atol=20 * se / np.sqrt(resamples))
 
-    return Contest(
+    return Comparison(
         ours({"x": x}, kind="bootstrap", statistic={"kind": kind, "column": "x"}, resamples=resamples, interval="bca"),
         np.errstate(invalid="ignore")(
             partial(foostrap, x, statistic=statistic, boot_samples=resamples, random_state=1)
@@ -47,7 +47,7 @@ def on_all_cores(loop: Callable[[np.random.Generator, int], list[Any]], resample
         return np.concatenate(list(pool.map(loop, np.random.default_rng(1).spawn(cores), [resamples // cores] * cores)))
 
 
-def coefficients(x: np.ndarray, y: np.ndarray, model: str, resamples: int, peer: Callable[[], Any]) -> Contest:
+def coefficients(x: np.ndarray, y: np.ndarray, model: str, resamples: int, peer: Callable[[], Any]) -> Comparison:
     """The peer gives the fit to all rows and the replicates."""
     predictors = {f"x{j}": column for j, column in enumerate(x.T)}
     statistic = {"kind": "coefficients", "response": "y", "predictors": list(predictors), "model": {"kind": model}}
@@ -58,10 +58,12 @@ def coefficients(x: np.ndarray, y: np.ndarray, model: str, resamples: int, peer:
             errors, theirs[1].std(axis=0, ddof=1), rtol=5 / np.sqrt(resamples)
         )
 
-    return Contest(ours(predictors | {"y": y}, kind="bootstrap", statistic=statistic, resamples=resamples), peer, agree)
+    return Comparison(
+        ours(predictors | {"y": y}, kind="bootstrap", statistic=statistic, resamples=resamples), peer, agree
+    )
 
 
-def linear(rows: int, width: int, resamples: int) -> Contest:
+def linear(rows: int, width: int, resamples: int) -> Comparison:
     random = np.random.default_rng(1)
     x = random.normal(size=(rows, width))
     y = x @ random.normal(size=width) + random.normal(size=rows)
@@ -77,7 +79,7 @@ def linear(rows: int, width: int, resamples: int) -> Contest:
     return coefficients(x, y, "linear", resamples, lambda: (fit(matrix), on_all_cores(loop, resamples)))
 
 
-def logistic(rows: int, width: int, resamples: int) -> Contest:
+def logistic(rows: int, width: int, resamples: int) -> Comparison:
     from sklearn import config_context
     from sklearn.linear_model import LogisticRegression
 
@@ -101,7 +103,7 @@ def logistic(rows: int, width: int, resamples: int) -> Contest:
     )
 
 
-def two_groups(rows: int, first: int, resamples: int) -> Contest:
+def two_groups(rows: int, first: int, resamples: int) -> Comparison:
     from scipy.stats import permutation_test
 
     x, group = np.random.default_rng(1).normal(size=rows), np.where(np.arange(rows) < first, "a", "b")
@@ -110,7 +112,7 @@ def two_groups(rows: int, first: int, resamples: int) -> Contest:
     def difference(a: np.ndarray, b: np.ndarray, axis: int) -> np.ndarray:
         return a.mean(axis=axis) - b.mean(axis=axis)
 
-    return Contest(
+    return Comparison(
         ours({"x": x, "group": group}, kind="permutation_test", statistic=statistic, resamples=resamples),
         lambda: permutation_test(
             (x[:first], x[first:]), difference, n_resamples=resamples, batch=max(1, 500_000 // rows), rng=1
@@ -122,7 +124,7 @@ def two_groups(rows: int, first: int, resamples: int) -> Contest:
     )
 
 
-def against_bca(rows: int, statistic: dict[str, Any], **fields: Any) -> Contest:
+def against_bca(rows: int, statistic: dict[str, Any], **fields: Any) -> Comparison:
     """The default interval may cost at most 1.5 times what BCa does."""
     random = np.random.default_rng(1)
     x, z, error = random.normal(size=(3, rows))
@@ -138,7 +140,7 @@ def against_bca(rows: int, statistic: dict[str, Any], **fields: Any) -> Contest:
     automatic, bca = (
         ours(columns, kind="bootstrap", statistic=statistic, interval=name, **fields) for name in ("auto", "bca")
     )
-    return Contest(automatic, bca, lambda first, second: np.isclose(first[-1]["se"], second[-1]["se"]))
+    return Comparison(automatic, bca, lambda first, second: np.isclose(first[-1]["se"], second[-1]["se"]))
 
 
 SLOPES = {"kind": "coefficients", "response": "y", "predictors": ["x", "z"]}

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from cvmatrix.cvmatrix import CVMatrix
-from harness import Contest, Job
+from harness import Comparison, Job
 from sklearn import linear_model, model_selection, neighbors
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
@@ -60,8 +60,8 @@ class Ours:
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         return [(np.delete(np.arange(self.table.rows), rows), rows) for rows in self.tested()]
 
-    def against(self, peer: Callable[[], Any], tolerance: float = 1e-7) -> Contest:
-        return Contest(self, peer, partial(np.allclose, rtol=tolerance, atol=0))
+    def against(self, peer: Callable[[], Any], tolerance: float = 1e-7) -> Comparison:
+        return Comparison(self, peer, partial(np.allclose, rtol=tolerance, atol=0))
 
 
 def orthogonal_powers(x: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def orthogonal_powers(x: np.ndarray) -> np.ndarray:
     return np.linalg.qr(np.polynomial.chebyshev.chebvander(scaled, DEGREES[-1]))[0]
 
 
-def degrees_by_cvmatrix(copies: int) -> Contest:
+def degrees_by_cvmatrix(copies: int) -> Comparison:
     x, y = auto(copies)
     ours = Ours(x, y, {"kind": "linear", "degree": DEGREES}, TEN_BY_TEN)
     folds = ours.tested()
@@ -91,7 +91,7 @@ def degrees_by_cvmatrix(copies: int) -> Contest:
     return ours.against(peer)
 
 
-def folds_by_cvmatrix(rows: int, columns: int) -> Contest:
+def folds_by_cvmatrix(rows: int, columns: int) -> Comparison:
     x, y = simulated(rows, columns)
     ours = Ours(x, y, {"kind": "linear"}, TEN_FOLD)
     folds, basis = ours.tested(), np.column_stack([np.ones(rows), x])
@@ -107,12 +107,12 @@ def folds_by_cvmatrix(rows: int, columns: int) -> Contest:
     return ours.against(peer)
 
 
-def one_out_by_ridge_cv(rows: int, columns: int) -> Contest:
+def one_out_by_ridge_cv(rows: int, columns: int) -> Comparison:
     x, y = simulated(rows, columns)
     return Ours(x, y, {"kind": "linear"}, ONE_OUT).against(lambda: -linear_model.RidgeCV([1e-8]).fit(x, y).best_score_)
 
 
-def one_out_logistic(rows: int, columns: int) -> Contest:
+def one_out_logistic(rows: int, columns: int) -> Comparison:
     x, y = simulated(rows, columns, classes=True)
 
     def peer() -> float:
@@ -125,7 +125,7 @@ def one_out_logistic(rows: int, columns: int) -> Contest:
     return Ours(x, y, {"kind": "logistic"}, ONE_OUT, "log_loss").against(peer, 1e-4)
 
 
-def degrees_by_cross_val_score(splits: dict[str, Any]) -> Contest:
+def degrees_by_cross_val_score(splits: dict[str, Any]) -> Comparison:
     x, y = auto()
     ours = Ours(x, y, {"kind": "linear", "degree": DEGREES}, splits)
     folds, basis = ours.splits(), orthogonal_powers(x)
@@ -153,13 +153,13 @@ def grid_search(
     return lambda: -clone(search).fit(x, y).cv_results_["mean_test_score"]
 
 
-def neighbours(rows: int, columns: int) -> Contest:
+def neighbours(rows: int, columns: int) -> Comparison:
     (x, y), ks = simulated(rows, columns), list(range(1, 26))
     ours = Ours(x, y, {"kind": "knn", "neighbors": ks}, TEN_FOLD)
     return ours.against(grid_search(ours, x, y, neighbors.KNeighborsRegressor(), {"n_neighbors": ks}))
 
 
-def penalties(kind: str, rows: int, columns: int) -> Contest:
+def penalties(kind: str, rows: int, columns: int) -> Comparison:
     (x, y), sweep = simulated(rows, columns), np.geomspace(1e-2, 1, 13)
     ours = Ours(x, y, {"kind": kind, "penalty": sweep}, TEN_FOLD)
     if kind == "ridge":
@@ -167,7 +167,7 @@ def penalties(kind: str, rows: int, columns: int) -> Contest:
     return ours.against(grid_search(ours, x, y, linear_model.Lasso(tol=1e-6, max_iter=100_000), {"alpha": sweep}), 1e-3)
 
 
-def logistic_degrees(rows: int, columns: int) -> Contest:
+def logistic_degrees(rows: int, columns: int) -> Comparison:
     (x, y), degrees = simulated(rows, columns, classes=True), [1, 2, 3, 4]
     ours = Ours(x, y, {"kind": "logistic", "degree": degrees}, TEN_FOLD, "log_loss")
     solver = linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6)
@@ -180,7 +180,7 @@ def powers(x: np.ndarray, degree: int) -> np.ndarray:
     return np.polynomial.hermite_e.hermevander(x, degree)[..., 1:].reshape(len(x), -1)
 
 
-def jobs(name: str, peer: str, goal: float, set_up: Callable[..., Contest], *sizes: tuple[int, int]) -> list[Job]:
+def jobs(name: str, peer: str, goal: float, set_up: Callable[..., Comparison], *sizes: tuple[int, int]) -> list[Job]:
     return [Job(f"{name}, {rows:,} × {columns}", peer, goal, partial(set_up, rows, columns)) for rows, columns in sizes]
 
 

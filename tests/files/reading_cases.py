@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Table
+from resample_gui.core.data.table import Table
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader import load
 
 

@@ -14,7 +14,7 @@ from analyses import ANALYSES, EXAMPLES
 import resample_gui
 from resample_gui.cli import main
 from resample_gui.core.analysis import as_analysis
-from resample_gui.core.sweep_text import parse_sweep, spell_sweep
+from resample_gui.core.spec.sweeps import parse_sweep, spell_sweep
 from resample_gui.files.command import as_arguments, as_command, as_python
 
 AWKWARD = ["-y", "it's $HOME", 'a "b" \\n', "größe; rm *", "--json", "a=b"]

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.gui.import_preview import ImportPreview
 
 

@@ -5,10 +5,10 @@ from core.inference.running import autoregressive, table_of
 from scipy import special
 from simulations.common import LAWS, clustered, run
 
-from resample_gui.core.design import build_design
-from resample_gui.core.models.base import Fitting
-from resample_gui.core.models.learner import refit
-from resample_gui.core.rows import Rows
+from resample_gui.core.data.rows import Rows
+from resample_gui.core.design.design import build_design
+from resample_gui.core.models.fitted import refit
+from resample_gui.core.models.remarks import FitContext
 
 NEW_ROWS = 4_000
 LINEAR, LOGISTIC, LDA, BASELINE = ({"kind": kind} for kind in ("linear", "logistic", "lda", "baseline"))
@@ -57,10 +57,12 @@ def validated(columns, seed, models, **fields):
 
 
 def true_error(result, new):
-    contest = result.scores.evaluation.contest
-    fresh = build_design(Rows(table_of(new)), "y", result.method.predictors, bool(contest.design.classes))
-    predicted = refit(contest.candidates[result.selected].model, contest.design, fresh, Fitting(contest.draws, set()))
-    return result.scores.value(contest.tally(predicted, fresh.y, np.array([0, fresh.rows])))[0, 0]
+    comparison = result.scores.evaluation.comparison
+    fresh = build_design(Rows(table_of(new)), "y", result.method.predictors, bool(comparison.design.classes))
+    predicted = refit(
+        comparison.candidates[result.selected].model, comparison.design, fresh, FitContext(comparison.draws, set())
+    )
+    return result.scores.value(comparison.scorer(predicted, fresh.y, np.array([0, fresh.rows])))[0, 0]
 
 
 def design(draw, rows, model, **fields):

@@ -6,15 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.blocks import block_labels, tally_by_block
-from resample_gui.core.closed_form import newcombe_auc
 from resample_gui.core.metrics import METRICS
-from resample_gui.core.models.baseline import chance_guess
+from resample_gui.core.prediction.blocks import block_labels, sums_by_block
+from resample_gui.core.prediction.scores import Scores, jackknife_variance
 from resample_gui.core.problems import Fix, Problem, note, warning
-from resample_gui.core.scores import Scores, jackknife_variance
+from resample_gui.core.theory.closed_form import newcombe_auc
 
-# These metrics see only which class is likeliest, and a rare class seldom is.
-_OF_VOTES = ("error_rate", "balanced_accuracy", "f1")
 # A gain of this many unpaired standard errors is clear without pairing.
 _CLEAR = 4
 # A gain of fewer paired standard errors than this is none. Noise nearly always does worse than chance.
@@ -25,14 +22,13 @@ def about_chance(scores: Scores, position: int, estimate: float, what: str) -> I
     """`estimate` is that of the candidate at `position`, once it allows for any choice."""
     metric = scores.metric
     gain = metric.sign * (scores.chance - estimate)
-    # Always guessing one class is perfect on these two, so no model can beat it.
-    if metric.name in ("sensitivity", "specificity") or np.isnan(gain) or gain > _CLEAR * scores.se[position]:
+    if metric.one_sided or np.isnan(gain) or gain > _CLEAR * scores.se[position]:
         return
     by_block = _beside_chance(scores, position)
     if gain > _NO_GAIN * np.nan_to_num(_paired_se(scores, by_block)):
         return
     figures = f"its {metric.label} is {estimate:.3g}, against {scores.chance + 0.0:.3g} by chance"
-    if metric.name in _OF_VOTES and _ranks_better_than_chance(scores, by_block):
+    if metric.of_votes and _ranks_better_than_chance(scores, by_block):
         better = METRICS["brier" if scores.evaluation.plan.tested <= 1 else "auc"]
         yield note(
             f"{what} ranks the rows better than chance, but {figures}. That hides a model's skill where a class is "
@@ -44,13 +40,13 @@ def about_chance(scores: Scores, position: int, estimate: float, what: str) -> I
 
 
 def _beside_chance(scores: Scores, position: int) -> Floats:
-    """(sums, 2, blocks): the first repeat's tallies of one candidate, and of guessing, on the same rows."""
+    """(sums, 2, blocks): the first repeat's sums of one candidate, and of guessing, on the same rows."""
     evaluation, held_out = scores.evaluation, scores.evaluation.held_out
     assert held_out is not None
     own = held_out.predictions[position]
-    both = np.array([own, np.broadcast_to(chance_guess(evaluation.plan.design)[:, None], own.shape)])
+    both = np.array([own, np.broadcast_to(evaluation.plan.design.chance[:, None], own.shape)])
     pooled = np.zeros(len(held_out.rows), np.intp)
-    return tally_by_block(evaluation.contest.tally, both, held_out.rows, pooled, block_labels(evaluation.plan))
+    return sums_by_block(evaluation.comparison.scorer, both, held_out.rows, pooled, block_labels(evaluation.plan))
 
 
 def _paired_se(scores: Scores, by_block: Floats) -> float:
@@ -72,7 +68,7 @@ def _ranks_better_than_chance(scores: Scores, by_block: Floats) -> bool:
 def about_baseline(scores: Scores) -> Iterator[Problem]:
     """Why the baseline, which should score as chance does, is worse."""
     plan, metric = scores.evaluation.plan, scores.metric
-    baselines = [at for at, each in enumerate(scores.evaluation.contest.candidates) if each.sweep.kind == "baseline"]
+    baselines = [at for at, each in enumerate(scores.evaluation.comparison.candidates) if each.sweep.kind == "baseline"]
     if not baselines or plan.counted or plan.folds == 1:
         return
     estimate = float(scores.estimates[baselines[0]])

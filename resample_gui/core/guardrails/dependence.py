@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.data.rows import Rows, Use
+from resample_gui.core.data.table import Column, Table
+from resample_gui.core.data.units import groups_own
 from resample_gui.core.guardrails.names import names_a_counter, names_individuals, names_places, names_times
 from resample_gui.core.problems import Fix, Problem, quoted, warning
-from resample_gui.core.rows import Rows, Use
-from resample_gui.core.sample import groups_own
-from resample_gui.core.series import lag_correlation
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.theory.series import lag_correlation
 
 # Each row's share of the result's error, (series, rows), for a table with no gaps. Independent rows have independent
 # shares, and the result is only too sure of itself if they do not.

@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.design import Design, associations, cross_table
+from resample_gui.core.data.units import cross_table
+from resample_gui.core.design.association import associations
+from resample_gui.core.design.design import Design
+from resample_gui.core.prediction.splits import KFold, Splits
 from resample_gui.core.problems import Fix, Problem, counted, note, warning
-from resample_gui.core.splits import KFold, Splits
 
 _SAMPLE = 2_000
 _FEWEST_ROWS, _FEWEST_IN_CLASS = 20, 5

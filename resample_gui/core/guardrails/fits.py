@@ -6,39 +6,30 @@ from itertools import compress
 import numpy as np
 from pydantic import ValidationError
 
-from resample_gui.core.models.base import Candidate, Model, Remark
-from resample_gui.core.plans import Plan
+from resample_gui.core.metrics.sums import LEAST_PROBABILITY, PAIRS, RULED_OUT
+from resample_gui.core.models.base import Candidate, Model
+from resample_gui.core.models.fitted import check_model
+from resample_gui.core.models.remarks import Message, Remark
+from resample_gui.core.prediction.plans import Plan
+from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
-from resample_gui.core.scores import Scores
-from resample_gui.core.tallies import LEAST_PROBABILITY, PAIRS, RULED_OUT
-
-_REMARKS = {
-    "undetermined": "In some or all training sets, {quoted} was constant, had too few values, or followed from the "
-    "other predictors. What they left undetermined adds nothing to the prediction.",
-    "unseen level": "Some training sets never saw {listed}. Rows with such a level are predicted at that predictor's "
-    "training average. Merge rare levels, or leave the predictor out.",
-    "unseen class": "Some training sets had no row of the class {quoted}, so it got probability 0 there. Merge or "
-    "filter out rare classes.",
-    "separated": "In some training sets the predictors separate the classes perfectly ({listed}), so logistic "
-    "regression has no best fit and some probabilities are pushed to 0 or 1. The error rate still holds; for "
-    "probabilities use LDA, a lower degree or fewer predictors.",
-    "pooled": "The class {quoted} has too few rows, or a predictor that does not vary within it, so it was given "
-    "the spread of all classes together.",
-}
 
 
 def about_fits(remarks: Iterable[Remark]) -> Iterator[Problem]:
-    remarks = sorted(remarks, key=lambda remark: (len(remark.subject), remark.subject))
-    for kind, text in _REMARKS.items():
-        if subjects := [remark.subject for remark in remarks if remark.kind == kind]:
-            yield warning(text.format(quoted=quoted(subjects), listed=listed(subjects)))
+    subjects: dict[Message, list[str]] = {}
+    for message, subject in sorted(
+        remarks, key=lambda each: (each.message.rank, len(each.subject), each.subject, each)
+    ):
+        subjects.setdefault(message, []).append(subject)
+    for message, own in subjects.items():
+        yield warning(message.text.format(quoted=quoted(own), listed=listed(own)))
 
 
 def about_scores(scores: Scores) -> Iterator[Problem]:
-    metric, contest = scores.metric, scores.evaluation.contest
+    metric, comparison = scores.metric, scores.evaluation.comparison
     if np.isnan(scores.estimates).any():
         cause = "the held-out responses do not vary" if metric.suits == "number" else "the held-out rows lack a class"
-        names = [each.name for each, value in zip(contest.candidates, scores.estimates) if np.isnan(value)]
+        names = [each.name for each, value in zip(comparison.candidates, scores.estimates) if np.isnan(value)]
         yield warning(
             f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. "
             "Use another metric or fewer folds."
@@ -53,7 +44,7 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
             f"The {metric.label} has no standard error here: that needs a finite value on each of several rows or "
             "folds."
         )
-    pairs = scores.tested[PAIRS, 0, 0] if metric.name == "auc" else np.ones(1)
+    pairs = scores.tested[PAIRS, 0, 0] if metric.of_pairs else np.ones(1)
     if pairs.any() and not pairs.all():
         yield warning(
             f"{np.count_nonzero(pairs == 0):,} of {len(pairs):,} folds lack one of the classes, so their rows add "
@@ -72,7 +63,7 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
 
 
 def _about_memorising(scores: Scores) -> Iterator[Problem]:
-    if not (names := [each.name for each in compress(scores.evaluation.contest.candidates, scores.memorises)]):
+    if not (names := [each.name for each in compress(scores.evaluation.comparison.candidates, scores.memorises)]):
         return
     cause = f"{quoted(names, 3)} follows its own training rows so closely that"
     splits = {"kind": "bootstrap", "resamples": len(scores.evaluation.plan), "estimator": "632+"}
@@ -87,7 +78,7 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
     """The best value is the last of its sweep, and the curve was still clearly improving there."""
     if (best := scores.best) is None:
         return
-    candidates = scores.evaluation.contest.candidates
+    candidates = scores.evaluation.comparison.candidates
     winner = candidates[best]
     family = sorted(
         (i for i, each in enumerate(candidates) if each.curve == winner.curve), key=lambda i: candidates[i].value
@@ -103,7 +94,7 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
         value for value in _beyond(winner, best == family[-1]) if _allowed(winner, value, scores.evaluation.plan)
     ]:
         widened = [
-            dict(model) | ({axis: sorted({*getattr(model, axis), *more})} if model is winner.sweep else {})
+            model.model_dump() | ({axis: sorted({*getattr(model, axis), *more})} if model is winner.sweep else {})
             for model in models
         ]
         title = type(winner.sweep).model_fields[axis].title
@@ -118,7 +109,9 @@ def _allowed(candidate: Candidate, value: float, plan: Plan) -> bool:
     """Whether the model's bounds and the data allow the sweep one more value."""
     model, axis = candidate.sweep, candidate.axis or ""
     try:
-        model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}).check(plan.design, plan.training)
+        check_model(
+            model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}), plan.design, plan.training
+        )
     except (ValidationError, InputError):
         return False
     return True

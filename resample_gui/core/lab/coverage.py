@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.draws import seeded
-from resample_gui.core.methods.base import Setting
+from resample_gui.core.data.table import Column, Table
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.bootstrap import Bootstrap, BootstrapResult
-from resample_gui.core.runner import in_turn
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.draws import seeded
+from resample_gui.core.running.runner import in_turn
 
 SAMPLES, RESAMPLES, TRUE_SAMPLES = 100, 999, 2_000
 GROUP_ROWS = 5
@@ -88,7 +88,7 @@ class Coverage:
         return _ON_EACH_SAMPLE[self.statistic](self.values(range(TRUE_SAMPLES)), axis=1)
 
     def bootstrap(self, number: int) -> BootstrapResult:
-        *_, result = self.method.stream(Setting(self.table(number), self.seed + number, in_turn))
+        *_, result = self.method.stream(RunContext(self.table(number), self.seed + number, in_turn))
         assert isinstance(result, BootstrapResult)
         return result
 

@@ -7,17 +7,19 @@ from functools import cached_property
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.design import Design, associations
-from resample_gui.core.draws import seeded
-from resample_gui.core.evaluation import Contest, Evaluation
-from resample_gui.core.lab.truths import classes
+from resample_gui.core.design.design import Design
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.metrics import METRICS
 from resample_gui.core.models.base import Model
 from resample_gui.core.models.logistic import Logistic
-from resample_gui.core.runner import in_turn
-from resample_gui.core.scores import Scores
-from resample_gui.core.splits import KFold
+from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.prediction.evaluation import Evaluation
+from resample_gui.core.prediction.scores import Scores
+from resample_gui.core.prediction.splits import KFold
+from resample_gui.core.running.draws import seeded
+from resample_gui.core.running.runner import in_turn
+from resample_gui.core.simulation.truths import classes
+from resample_gui.core.steps.screen import strongest_first
 
 DATASETS = 30
 # The classes are equally common and owe nothing to the predictors, so every classifier has this error rate.
@@ -62,13 +64,16 @@ class Screening:
             yield Screened(np.array(errors).T, np.concatenate(agreements, axis=1))
 
     def _best(self, design: Design) -> Ints:
-        return np.argsort(-associations(design), kind="stable")[: self.keep]
+        return strongest_first(design)[: self.keep]
 
     def _evaluate(self, model: Model, design: Design) -> Evaluation:
         draws = seeded(self.seed)
-        contest, plan = Contest([model], design, 1, draws.of("models")), _SPLITS.plan(design, draws.of("splits"), [])
-        contest.check(plan)
-        return Evaluation(contest, plan).finish(in_turn)
+        comparison, plan = (
+            Comparison([model], design, 1, draws.of("models")),
+            _SPLITS.plan(design, draws.of("splits"), []),
+        )
+        comparison.check(plan)
+        return Evaluation(comparison, plan).finish(in_turn)
 
 
 def _agreement(train: Design, test: Design, kept: Ints) -> Floats:

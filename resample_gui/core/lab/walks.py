@@ -6,30 +6,30 @@ from functools import cached_property
 import numpy as np
 
 from resample_gui.core.arrays import Counts, Floats, Ints
-from resample_gui.core.design import Design
-from resample_gui.core.draws import seeded
-from resample_gui.core.methods.base import Setting
+from resample_gui.core.data.table import Table
+from resample_gui.core.design.design import Design
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.bootstrap import Bootstrap, BootstrapResult
 from resample_gui.core.methods.cross_validation import CrossValidation
-from resample_gui.core.models.base import Fitting
-from resample_gui.core.models.learner import refit
-from resample_gui.core.runner import in_turn
-from resample_gui.core.table import Table
+from resample_gui.core.models.fitted import refit
+from resample_gui.core.models.remarks import FitContext
+from resample_gui.core.running.draws import seeded
+from resample_gui.core.running.runner import in_turn
 
 
 class SplitWalk:
     """Cross-validation of one model. `scores` and `running` are (repeats, folds)."""
 
     def __init__(self, method: CrossValidation, table: Table, seed: int) -> None:
-        self.study, self.notes = method.begin(Setting(table, seed, in_turn))
-        self._contest, plan = method.contest(self.study), self.study.plan()
-        self._contest.check(plan)
-        self._batch, self._fitting = plan.batch(range(len(plan))), Fitting(self._contest.draws, set())
-        predictions = self._contest.predict(self._batch, self._fitting)[0]
-        tallies = self._contest.tally(predictions, self.study.design.y[self._batch.rows], self._batch.starts)
-        tallies = tallies.reshape(-1, plan.repeats, plan.folds)
-        self.scores = self.study.metric.value(tallies, self.study.positive)
-        self.running = self.study.metric.value(tallies.cumsum(axis=2), self.study.positive)
+        self.study, self.notes = method.begin(RunContext(table, seed, in_turn))
+        self._comparison, plan = method.comparison(self.study), self.study.plan()
+        self._comparison.check(plan)
+        self._batch, self._context = plan.batch(range(len(plan))), FitContext(self._comparison.draws, set())
+        predictions = self._comparison.predict(self._batch, self._context)[0]
+        sums = self._comparison.scorer(predictions, self.study.design.y[self._batch.rows], self._batch.starts)
+        sums = sums.reshape(-1, plan.repeats, plan.folds)
+        self.scores = self.study.metric.value(sums, self.study.positive)
+        self.running = self.study.metric.value(sums.cumsum(axis=2), self.study.positive)
 
     @property
     def estimates(self) -> Floats:
@@ -45,7 +45,7 @@ class SplitWalk:
     def predict(self, split: int, rows: Design) -> Floats:
         """By this split's fit: the response, or the chance of the positive class."""
         train = self.study.design.take(self.training(split))
-        return refit(self._contest.models[0], train, rows, self._fitting)[0, max(self.study.positive, 0)]
+        return refit(self._comparison.models[0], train, rows, self._context)[0, max(self.study.positive, 0)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class ResampleWalk:
 
     @classmethod
     def of(cls, method: Bootstrap, table: Table, seed: int) -> "ResampleWalk":
-        *_, result = method.stream(Setting(table, seed, in_turn))
+        *_, result = method.stream(RunContext(table, seed, in_turn))
         assert isinstance(result, BootstrapResult)
         return cls(result)
 

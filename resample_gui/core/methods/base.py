@@ -6,18 +6,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from resample_gui.core.declaration import Declaration, NamesColumn
-from resample_gui.core.draws import Draws, seeded
+from resample_gui.core.data.rows import Rows, Use, usable_rows
+from resample_gui.core.data.table import Table
 from resample_gui.core.guardrails.dependence import Shares, about_dependence, about_ids_as_predictors
 from resample_gui.core.problems import InputError, Problem
 from resample_gui.core.result import Result
-from resample_gui.core.rows import Rows, Use, usable_rows
-from resample_gui.core.runner import Runner
-from resample_gui.core.table import Table
+from resample_gui.core.running.draws import Draws, seeded
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.running.runner import Runner
+from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.markers import NamesColumn, Role
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunContext:
     """What a method is run with. `earlier` is a result from the same table and seed, whose work it may take over."""
 
     source: Table | None
@@ -36,17 +38,10 @@ class Setting:
         return seeded(self.seed)
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """The rough seconds that a run will take on one core. A method yields it once it has checked its input."""
-
-    seconds: float
-
-
 class Method(Declaration):
     kind: str
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
         """A forecast, then results that grow to the complete one."""
         raise NotImplementedError
 
@@ -59,10 +54,10 @@ class Method(Declaration):
 class DataMethod(Method):
     """A method that resamples the rows of a table."""
 
-    group_by: Annotated[str | None, NamesColumn()] = Field(
+    group_by: Annotated[str | None, NamesColumn(), Role()] = Field(
         None, title="Grouped by", description="Rows with the same value here belong together, and are never separated."
     )
-    order_by: Annotated[str | None, NamesColumn(("number", "date"))] = Field(
+    order_by: Annotated[str | None, NamesColumn(("number", "date")), Role()] = Field(
         None, title="In time order by", description="The rows are a time series in this column's order."
     )
 

@@ -9,22 +9,24 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.auto.choice import Choice, choose
-from resample_gui.core.auto.spreads import Dependence
-from resample_gui.core.draws import Draws
-from resample_gui.core.interval_problems import Findings
-from resample_gui.core.intervals import INTERVALS, Distribution, Interval, IntervalName
-from resample_gui.core.leaving_out import LeavingOut
-from resample_gui.core.memory import require_memory
-from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.estimators.base import Stacked
+from resample_gui.core.inference.auto.choice import IntervalChoice, choose
+from resample_gui.core.inference.auto.spreads import Dependence
+from resample_gui.core.inference.interval_problems import Findings
+from resample_gui.core.inference.intervals import INTERVALS, Distribution, Interval, IntervalName
+from resample_gui.core.inference.jackknife import LeavingOut
+from resample_gui.core.inference.sample import Sample
+from resample_gui.core.inference.samplers import Blocks, Sampler
+from resample_gui.core.inference.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
+from resample_gui.core.inference.workload import resample_cost, resamples_a_task
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.problems import Fix, InputError, Problem, note
 from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.runner import ranges
-from resample_gui.core.sample import Sample
-from resample_gui.core.samplers import Blocks, Sampler
-from resample_gui.core.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
-from resample_gui.core.statistics.estimator import Stacked
+from resample_gui.core.running.draws import Draws
+from resample_gui.core.running.forecast import Forecast, Work
+from resample_gui.core.running.memory import require_memory
+from resample_gui.core.running.runner import ranges
 
 MOST_RESAMPLES = 10_000_000
 Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
@@ -65,28 +67,30 @@ class Bootstrap(Estimation):
         description="What is drawn: by default rows, or stationary blocks for rows in time order.",
     )
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier) or self._begin(setting)
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        result = self._continued(context.earlier) or self._begin(context)
         sampler, studentized = result.sampler, self.interval == "studentized" or result.own_errors is not None
-        seconds, size = sampler.cost(studentized)
+        seconds, size = resample_cost(sampler, studentized)
         most = max(self.resamples, MOST_UNTIL_STABLE if self.until_stable else 0)
         require_memory(48 * most * len(result.names) + size, "Use fewer resamples or statistics.", "resamples")
-        jackknives = _jackknives(sampler, setting.draws.of("jackknife")) if result.accelerations is None else []
-        yield Forecast(seconds * (self.resamples - result.done) + sum(each.seconds for each in jackknives))
+        jackknives = _jackknives(sampler, context.draws.of("jackknife")) if result.accelerations is None else []
+        work, each = partial(_replicate, sampler, studentized), resamples_a_task(sampler, studentized)
+        yield Forecast(
+            [Work.of(seconds, work, self.resamples - result.done, each), *(one.workload for one in jackknives)]
+        )
         if jackknives:
-            accelerations = [each.accelerations(setting.run) for each in jackknives]
+            accelerations = [each.accelerations(context.run) for each in jackknives]
             # The jackknives hold a value for every row, so they are not kept through the run.
             result, jackknives = replace(result, accelerations=np.concatenate(accelerations)), []
         if studentized and result.own_errors is None:
             result = replace(result, own_errors=sampler.standard_errors(None)[0])
         if self.interval == "auto" and result.choice is None:
-            result = _with_choice(result, setting)
-        work, each = partial(_replicate, sampler, studentized), sampler.batch(studentized)
+            result = _with_choice(result, context)
         if result.choice is not None and (pivots := result.choice.pivots):
             both = replace(sampler, estimator=Stacked([sampler.estimator, *pivots.values()]))
-            work, each = partial(_with_pivots, both, list(pivots)), both.batch(False)
+            work, each = partial(_with_pivots, both, list(pivots)), resamples_a_task(both)
         while True:
-            for piece in setting.run(work, ranges(result.done, result.total, each)):
+            for piece in context.run(work, ranges(result.done, result.total, each)):
                 result = replace(result, pieces=(*result.pieces, piece), done=result.done + piece.shape[1])
                 if not result.complete:
                     yield result
@@ -95,10 +99,10 @@ class Bootstrap(Estimation):
             result = replace(result, total=min(2 * result.total, most))
         yield result
 
-    def _begin(self, setting: Setting) -> "BootstrapResult":
+    def _begin(self, context: RunContext) -> "BootstrapResult":
         scheme = self._scheme()
-        sample, notes = self.sample(setting, getattr(scheme, "strata", None))
-        sampler = scheme.sampler(sample, setting.draws.of("bootstrap"))
+        sample, notes = self.sample(context, getattr(scheme, "strata", None))
+        sampler = scheme.sampler(sample, context.draws.of("bootstrap"))
         if isinstance(sampler, Blocks):
             order = "" if self.order_by else " The order of the rows is taken as their order in time."
             notes = (*notes, note(f"Resampled by {scheme.describe(sample, sampler)}.{order}"))
@@ -107,7 +111,7 @@ class Bootstrap(Estimation):
             scheme=scheme,
             sample=sample,
             sampler=sampler,
-            seed=setting.seed,
+            seed=context.seed,
             rows_used=sample.rows_used,
             done=0,
             total=self.resamples,
@@ -149,14 +153,14 @@ class Bootstrap(Estimation):
         return result
 
 
-def _with_choice(result: "BootstrapResult", setting: Setting) -> "BootstrapResult":
+def _with_choice(result: "BootstrapResult", context: RunContext) -> "BootstrapResult":
     rows, column = result.sample.rows, getattr(result.scheme, "strata", None)
     dependence = Dependence(
         groups=None if rows.groups is None else rows.groups.values,
         strata=None if column is None else rows.table.column(column).as_category().values,
         in_time=result.scheme.respects_time,
-        draws=setting.draws.of("automatic"),
-        run=setting.run,
+        draws=context.draws.of("automatic"),
+        run=context.run,
     )
     choice = choose(result.sample, dependence)
     # Replicates from another interval's run have no pivots beside them.
@@ -191,7 +195,7 @@ class BootstrapResult(Result):
     pieces: tuple[Floats, ...] = ()
     accelerations: Floats | None = None
     own_errors: Floats | None = None
-    choice: Choice | None = None
+    choice: IntervalChoice | None = None
 
     @property
     def names(self) -> Sequence[str]:

@@ -1,34 +1,45 @@
 """Cross-validation: how well will each model predict new data?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.differences import Difference, from_the_best
-from resample_gui.core.error_intervals import error_interval
-from resample_gui.core.evaluation import Contest, Evaluation
 from resample_gui.core.guardrails import fits as guardrails
 from resample_gui.core.guardrails.chance import about_baseline, about_chance
-from resample_gui.core.methods.base import DataMethod, Forecast, Setting
+from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.prediction import Prediction, Selection, Study
-from resample_gui.core.plans import units_of
+from resample_gui.core.metrics.base import own_loss
+from resample_gui.core.metrics.sums import ROWS
+from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.prediction.differences import ScoreDifference, from_the_best
+from resample_gui.core.prediction.error_intervals import error_interval
+from resample_gui.core.prediction.evaluation import Evaluation
+from resample_gui.core.prediction.plans import units_of
+from resample_gui.core.prediction.scores import Scores
+from resample_gui.core.prediction.selection import allowing_for_choice
+from resample_gui.core.prediction.splits import KFold, LeaveOneOut, Splits, ValidationSet
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result, computed, known
-from resample_gui.core.scores import Scores
-from resample_gui.core.selection import allowing_for_choice
-from resample_gui.core.splits import KFold, LeaveOneOut, Splits, ValidationSet
-from resample_gui.core.tallies import ROWS
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.spec.markers import ShownWhen, Situation
 
 
 class PredictionMethod(Prediction, DataMethod):
-    def begin(self, setting: Setting) -> tuple[Study, tuple[Problem, ...]]:
-        rows = self.rows(setting.table, self.uses())
-        study = self.study(rows, setting.draws)
-        notes = self.notes(setting.table, rows, self.uses(), self.shares_of_error)
+    def begin(self, context: RunContext) -> tuple[Study, tuple[Problem, ...]]:
+        rows = self.rows(context.table, self.uses())
+        study = self.study(rows, context.draws)
+        notes = self.notes(context.table, rows, self.uses(), self.shares_of_error)
         return study, (*notes, *self.design_notes(study))
+
+
+def _has_candidates(values: Mapping[str, Any], situation: Situation) -> bool:
+    """Whether there are several models, or a sweep, to choose among."""
+    models = values.get("models") or []
+    settings = (value for model in models for name, value in model.items() if name != "steps")
+    return len(models) > 1 or any(isinstance(value, list) and len(value) > 1 for value in settings)
 
 
 class CrossValidation(PredictionMethod):
@@ -36,34 +47,34 @@ class CrossValidation(PredictionMethod):
 
     label = "Cross-validation"
     kind: Literal["cross_validation"] = "cross_validation"
-    select: Selection = Field(
+    select: Annotated[Selection, ShownWhen(_has_candidates, only=True)] = Field(
         "one_se", title="Choose", description="Which of several candidates the finding and the plots are about."
     )
-    overlay: bool = Field(
+    overlay: Annotated[bool, ShownWhen(lambda values, situation: not situation.in_time)] = Field(
         False,
         title="Overlay the three methods",
         description="Also run the validation set, leave-one-out and k-fold, on one plot.",
     )
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        study, notes = self.begin(setting)
-        contest, plan = self.contest(study), study.plan()
-        contest.check(plan)
-        finished = self._finished(setting.earlier, study)
-        contest = next(iter(finished.values())).contest if finished else contest
-        evaluations = {study.splits: Evaluation(contest, plan)}
-        notes = (*notes, *plan.problems, *self._add_overlays(study, contest, evaluations))
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        study, notes = self.begin(context)
+        comparison, plan = self.comparison(study), study.plan()
+        comparison.check(plan)
+        finished = self._finished(context.earlier, study)
+        comparison = next(iter(finished.values())).comparison if finished else comparison
+        evaluations = {study.splits: Evaluation(comparison, plan)}
+        notes = (*notes, *plan.problems, *self._add_overlays(study, comparison, evaluations))
         shown, judging = list(evaluations), _judging_splits(study, evaluations[study.splits])
         if judging is not None:
             try:
-                contest.check(plan := study.plan(judging))
-                evaluations[judging] = Evaluation(contest, plan)
+                comparison.check(plan := study.plan(judging))
+                evaluations[judging] = Evaluation(comparison, plan)
             except InputError as error:
                 notes = (*notes, note(f"Models are compared by {judging.describe()}, which cannot run here. {error}"))
-        yield Forecast(sum(each.seconds for splits, each in evaluations.items() if splits not in finished))
+        yield Forecast([each.workload for splits, each in evaluations.items() if splits not in finished])
         total, scores = sum(len(each.plan) for each in evaluations.values()), {}
         for splits, fresh in evaluations.items():
-            for evaluation in [finished[splits]] if splits in finished else fresh.stream(setting.run):
+            for evaluation in [finished[splits]] if splits in finished else fresh.stream(context.run):
                 scores[splits] = study.scores(evaluation, splits)
                 yield CrossValidationResult(
                     method=self,
@@ -71,7 +82,7 @@ class CrossValidation(PredictionMethod):
                     evaluated=dict(scores),
                     shown=shown,
                     judging=judging or study.splits,
-                    seed=setting.seed,
+                    seed=context.seed,
                     rows_used=study.design.rows,
                     done=sum(each.evaluation.done for each in scores.values()),
                     total=total,
@@ -85,7 +96,9 @@ class CrossValidation(PredictionMethod):
         ):
             return {}
         before = earlier.study
-        # Only AUC's tallies depend on the positive class, and with two classes not even those.
+        if own_loss(study.metric) not in (None, earlier.scores.evaluation.comparison.scorer.own_loss):
+            return {}
+        # Only AUC's sums depend on the positive class, and with two classes not even those.
         if before.design.classes != study.design.classes or (
             study.design.classes > 2 and before.positive != study.positive
         ):
@@ -93,7 +106,9 @@ class CrossValidation(PredictionMethod):
         evaluations = {splits: scores.evaluation for splits, scores in earlier.evaluated.items()}
         return {splits: each for splits, each in evaluations.items() if each.complete}
 
-    def _add_overlays(self, study: Study, contest: Contest, evaluations: dict[Splits, Evaluation]) -> list[Problem]:
+    def _add_overlays(
+        self, study: Study, comparison: Comparison, evaluations: dict[Splits, Evaluation]
+    ) -> list[Problem]:
         repeats = getattr(study.splits, "repeats", 10)
         others = [
             ValidationSet(repeats=repeats),
@@ -104,8 +119,8 @@ class CrossValidation(PredictionMethod):
         for splits in others if self.overlay else ():
             if splits.kind != study.splits.kind:
                 try:
-                    contest.check(plan := study.plan(splits))
-                    evaluations[splits] = Evaluation(contest, plan)
+                    comparison.check(plan := study.plan(splits))
+                    evaluations[splits] = Evaluation(comparison, plan)
                 except InputError as error:
                     left_out.append(note(f"{splits.label} is left out of the overlay. {error}"))
         return left_out
@@ -117,7 +132,7 @@ def _judging_splits(study: Study, evaluation: Evaluation) -> Splits | None:
     Its fits are so nearly the same that their errors vary too little, and each shifts the classes against its row.
     """
     one_out = isinstance(study.splits, LeaveOneOut) or (evaluation.plan.single_rows and len(evaluation.plan) > 1)
-    if not one_out or len({each.curve for each in evaluation.contest.candidates}) < 2:
+    if not one_out or len({each.curve for each in evaluation.comparison.candidates}) < 2:
         return None
     units = len(units_of(study.design))
     return KFold(folds=max(2, min(10, units // 2 if study.design.classes else units)))
@@ -159,7 +174,7 @@ class CrossValidationResult(PredictionResult):
 
     @property
     def names(self) -> list[str]:
-        return [candidate.name for candidate in self.scores.evaluation.contest.candidates]
+        return [candidate.name for candidate in self.scores.evaluation.comparison.candidates]
 
     @computed
     def selected(self) -> int | None:
@@ -174,7 +189,7 @@ class CrossValidationResult(PredictionResult):
         return Entry(self.names[at], estimate, None, *error_interval(self.scores, at, estimate))
 
     @computed
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[ScoreDifference]:
         """The best of each other curve, less the best of all."""
         judge = self.evaluated.get(self.judging)
         return [] if judge is None else from_the_best(self.scores, judge)

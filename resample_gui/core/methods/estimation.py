@@ -6,38 +6,39 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.declaration import NamesColumn, Several
+from resample_gui.core.data.table import Table
 from resample_gui.core.guardrails.dependence import about_shared_drift
-from resample_gui.core.methods.base import DataMethod, Setting
+from resample_gui.core.inference.sample import Sample, build_sample
+from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.problems import Problem
-from resample_gui.core.sample import Sample, build_sample, shares_of_error
+from resample_gui.core.spec.declaration import Several
+from resample_gui.core.spec.markers import NamesColumn, Placed
 from resample_gui.core.statistics import AnyStatistic
-from resample_gui.core.table import Table
 
 # This many values are enough to show that rows depend on one another.
 _MOST_CHECKED = 6
 
 
 class Estimation(DataMethod):
-    statistic: Several[AnyStatistic] = Field(
+    statistic: Annotated[Several[AnyStatistic], Placed("first")] = Field(
         title="Statistic", description="What to estimate: one statistic, or several."
     )
     for_each: Annotated[str | None, NamesColumn()] = Field(
         None, title="For each", description="Give a separate result for each value of this column."
     )
 
-    def sample(self, setting: Setting, within: str | None = None) -> tuple[Sample, tuple[Problem, ...]]:
+    def sample(self, context: RunContext, within: str | None = None) -> tuple[Sample, tuple[Problem, ...]]:
         uses = [use for statistic in self.statistic for use in statistic.uses()]
         uses += [(name, field) for name, field in ((self.for_each, "for_each"), (within, "strata")) if name is not None]
-        rows = self.rows(setting.table, uses, [own for statistic in self.statistic for own in statistic.column_sets()])
+        rows = self.rows(context.table, uses, [own for statistic in self.statistic for own in statistic.column_sets()])
         sample = build_sample(rows, self.statistic, self.for_each, within)
-        notes = [*self.notes(setting.table, rows, uses, self._shares_of_error), *sample.problems]
-        for relation in (each for each in self.statistic if each.kind in ("correlation", "coefficients")):
+        notes = [*self.notes(context.table, rows, uses, self._shares_of_error), *sample.problems]
+        for relation in (each for each in self.statistic if each.relates_columns):
             notes += about_shared_drift(rows, relation.uses())
         return sample, tuple(notes)
 
     def _shares_of_error(self, table: Table) -> Floats:
-        found = [shares_of_error(statistic, table) for statistic in self.statistic[:_MOST_CHECKED]]
+        found = [statistic.shares_of_error(table) for statistic in self.statistic[:_MOST_CHECKED]]
         shares = np.concatenate(found)[:_MOST_CHECKED]
         if self.for_each is not None:
             levels = table.column(self.for_each).as_category().values

@@ -8,15 +8,16 @@ from typing import Any, Literal
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.block_length import automatic_length
-from resample_gui.core.leaving_out import LeavingOut
-from resample_gui.core.memory import require_memory
-from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.inference.block_length import automatic_length
+from resample_gui.core.inference.jackknife import LeavingOut
+from resample_gui.core.inference.sample import Sample
+from resample_gui.core.inference.schemes import consecutive_blocks
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.estimation import Estimation
 from resample_gui.core.problems import Fix, Problem, note, quoted, warning
 from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.sample import Sample
-from resample_gui.core.schemes import consecutive_blocks
+from resample_gui.core.running.forecast import Forecast
+from resample_gui.core.running.memory import require_memory
 
 
 class Jackknife(Estimation):
@@ -29,8 +30,8 @@ class Jackknife(Estimation):
     )
     kind: Literal["jackknife"] = "jackknife"
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        sample, notes = self.sample(setting)
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        sample, notes = self.sample(context)
         units = sample.units
         if self.order_by is not None:
             units = consecutive_blocks(sample.table.rows, automatic_length(sample, stationary=False))
@@ -40,10 +41,10 @@ class Jackknife(Estimation):
             )
         require_memory(24 * len(units) * len(sample.estimator.names), "Use fewer statistics, levels or rows.")
         leaving = LeavingOut(sample.estimator, units)
-        yield Forecast(leaving.seconds)
+        yield Forecast([leaving.workload])
         pieces: list[Floats] = []
         done = 0
-        for piece in leaving.parts(setting.run):
+        for piece in leaving.parts(context.run):
             pieces.append(piece)
             done += len(piece)
             yield JackknifeResult(
@@ -51,7 +52,7 @@ class Jackknife(Estimation):
                 sample=sample,
                 leaving=leaving,
                 pieces=tuple(pieces),
-                seed=setting.seed,
+                seed=context.seed,
                 rows_used=sample.rows_used,
                 done=done,
                 total=len(units),

@@ -6,16 +6,18 @@ from typing import Literal
 
 from pydantic import Field
 
-from resample_gui.core.evaluation import Contest, Evaluation
 from resample_gui.core.guardrails import fits as guardrails
-from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
 from resample_gui.core.methods.prediction import Study
-from resample_gui.core.plans import Plan, Thinned, units_of
+from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.prediction.evaluation import Evaluation
+from resample_gui.core.prediction.plans import Plan, Thinned, units_of
+from resample_gui.core.prediction.scores import Scores, mean_of_known
+from resample_gui.core.prediction.splits import BootstrapSplits
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result
-from resample_gui.core.scores import Scores, mean_of_known
-from resample_gui.core.splits import BootstrapSplits
+from resample_gui.core.running.forecast import Forecast
 
 
 class LearningCurve(PredictionMethod):
@@ -29,15 +31,15 @@ class LearningCurve(PredictionMethod):
     kind: Literal["learning_curve"] = "learning_curve"
     sizes: int = Field(10, ge=2, le=50, title="Sizes", description="How many training sizes to try, evenly spaced.")
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        study, notes = self.begin(setting)
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        study, notes = self.begin(context)
         if isinstance(study.splits, BootstrapSplits):
             raise InputError(
                 "A learning curve needs distinct training rows, which bootstrap samples lack. Use k-fold.", "splits"
             )
-        contest, whole = self.contest(study), study.plan()
-        contest.check(whole)
-        evaluations = [Evaluation(contest, plan) for plan in self._plans(study, contest, whole)]
+        comparison, whole = self.comparison(study), study.plan()
+        comparison.check(whole)
+        evaluations = [Evaluation(comparison, plan) for plan in self._plans(study, comparison, whole)]
         if skipped := self.sizes - len(evaluations):
             notes = (
                 *notes,
@@ -45,16 +47,16 @@ class LearningCurve(PredictionMethod):
                     f"The smallest {skipped} of {self.sizes} sizes have too few rows for the model, and are left out."
                 ),
             )
-        yield Forecast(sum(each.seconds for each in evaluations))
+        yield Forecast([each.workload for each in evaluations])
         finished: list[Scores] = []
         for fresh in evaluations:
-            for evaluation in fresh.stream(setting.run):
+            for evaluation in fresh.stream(context.run):
                 scores = (*finished, study.scores(evaluation))
                 yield LearningCurveResult(
                     method=self,
                     study=study,
                     by_size=scores,
-                    seed=setting.seed,
+                    seed=context.seed,
                     rows_used=study.design.rows,
                     done=len(finished) * len(whole) + evaluation.done,
                     total=len(evaluations) * len(whole),
@@ -62,7 +64,7 @@ class LearningCurve(PredictionMethod):
                 )
             finished.append(scores[-1])
 
-    def _plans(self, study: Study, contest: Contest, whole: Plan) -> Iterator[Plan]:
+    def _plans(self, study: Study, comparison: Comparison, whole: Plan) -> Iterator[Plan]:
         units = units_of(study.design)
         for step in range(1, self.sizes + 1):
             share = step / self.sizes
@@ -78,7 +80,7 @@ class LearningCurve(PredictionMethod):
                 draws=study.draws.of("sizes"),
             )
             try:
-                contest.check(plan)
+                comparison.check(plan)
             except InputError:
                 continue
             if plan.training >= 2 or step == self.sizes:
@@ -105,7 +107,7 @@ class LearningCurveResult(PredictionResult):
                 rows=size,
                 training=mean_of_known(scores.own_training)[position],
             )
-            for position, candidate in enumerate(self.by_size[0].evaluation.contest.candidates)
+            for position, candidate in enumerate(self.by_size[0].evaluation.comparison.candidates)
             for scores, size in zip(self.by_size, sizes)
         ]
 

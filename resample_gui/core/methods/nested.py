@@ -3,28 +3,32 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.batch import Batch
-from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.data.rows import Use
+from resample_gui.core.data.table import Column
 from resample_gui.core.guardrails import fits as guardrails
 from resample_gui.core.guardrails.chance import about_chance
-from resample_gui.core.methods.base import Forecast, Setting
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
 from resample_gui.core.methods.prediction import Selection, Study, checked_plan, with_pairs_in_every_fold
-from resample_gui.core.models.base import Fitting
-from resample_gui.core.plans import Plan
+from resample_gui.core.models.remarks import FitContext
+from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.prediction.evaluation import Evaluation
+from resample_gui.core.prediction.plans import Plan
+from resample_gui.core.prediction.scores import Scores
+from resample_gui.core.prediction.splits import AnySplits, KFold, Rolling, Splits
+from resample_gui.core.prediction.workload import SECONDS_TO_BEGIN
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result
-from resample_gui.core.rows import Use
-from resample_gui.core.runner import in_turn
-from resample_gui.core.scores import Scores
-from resample_gui.core.splits import AnySplits, KFold, Rolling, Splits
-from resample_gui.core.table import Column
+from resample_gui.core.running.forecast import Cost, Forecast
+from resample_gui.core.running.runner import in_turn
+from resample_gui.core.spec.markers import Inner, Placed
 
 
 class NestedCrossValidation(PredictionMethod):
@@ -37,7 +41,7 @@ class NestedCrossValidation(PredictionMethod):
         "the error of a model that you tuned."
     )
     kind: Literal["nested_cross_validation"] = "nested_cross_validation"
-    inner_splits: AnySplits | None = Field(
+    inner_splits: Annotated[AnySplits | None, Placed("first"), Inner("inner")] = Field(
         None,
         title="Inner splits",
         description="How each training set is split to choose a model: by default 10-fold, or rolling.",
@@ -47,19 +51,19 @@ class NestedCrossValidation(PredictionMethod):
     def uses(self) -> list[Use]:
         return super().uses() + [(name, "column") for name in (self.inner_splits.columns if self.inner_splits else [])]
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        study, notes = self.begin(setting)
-        contest, plan = _Choosing(self, study), study.plan()
-        contest.check(plan)
-        fresh = Evaluation(contest, plan)
-        yield Forecast(fresh.seconds)
-        for evaluation in fresh.stream(setting.run):
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        study, notes = self.begin(context)
+        comparison, plan = _Choosing(self, study), study.plan()
+        comparison.check(plan)
+        fresh = Evaluation(comparison, plan)
+        yield Forecast([fresh.workload])
+        for evaluation in fresh.stream(context.run):
             yield NestedResult(
                 method=self,
                 study=study,
-                inner=contest.inner,
+                inner=comparison.inner,
                 scores=study.scores(evaluation),
-                seed=setting.seed,
+                seed=context.seed,
                 rows_used=study.design.rows,
                 done=evaluation.done,
                 total=len(plan),
@@ -76,11 +80,11 @@ def _blaming_inner_splits() -> Iterator[None]:
         raise InputError(message, "inner_splits", error.fix) from None
 
 
-class _Choosing(Contest):
+class _Choosing(Comparison):
     """Every candidate, then one more: whichever of them the inner splits choose."""
 
     def __init__(self, method: NestedCrossValidation, study: Study) -> None:
-        super().__init__(method.models, study.design, study.positive, study.draws.of("models"))
+        super().__init__(method.models, study.design, study.positive, study.draws.of("models"), study.metric)
         self.method, self.study = method, study
         self.inner = method.inner_splits or (KFold() if study.design.times is None else Rolling(folds=5))
         self.inner_seconds = 0.0
@@ -89,12 +93,12 @@ class _Choosing(Contest):
         super().check(plan)
         with _blaming_inner_splits():
             first = self._inner(plan.batch(range(1)).training(0))
-            first.contest.check(first.plan)
-        self.inner_seconds = first.seconds + 5e-4
+            first.comparison.check(first.plan)
+        self.inner_seconds = first.seconds + SECONDS_TO_BEGIN / 4
 
-    def cost(self, plan: Plan) -> tuple[float, float]:
+    def cost(self, plan: Plan) -> Cost:
         seconds, size = super().cost(plan)
-        return seconds + self.inner_seconds, size
+        return Cost(seconds + self.inner_seconds, size)
 
     def _inner(self, rows: Ints) -> Evaluation:
         design, study = self.design.take(rows), self.study
@@ -104,10 +108,10 @@ class _Choosing(Contest):
         columns = [study.rows.table.column(name).take(rows) for name in self.inner.columns]
         inner = with_pairs_in_every_fold(self.inner, design, study.metric, study.positive)
         plan = checked_plan(inner, design, study.draws.of("inner splits"), columns, study.metric, "inner_splits")
-        return Evaluation(self.method.contest(study, design), plan)
+        return Evaluation(self.method.comparison(study, design), plan)
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Ints]:
-        predictions = super().predict(batch, fitting)[0]
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Ints]:
+        predictions = super().predict(batch, context)[0]
         chosen = np.array([self._choose(batch.training(split)) for split in range(len(batch))])
         return np.concatenate(
             [predictions, np.take_along_axis(predictions, chosen[batch.owners][None, None], 0)]
@@ -140,7 +144,7 @@ class NestedResult(PredictionResult):
         """How often each candidate was chosen."""
         evaluation = self.scores.evaluation
         chosen = np.concatenate([piece.chosen for piece in evaluation.pieces if piece.chosen is not None])
-        return np.bincount(chosen, minlength=len(evaluation.contest.candidates))
+        return np.bincount(chosen, minlength=len(evaluation.comparison.candidates))
 
     @property
     def winner(self) -> int | None:
@@ -166,5 +170,5 @@ class NestedResult(PredictionResult):
         return problems
 
     def _details(self) -> dict[str, Any]:
-        candidates = self.scores.evaluation.contest.candidates
+        candidates = self.scores.evaluation.comparison.candidates
         return super()._details() | {"wins": {each.name: int(count) for each, count in zip(candidates, self.wins)}}

@@ -3,32 +3,38 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.declaration import Labels
-from resample_gui.core.draws import Draws
-from resample_gui.core.intervals import MOST_FAILED
-from resample_gui.core.methods.base import DataMethod, Forecast, Setting
+from resample_gui.core.inference.intervals import MOST_FAILED
+from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.bootstrap import Resamples
-from resample_gui.core.methods.model_score import ModelScore, of_model
-from resample_gui.core.nulls import choice, plain
-from resample_gui.core.nulls.base import Null
+from resample_gui.core.methods.model_score import ModelScore
 from resample_gui.core.problems import Problem, note, warning
 from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.runner import batch_size, ranges
-from resample_gui.core.sample import shares_of_error, wanted_rows
-from resample_gui.core.statistics.comparisons import CohensD, Difference, PairedDifference, Ratio
-from resample_gui.core.statistics.summaries import Correlation
+from resample_gui.core.running.draws import Draws
+from resample_gui.core.running.forecast import Forecast, Work
+from resample_gui.core.running.runner import batch_size, ranges
+from resample_gui.core.shuffling.null import Null
+from resample_gui.core.spec.declaration import one_of
+from resample_gui.core.spec.markers import Labels, NotCarried, Placed
+from resample_gui.core.statistics import TESTABLE
+from resample_gui.core.statistics.base import Statistic
 
 SIGNIFICANT = 0.05
 Alternative = Annotated[
     Literal["two_sided", "less", "greater"],
     Labels(none="Automatic", two_sided="Either way", less="Less than by chance", greater="Greater than by chance"),
 ]
+
+
+if TYPE_CHECKING:
+    AnyTestable = Statistic | ModelScore
+else:
+    AnyTestable = one_of([*TESTABLE, ModelScore])
 
 
 class PermutationTest(DataMethod):
@@ -41,10 +47,8 @@ class PermutationTest(DataMethod):
         "there is an effect; for its size, use the bootstrap."
     )
     kind: Literal["permutation_test"] = "permutation_test"
-    statistic: Annotated[
-        Difference | Ratio | CohensD | PairedDifference | Correlation | ModelScore, Field(discriminator="kind")
-    ] = Field(title="Statistic", description="What to test.")
-    resamples: Resamples = Field(
+    statistic: Annotated[AnyTestable, Placed("first")] = Field(title="Statistic", description="What to test.")
+    resamples: Annotated[Resamples, NotCarried()] = Field(
         9_999, description="How many shuffles to make. If there are no more arrangements, all are used."
     )
     alternative: Alternative | None = Field(
@@ -59,47 +63,33 @@ class PermutationTest(DataMethod):
         "memory. Without this, the test is right only if the shuffled rows are alike in every way.",
     )
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
-        result = self._continued(setting.earlier) or self._begin(setting)
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
+        result = self._continued(context.earlier) or self._begin(context)
         null = result.null
-        yield Forecast(null.seconds * (result.total - result.done))
+        work = partial(_rearrange, null, None if result.exact else context.draws.of("permutations"))
+        each = batch_size(*null.cost)
+        yield Forecast([Work.of(null.cost.seconds, work, result.total - result.done, each)])
         if result.complete:
             yield result
-        work = partial(_rearrange, null, None if result.exact else setting.draws.of("permutations"))
-        each = batch_size(null.seconds + 1e-7, 30 * len(null.original))
-        for piece in setting.run(work, ranges(result.done, result.total, each)):
+        for piece in context.run(work, ranges(result.done, result.total, each)):
             yield (result := replace(result, pieces=(*result.pieces, piece), done=result.done + len(piece)))
 
-    def _begin(self, setting: Setting) -> "PermutationResult":
-        statistic, uses = self.statistic, self.statistic.uses()
-        rows = self.rows(setting.table, uses)
-        shares = statistic.shares_of_error if isinstance(statistic, ModelScore) else partial(shares_of_error, statistic)
-        notes = list(self.notes(setting.table, rows, uses, shares))
-        natural, tests = "two_sided", choice if self.studentize else plain
-        if isinstance(statistic, ModelScore):
-            study = statistic.study(rows, setting.draws)
-            (name, null), notes = of_model(statistic, study, self.studentize), notes + statistic.design_notes(study)
-            natural, estimate = "greater" if study.metric.higher_is_better else "less", None
-        else:
-            rows, left_out = wanted_rows(rows, [statistic])
-            estimator, notes = statistic.estimator(rows.table), notes + left_out
-            name, estimate = estimator.names[0], float(estimator.original[0])
-            if isinstance(statistic, Correlation):
-                null = tests.of_correlation(statistic, rows)
-            elif isinstance(statistic, PairedDifference):
-                null = tests.of_pairs(statistic, rows)
-            else:
-                null = tests.of_two_groups(statistic, rows)
+    def _begin(self, context: RunContext) -> "PermutationResult":
+        uses = self.statistic.uses()
+        rows = self.rows(context.table, uses)
+        notes = list(self.notes(context.table, rows, uses, self.statistic.shares_of_error))
+        hypothesis = self.statistic.hypothesis(rows, context.draws, self.studentize)
+        notes, null = notes + hypothesis.notes, hypothesis.null
         if rows.groups is not None or rows.times is not None:
             notes.append(note(f"Chance is simulated by {null.arrangements.description}."))
         return PermutationResult(
             method=self,
-            name=name,
-            estimate=estimate,
+            name=hypothesis.name,
+            estimate=hypothesis.estimate,
             null=null,
-            natural=natural,
-            seed=setting.seed,
-            rows_used=rows.table.rows,
+            natural=hypothesis.natural,
+            seed=context.seed,
+            rows_used=hypothesis.rows.table.rows,
             done=0,
             total=int(min(self.resamples, null.arrangements.count)),
             notes=tuple(notes),
@@ -111,7 +101,7 @@ class PermutationTest(DataMethod):
         if not self.differs_only_in(earlier.method, "resamples", "alternative"):
             return None
         result = replace(earlier, method=self, total=int(min(self.resamples, earlier.null.arrangements.count)))
-        kept = earlier.replicates[: result.total * (result.exact == earlier.exact)]
+        kept = earlier.replicates[: result.total if result.exact == earlier.exact else 0]
         return replace(result, pieces=(kept,), done=len(kept))
 
 

@@ -7,26 +7,34 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.declaration import AnyColumn, Declaration, Labels, Level, NamesLevel, Several
-from resample_gui.core.design import Design, build_design
-from resample_gui.core.draws import Draws
-from resample_gui.core.evaluation import Contest, Evaluation
+from resample_gui.core.data.positive import POSITIVE_DEFAULT
+from resample_gui.core.data.rows import Rows, Use
+from resample_gui.core.data.table import Kind, Table
+from resample_gui.core.data.units import groups_own
+from resample_gui.core.design.design import Design, build_design
 from resample_gui.core.guardrails.design import about_design
-from resample_gui.core.metrics import DEFAULT_METRIC, METRICS, Metric, MetricName
+from resample_gui.core.linalg.scaling import less_fit, standardised
+from resample_gui.core.metrics import METRICS, MetricName
+from resample_gui.core.metrics.base import Metric
 from resample_gui.core.models import AnyModel
-from resample_gui.core.nulls.base import standardised
-from resample_gui.core.nulls.in_time import less_fit
-from resample_gui.core.plans import Plan
-from resample_gui.core.positive import POSITIVE_DEFAULT
+from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.prediction.evaluation import Evaluation
+from resample_gui.core.prediction.plans import Plan
+from resample_gui.core.prediction.scores import Scores, SelectionRule
+from resample_gui.core.prediction.splits import AnySplits, BootstrapSplits, KFold, Rolling, Splits
 from resample_gui.core.problems import Fix, InputError, Problem, note
-from resample_gui.core.rows import Rows, Use
-from resample_gui.core.sample import groups_own
-from resample_gui.core.scores import Rule, Scores
-from resample_gui.core.splits import AnySplits, BootstrapSplits, KFold, Rolling, Splits
-from resample_gui.core.table import Kind, Table
+from resample_gui.core.running.draws import Draws
+from resample_gui.core.spec.declaration import (
+    Declaration,
+    PositiveClass,
+    Predictors,
+    Response,
+    Several,
+)
+from resample_gui.core.spec.markers import Labels, Placed
 
 _MOST_FITTED = 20
-Selection = Annotated[Rule, Labels(best="The best score", one_se="The simplest within one SE")]
+Selection = Annotated[SelectionRule, Labels(best="The best score", one_se="The simplest within one SE")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +72,7 @@ def checked_plan(splits: Splits, design: Design, draws: Draws, columns: list, me
             Fix("Use rolling splits", {"method": {field: {"kind": "rolling"}}}),
         )
     plan = splits.plan(design, draws, columns)
-    if metric.name == "auc" and not _has_pairs(plan):
+    if metric.of_pairs and not _has_pairs(plan):
         folds = min(10, max(2, design.rows // 4), max(2, len(design.groups.levels) // 2) if design.groups else 10)
         raise InputError(
             "AUC compares pairs of rows within a fold, but no fold here has rows of two classes, and pooling across "
@@ -86,7 +94,7 @@ def _has_pairs(plan: Plan) -> bool:
 
 def with_pairs_in_every_fold(splits: Splits, design: Design, metric: Metric, positive: int) -> Splits:
     """A fold without both classes adds nothing to AUC, so k-fold gets no more folds than can each have both."""
-    if metric.name != "auc" or not isinstance(splits, KFold):
+    if not metric.of_pairs or not isinstance(splits, KFold):
         return splits
     units = np.arange(design.rows) if design.groups is None else design.groups.values
     fewest = min(np.count_nonzero(np.bincount(units[side])) for side in (design.y == positive, design.y != positive))
@@ -94,10 +102,12 @@ def with_pairs_in_every_fold(splits: Splits, design: Design, metric: Metric, pos
 
 
 class Prediction(Declaration):
-    response: AnyColumn = Field(title="Response", description="The column to predict.")
-    predictors: Several[AnyColumn] = Field(title="Predictors", description="The columns to predict it from.")
-    models: Several[AnyModel] = Field(title="Model", description="The models to score, all on the same splits.")
-    splits: AnySplits | None = Field(
+    response: Response = Field(title="Response", description="The column to predict.")
+    predictors: Predictors = Field(title="Predictors", description="The columns to predict it from.")
+    models: Annotated[Several[AnyModel], Placed("first")] = Field(
+        title="Model", description="The models to score, all on the same splits."
+    )
+    splits: Annotated[AnySplits | None, Placed("first")] = Field(
         None,
         title="Splits",
         description="How rows are held out: by default 10-fold, or rolling for rows in time order.",
@@ -105,7 +115,7 @@ class Prediction(Declaration):
     metric: MetricName | None = Field(
         None, title="Metric", description="How predictions are scored: by default MSE, or error rate for a category."
     )
-    positive: Annotated[Level | None, NamesLevel("response")] = Field(
+    positive: PositiveClass = Field(
         None,
         title="Positive class",
         description=f"The class that counts as a find: {POSITIVE_DEFAULT}.",
@@ -127,13 +137,13 @@ class Prediction(Declaration):
 
     def study(self, rows: Rows, draws: Draws) -> Study:
         design = build_design(rows, self.response, self.predictors, self._kind(rows) == "category")
-        metric = METRICS[self.metric or DEFAULT_METRIC[design.response.kind]]
+        metric = METRICS[self.metric or design.outcome.usual_metric]
         splits = self.splits or (KFold() if rows.times is None else Rolling())
         positive = design.positive_class(self.positive)
         return Study(rows, design, metric, positive, with_pairs_in_every_fold(splits, design, metric, positive), draws)
 
-    def contest(self, study: Study, design: Design | None = None) -> Contest:
-        return Contest(self.models, design or study.design, study.positive, study.draws.of("models"))
+    def comparison(self, study: Study, design: Design | None = None) -> Comparison:
+        return Comparison(self.models, design or study.design, study.positive, study.draws.of("models"), study.metric)
 
     def shares_of_error(self, table: Table) -> Floats:
         """(1, rows): what a straight line leaves of the response, or of its commonest class."""

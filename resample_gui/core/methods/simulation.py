@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.declaration import Several
-from resample_gui.core.lab.trials import ESTIMATORS, Trials
-from resample_gui.core.lab.truths import Boundary, Curve, CurveName
-from resample_gui.core.memory import require_memory
-from resample_gui.core.methods.base import Forecast, Method, Setting
+from resample_gui.core.methods.base import Method, RunContext
 from resample_gui.core.models import AnyModel
 from resample_gui.core.problems import InputError, Problem, note, quoted, warning
 from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.runner import batch_size, ranges
+from resample_gui.core.running.forecast import Forecast, Work
+from resample_gui.core.running.memory import require_memory
+from resample_gui.core.running.runner import batch_size, ranges
+from resample_gui.core.simulation.trials import ESTIMATORS, Trials
+from resample_gui.core.simulation.truths import Boundary, Curve, CurveName
+from resample_gui.core.spec.declaration import Several
+from resample_gui.core.spec.markers import Placed
 
 # One data set that supplies this share of a sum, and this many times its due, has decided the mean alone.
 _WILD_SHARE, _WILD_TIMES = 0.1, 10
@@ -34,26 +36,28 @@ class Simulation(Method):
     rows: int = Field(100, ge=10, le=5_000, title="Rows", description="How many rows each data set has.")
     noise: float = Field(1.0, ge=1e-6, le=1e6, title="Noise", description="The standard deviation of the errors.")
     datasets: int = Field(200, ge=1, le=1_000_000, title="Data sets", description="How many data sets to draw.")
-    models: Several[AnyModel] = Field(title="Model", description="The models to score, all on the same data sets.")
+    models: Annotated[Several[AnyModel], Placed("first")] = Field(
+        title="Model", description="The models to score, all on the same data sets."
+    )
 
-    def stream(self, setting: Setting) -> Iterator[Forecast | Result]:
+    def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
         population = Curve if self.task == "regression" else Boundary
         trials = Trials(
-            population(self.truth, self.noise, setting.draws.of("data")), self.rows, self.models, setting.draws
+            population(self.truth, self.noise, context.draws.of("data")), self.rows, self.models, context.draws
         )
         self._check(trials)
         seconds, size = trials.cost()
-        yield Forecast(seconds * self.datasets)
-        notes = () if setting.source is None else (note("A simulation draws its own data, so the table is not used."),)
+        yield Forecast([Work.of(seconds, trials.errors, self.datasets, batch_size(seconds, size))])
+        notes = () if context.source is None else (note("A simulation draws its own data, so the table is not used."),)
         pieces: list[Floats] = []
         tasks = ranges(0, self.datasets, batch_size(seconds, size))
-        for task, piece in zip(tasks, setting.run(trials.errors, tasks)):
+        for task, piece in zip(tasks, context.run(trials.errors, tasks)):
             pieces.append(piece)
             yield SimulationResult(
                 method=self,
                 trials=trials,
                 pieces=tuple(pieces),
-                seed=setting.seed,
+                seed=context.seed,
                 rows_used=self.rows,
                 done=task.stop,
                 total=self.datasets,
@@ -61,9 +65,9 @@ class Simulation(Method):
             )
 
     def _check(self, trials: Trials) -> None:
-        contest = trials.first
+        comparison = trials.first
         for model in self.models:
-            if contest.design.response.kind not in model.suits:
+            if comparison.design.response.kind not in model.suits:
                 other = "classification" if self.task == "regression" else "regression"
                 raise InputError(
                     f'{model.label} is for {other}, but the task is {self.task}. Set the task to "{other}", or choose '
@@ -71,12 +75,12 @@ class Simulation(Method):
                     "models",
                 )
         try:
-            contest.check(min(trials.plans(contest.design), key=lambda plan: plan.training))
+            comparison.check(min(trials.plans(comparison.design), key=lambda plan: plan.training))
         except InputError as error:
             raise InputError(
                 f"The validation set trains on half of the {self.rows:,} rows. {error}", error.field
             ) from None
-        require_memory(200 * self.datasets * len(contest.candidates), "Use fewer data sets or models.", "datasets")
+        require_memory(200 * self.datasets * len(comparison.candidates), "Use fewer data sets or models.", "datasets")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

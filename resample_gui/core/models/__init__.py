@@ -1,39 +1,33 @@
-"""The models. A new one is a file here and a line in this union."""
+"""The models. A new one is a file here and a line below."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
-from resample_gui.core.models.baseline import Baseline
-from resample_gui.core.models.discriminant import Lda, Qda
-from resample_gui.core.models.knn import Knn
-from resample_gui.core.models.linear import Linear
-from resample_gui.core.models.logistic import Logistic
-from resample_gui.core.models.naive_bayes import NaiveBayes
-from resample_gui.core.models.penalised import Lasso, Ridge
-from resample_gui.core.models.spline import Spline
-from resample_gui.core.models.trees import Boosting, Estimator, Forest, Tree
+from resample_gui.core.models.base import Model
+from resample_gui.core.models.external import ExternalModel
+from resample_gui.core.registry import declared_in
+from resample_gui.core.spec.declaration import one_of
+
+_FILES = [
+    "linear",
+    "logistic",
+    "penalised",
+    "spline",
+    "discriminant",
+    "naive_bayes",
+    "knn",
+    "trees",
+    "baseline",
+    "external",
+]
 
 
 def _wrap_estimator(value: Any) -> Any:
-    return Estimator(estimator=value) if hasattr(value, "predict") else value
+    return ExternalModel(estimator=value) if hasattr(value, "predict") else value
 
 
-AnyModel = Annotated[
-    Linear
-    | Logistic
-    | Ridge
-    | Lasso
-    | Spline
-    | Lda
-    | Qda
-    | NaiveBayes
-    | Knn
-    | Tree
-    | Forest
-    | Boosting
-    | Baseline
-    | Estimator,
-    Field(discriminator="kind"),
-    BeforeValidator(_wrap_estimator),
-]
+if TYPE_CHECKING:
+    AnyModel = Model
+else:
+    AnyModel = Annotated[one_of(declared_in(__name__, _FILES, Model)), BeforeValidator(_wrap_estimator)]

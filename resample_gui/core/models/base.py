@@ -1,46 +1,29 @@
 """What every model provides: one plain fit, and a batched shortcut where that pays."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import prod
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Annotated, Any, ClassVar, Protocol
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from resample_gui.core.arrays import Floats, Mask
-from resample_gui.core.batch import Batch
-from resample_gui.core.declaration import Declaration
-from resample_gui.core.design import Design
-from resample_gui.core.draws import Draws
-from resample_gui.core.plans import Plan
-from resample_gui.core.table import Kind
-
-# Predictions are (candidates, 1, rows) for a number, and (candidates, classes, rows) of probabilities for a category.
-Predict = Callable[[Design], Floats]
-
-
-class Remark(NamedTuple):
-    """Something that a fit met, which users are told of."""
-
-    kind: Literal["undetermined", "unseen level", "unseen class", "separated", "pooled"]
-    subject: str
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """What a plain fit has besides its rows: random draws, and somewhere to leave remarks."""
-
-    draws: Draws
-    remarks: set[Remark]
-
-    def remark(self, kind: Any, subjects: Iterable[str]) -> None:
-        self.remarks.update(Remark(kind, subject) for subject in subjects)
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.data.table import Kind
+from resample_gui.core.design.design import Design
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.remarks import FitContext
+from resample_gui.core.problems import listed
+from resample_gui.core.spec.declaration import Declaration, as_list
+from resample_gui.core.spec.markers import Placed, ShownWhen, Situation
+from resample_gui.core.steps import AnyStep
 
 
 class Shortcut(Protocol):
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
         """Predictions of the tested rows, and for each split whether they can be trusted to equal a plain fit's."""
 
 
@@ -48,7 +31,7 @@ class Shortcut(Protocol):
 class Candidate:
     """One model at one setting. Those of one `curve` differ only along `axis`, and `family` is their common name.
 
-    `copy` counts the candidates of a contest that would have the same name.
+    `copy` counts the candidates of a comparison that would have the same name.
     """
 
     sweep: "Model"
@@ -69,6 +52,10 @@ class Candidate:
         return -self.value if self.axis in self.sweep.stiffening else self.value
 
 
+def _may_take_steps(values: Mapping[str, Any], situation: Situation) -> bool:
+    return situation.predictors > 1 and values["kind"] != "baseline"
+
+
 class Model(Declaration):
     kind: str
     suits: ClassVar[tuple[Kind, ...]] = ("number", "category")
@@ -76,12 +63,19 @@ class Model(Declaration):
     sweeps: ClassVar[tuple[str, ...]] = ()
     # Those of them where a larger value gives a simpler model.
     stiffening: ClassVar[tuple[str, ...]] = ()
-    # Whether its shortcut needs several splits side by side to run at full speed.
-    stacks_splits: ClassVar[bool] = False
+
+    steps: Annotated[tuple[AnyStep, ...], BeforeValidator(as_list), Placed("last"), ShownWhen(_may_take_steps)] = Field(
+        (), title="Step", description="What is done to the predictors first. It is learnt anew from each training set."
+    )
 
     @property
     def name(self) -> str:
         return self.kind
+
+    @property
+    def after_steps(self) -> str:
+        """What its steps add to its name."""
+        return f", after {listed(step.name for step in self.steps)}" if self.steps else ""
 
     @property
     def predicts(self) -> tuple[Kind, ...]:
@@ -96,10 +90,8 @@ class Model(Declaration):
         for values in product(*swept.values()):
             setting = dict(zip(swept, values))
             words = {field: f"{field} {value:g}" for field, value in setting.items()}
-            full, family = (
-                ", ".join([name, *reversed(words.values())]),
-                ", ".join([name, *map(words.__getitem__, telling)]),
-            )
+            full = ", ".join([name, *reversed(words.values())]) + self.after_steps
+            family = ", ".join([name, *(words[field] for field in telling)]) + self.after_steps
             candidates.append(Candidate(self, setting, full, family, axis, setting.get(axis or "", 0)))
         return candidates
 
@@ -116,7 +108,8 @@ class Model(Declaration):
     def check(self, design: Design, training_rows: int) -> None:
         """Refuse settings that the smallest training set cannot carry."""
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
+        """Every candidate's plain fit to these rows, on which the steps have already been taken."""
         raise NotImplementedError
 
     def shortcut(self, design: Design) -> Shortcut | None:
@@ -127,26 +120,10 @@ class Model(Declaration):
         """How many columns the model matrix has."""
         return design.terms()
 
-    def cost(self, design: Design) -> float:
-        """Rough seconds for one plain fit."""
-        width = self.width(design)
-        return 4e-4 + design.rows * width * (1e-8 + 5e-11 * min(width, design.rows))
 
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        """Rough seconds and bytes for one split, by the shortcut if there is one."""
-        return self.refit_cost(plan), 0
-
-    def refit_cost(self, plan: Plan) -> float:
-        return self.cost(plan.design) * max(plan.training / plan.design.rows, 0.4)
-
-
-def declined(batch: Batch, candidates: int, classes: int) -> tuple[Floats, Mask]:
+def declined(batch: Batch, candidates: int, width: int) -> tuple[Floats, Mask]:
     """A shortcut's answer to a batch that it leaves to plain fits."""
-    return np.empty((candidates, max(classes, 1), len(batch.rows))), np.zeros(len(batch), bool)
-
-
-def side_by_side(fits: list[Predict]) -> Predict:
-    return lambda test: np.concatenate([predict(test) for predict in fits])
+    return np.empty((candidates, width, len(batch.rows))), np.zeros(len(batch), bool)
 
 
 def among_all_classes(probabilities: Floats, seen: np.ndarray, classes: int) -> Floats:
@@ -156,11 +133,6 @@ def among_all_classes(probabilities: Floats, seen: np.ndarray, classes: int) -> 
     widened = np.zeros((len(probabilities), classes, probabilities.shape[2]))
     widened[:, seen] = probabilities
     return widened
-
-
-def softmax(scores: Floats, axis: int) -> Floats:
-    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    return odds / odds.sum(axis=axis, keepdims=True)
 
 
 def seen_classes(train: Design) -> tuple[np.ndarray, np.ndarray]:

@@ -1,19 +1,23 @@
 """Linear and quadratic discriminant analysis, from each class's cross-products."""
 
+from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import diagonal, whiteners
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.basis import Basis
-from resample_gui.core.batch import Batch
-from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, among_all_classes, seen_classes, softmax
-from resample_gui.core.models.linear import gram_cost, in_blocks
-from resample_gui.core.plans import Plan
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.design.basis import Basis
+from resample_gui.core.design.design import Design
+from resample_gui.core.linalg.cross_products import in_blocks
+from resample_gui.core.linalg.factors import diagonal, inverse_factors
+from resample_gui.core.linalg.least_squares import can_leave_out
+from resample_gui.core.linalg.scaling import softmax
+from resample_gui.core.models.base import Model, Shortcut, among_all_classes, seen_classes
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.remarks import POOLED, UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
-from resample_gui.core.runner import once
+from resample_gui.core.running.runner import once
 
 
 class Discriminant(Model):
@@ -28,25 +32,15 @@ class Discriminant(Model):
                 "predictors",
             )
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
         classes = _Classes(train, self.pooled)
         normals = classes.whole
-        fitting.remark("undetermined", classes.basis.undetermined())
-        fitting.remark("pooled", (train.response.levels[level] for level in classes.seen[~normals.sound[0]]))
-
-        def predict(test: Design) -> Floats:
-            shares = normals.posteriors(np.zeros(1, int), classes.basis.matrix(test)[None])
-            return among_all_classes(shares[None, :, 0], classes.seen, train.classes)
-
-        return predict
+        context.remark(UNDETERMINED, classes.basis.undetermined())
+        context.remark(POOLED, (train.response.levels[level] for level in classes.seen[~normals.sound[0]]))
+        return _DiscriminantFit(classes.basis, normals, classes.seen, train.classes)
 
     def shortcut(self, design: Design) -> Shortcut:
         return _Classes(design, self.pooled)
-
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        classes, width = plan.design.classes, plan.design.terms()
-        seconds, size = gram_cost(plan, width, 0 if plan.single_rows else 1 if self.pooled else 1 + classes)
-        return seconds * (2 if self.pooled else classes), 2 * size * classes + 24 * plan.single_rows * classes * width
 
 
 class Lda(Discriminant):
@@ -78,16 +72,16 @@ class _Normals:
         scatter = grams[..., 1:, 1:] - self.means[..., None] * grams[..., None, 0, 1:]
         rows, scale = sizes.sum(axis=1), diagonal(grams.sum(axis=1))[:, 1:]
         within = scatter.sum(axis=1)
-        shared, self.trusted = whiteners(within, scale)
+        shared, self.trusted = inverse_factors(within, scale)
         if not self.trusted.all():
             # A predictor that is constant within every class tells them apart; a sliver of spread lets it.
             sliver = 1e-9 * (grams.sum(axis=1)[:, 1:, 1:] + np.eye(width - 1))
-            shared = whiteners(within + ~self.trusted[:, None, None] * sliver, scale)[0]
+            shared = inverse_factors(within + ~self.trusted[:, None, None] * sliver, scale)[0]
         self.factors = (shared * np.sqrt(np.maximum(rows - classes, 1))[:, None, None])[:, None]
         self.freedom = (rows - classes)[:, None].repeat(classes, axis=1) if pooled else sizes - 1
         self.sizes, self.sound = sizes, np.ones((splits, classes), bool)
         if not pooled:
-            own, sound = whiteners(
+            own, sound = inverse_factors(
                 scatter.reshape(splits * classes, width - 1, width - 1), scale.repeat(classes, 0), 1e11
             )
             self.sound = sound.reshape(splits, classes) & (sizes >= width)
@@ -96,7 +90,7 @@ class _Normals:
         self.log_weights = np.log(sizes) + np.log(diagonal(self.factors)).sum(axis=2)
 
     def posteriors(self, splits: Ints, rows: Floats) -> Floats:
-        """(classes, s, m) from rows (s, m, width)."""
+        """(classes, s, m) from rows (s, m, width), by the book's equations 4.24 and 4.28."""
         factors = self.factors[splits]
         centres = np.matvec(factors, self.means[splits])
         if factors.shape[1] == 1:
@@ -119,14 +113,26 @@ class _Normals:
         own = distances[y, :, each]
         squares, along = np.einsum("kpm,kpm->km", distances, distances), np.einsum("kpm,mp->km", distances, own)
         freedom, stretch = self.freedom[0, y], self.sizes[0, y] / (self.sizes[0, y] - 1)
-        room, shrink = 1 - stretch * squares[y, each] / freedom, 1 - 1 / freedom
-        without = shrink * (squares + stretch * along**2 / (freedom * room))
+        leverage, shrink = stretch * squares[y, each] / freedom, 1 - 1 / freedom
+        without = shrink * (squares + stretch * along**2 / (freedom * (1 - leverage)))
         without[y, each] *= stretch**2
-        without += np.log(room) - len(x) * np.log(shrink)
+        without += np.log(1 - leverage) - len(x) * np.log(shrink)
         without[y, each] += 2 * np.log(stretch)
         if len(factors) > 1:
             without = np.where(y == np.arange(len(factors))[:, None], without, squares)
-        return softmax(self.log_weights[0, :, None] - without / 2, 0), (room > 1e-4) & (freedom > len(x))
+        return softmax(self.log_weights[0, :, None] - without / 2, 0), can_leave_out(leverage) & (freedom > len(x))
+
+
+@dataclass(frozen=True, eq=False)
+class _DiscriminantFit(Fit):
+    basis: Basis
+    normals: _Normals
+    seen: Ints
+    classes: int
+
+    def predict(self, test: Design) -> Floats:
+        shares = self.normals.posteriors(np.zeros(1, int), self.basis.matrix(test)[None])
+        return among_all_classes(shares[None, :, 0], self.seen, self.classes)
 
 
 class _Classes:
@@ -141,8 +147,8 @@ class _Classes:
     def whole(self) -> _Normals:
         return _Normals(self.totals[None], self.pooled)
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        fitting.remark("undetermined", self.basis.undetermined())
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
+        context.remark(UNDETERMINED, self.basis.undetermined())
         predictions, trusted = self._leave_one_out(batch.rows) if batch.leaves_one_out else self._subtract(batch)
         return among_all_classes(predictions, self.seen, self.classes), trusted
 

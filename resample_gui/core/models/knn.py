@@ -6,18 +6,18 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.basis import Standardiser
-from resample_gui.core.batch import Batch
-from resample_gui.core.compiled import kernel
-from resample_gui.core.declaration import Sweep
-from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, declined
-from resample_gui.core.models.baseline import targets
-from resample_gui.core.models.nearest import Nearest, query_seconds
-from resample_gui.core.plans import Plan
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.design.basis import Standardiser
+from resample_gui.core.design.design import Design
+from resample_gui.core.linalg.neighbours import Nearest, query_seconds
+from resample_gui.core.models.base import Model, Shortcut, declined
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
-from resample_gui.core.runner import once, ranges
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.compiled import kernel
+from resample_gui.core.running.runner import once, ranges
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.declaration import Sweep
 
 # Distances this close are equal but for rounding.
 _TIED = 1 + 1e-9
@@ -45,23 +45,16 @@ class Knn(Model):
                 "neighbors",
             )
 
-    def cost(self, design: Design) -> float:
-        return 5e-4 + design.rows * (3e-7 + 2e-8 * design.terms())
-
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        search = query_seconds(plan.design.rows, plan.design.terms() - 1, max(self.neighbors) + 1)
-        return (0 if plan.single_rows else self.refit_cost(plan)) + plan.tested * search, 0
-
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
         search = _Search(train, self.neighbors)
-        fitting.remark("undetermined", search.scaler.undetermined())
-        return lambda test: search.averages(search.scaler.matrix(test))
+        context.remark(UNDETERMINED, search.scaler.undetermined())
+        return search
 
     def shortcut(self, design: Design) -> Shortcut:
         return _OneOut(self, design)
 
 
-class _Search:
+class _Search(Fit):
     """The distinct training points, with how many rows stand at each and the sum of their responses."""
 
     def __init__(self, train: Design, neighbors: tuple[int, ...]) -> None:
@@ -79,9 +72,12 @@ class _Search:
         self.point_of[order] = np.cumsum(is_first) - 1
         self.points, self.sizes = x.take(firsts, axis=0), np.diff(firsts, append=train.rows).astype(float)
         checkpoint()
-        self.targets = np.ascontiguousarray(targets(train).T)
+        self.targets = np.ascontiguousarray(train.outcome.targets(train.y).T)
         self.sums = np.add.reduceat(self.targets.take(order, axis=0), firsts)
         self.nearest = Nearest(self.points)
+
+    def predict(self, test: Design) -> Floats:
+        return self.averages(self.scaler.matrix(test))
 
     @staticmethod
     def _padded(x: Floats) -> Floats:
@@ -156,11 +152,11 @@ class _OneOut:
     def search(self) -> _Search:
         return _Search(self.design, self.model.neighbors)
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
         if not batch.leaves_one_out or self.design.terms() == 1:
-            return declined(batch, self.model.count, self.design.classes)
+            return declined(batch, self.model.count, self.design.outcome.width)
         search = self.search
-        fitting.remark("undetermined", search.scaler.undetermined())
+        context.remark(UNDETERMINED, search.scaler.undetermined())
         x, rows = search.scaler.training[batch.rows], self.design.rows
         variances = 1 - np.square(x) / (rows - 1)
         trusted = variances.min(axis=1) > 1e-4

@@ -1,26 +1,20 @@
 """Naive Bayes: a normal curve for each numeric predictor and class, and shares for each categorical one."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.algebra import row_blocks, summed
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.basis import typical
-from resample_gui.core.batch import Batch
-from resample_gui.core.design import Design
-from resample_gui.core.models.base import (
-    Fitting,
-    Model,
-    Predict,
-    Shortcut,
-    among_all_classes,
-    seen_classes,
-    softmax,
-)
-from resample_gui.core.plans import Plan
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.design.design import Design
+from resample_gui.core.linalg.blocks import row_blocks, summed
+from resample_gui.core.linalg.scaling import softmax, typical
+from resample_gui.core.models.base import Model, Shortcut, among_all_classes, seen_classes
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.remarks import POOLED, UNDETERMINED, FitContext
+from resample_gui.core.running.stopping import checkpoint
 
 
 class NaiveBayes(Model):
@@ -30,33 +24,18 @@ class NaiveBayes(Model):
     suits = ("category",)
     kind: Literal["naive_bayes"] = "naive_bayes"
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
-        tallies = _Tallies(train)
-        curves = _Curves(tallies.moments, tallies.tables)
-        fitting.remark("undetermined", (name for name, flat in zip(train.names, curves.constant[0]) if flat))
-        fitting.remark("pooled", (train.response.levels[level] for level in tallies.seen[~curves.sound[0]]))
-
-        def predict(test: Design) -> Floats:
-            codes = [factor.values[None] for factor in test.factors]
-            shares = curves.posteriors(np.zeros(1, int), (test.matrix.T - tallies.centre)[None], codes)
-            return among_all_classes(shares[None, :, 0], tallies.seen, train.classes)
-
-        return predict
+    def fit(self, train: Design, context: FitContext) -> Fit:
+        sums = _ClassSums(train)
+        densities = _Densities(sums.moments, sums.tables)
+        context.remark(UNDETERMINED, (name for name, flat in zip(train.names, densities.constant[0]) if flat))
+        context.remark(POOLED, (train.response.levels[level] for level in sums.seen[~densities.sound[0]]))
+        return _NaiveBayesFit(densities, sums.centre, sums.seen, train.classes)
 
     def shortcut(self, design: Design) -> Shortcut:
-        return _Tallies(design)
-
-    def cost(self, design: Design) -> float:
-        return 3e-4 + 1e-8 * design.rows * (len(design.predictors) + design.classes)
-
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        if plan.counted:
-            return super().split_cost(plan)
-        classes, cells = plan.design.classes, plan.design.classes * plan.design.terms(2)
-        return 6e-9 * classes * (len(plan.design.predictors) + 2) * plan.tested + 2e-8 * cells, 60 * cells
+        return _ClassSums(design)
 
 
-class _Curves:
+class _Densities:
     """From moments (splits, classes, 1 + 2 × predictors) and a table (splits, classes, levels) for each factor."""
 
     def __init__(self, moments: Floats, tables: list[Floats]) -> None:
@@ -88,7 +67,20 @@ class _Curves:
         return softmax(scores, 0)
 
 
-class _Tallies:
+@dataclass(frozen=True, eq=False)
+class _NaiveBayesFit(Fit):
+    densities: _Densities
+    centre: Floats
+    seen: Ints
+    classes: int
+
+    def predict(self, test: Design) -> Floats:
+        codes = [factor.values[None] for factor in test.factors]
+        shares = self.densities.posteriors(np.zeros(1, int), (test.matrix.T - self.centre)[None], codes)
+        return among_all_classes(shares[None, :, 0], self.seen, self.classes)
+
+
+class _ClassSums:
     def __init__(self, design: Design) -> None:
         self.design = design
         self.seen, self.y = seen_classes(design)
@@ -116,25 +108,25 @@ class _Tallies:
             cells = np.ravel_multi_index((owners, self.y[rows], factor.values[rows]), shape)
             yield np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(float)
 
-    def _training(self, batch: Batch, pieces: list[tuple[Ints, Ints]]) -> _Curves:
+    def _training(self, batch: Batch, pieces: list[tuple[Ints, Ints]]) -> _Densities:
         if batch.counts is not None:
             moments, tables = zip(*(self._of_rows(batch.training(split)) for split in range(len(batch))))
-            return _Curves(np.concatenate(moments), [np.concatenate(each) for each in zip(*tables)])
+            return _Densities(np.concatenate(moments), [np.concatenate(each) for each in zip(*tables)])
         left = self.moments.repeat(len(batch), axis=0)
         for splits, positions in pieces:
             checkpoint()
             left[splits] -= self._moments(batch.rows[positions])
         tested = self._tables(batch.owners, batch.rows, len(batch))
-        return _Curves(left, [total - part for total, part in zip(self.tables, tested)])
+        return _Densities(left, [total - part for total, part in zip(self.tables, tested)])
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
         predictions, pieces = np.empty((1, len(self.seen), len(batch.rows))), batch.pieces(self.x.shape[1] + 1)
-        curves = self._training(batch, pieces)
+        densities = self._training(batch, pieces)
         for splits, positions in pieces:
             checkpoint()
             rows = batch.rows[positions]
             codes = [factor.values[rows] for factor in self.design.factors]
-            predictions[0][:, positions] = curves.posteriors(splits, self.x.take(rows, axis=0), codes)
+            predictions[0][:, positions] = densities.posteriors(splits, self.x.take(rows, axis=0), codes)
         # What is left after subtracting a fold is only as exact as the total was.
-        exact = (curves.scatter > 1e-7 * self.moments[..., 1 + self.x.shape[1] :]).all(axis=(1, 2))
-        return among_all_classes(predictions, self.seen, self.design.classes), exact & curves.sound.all(axis=1)
+        exact = (densities.scatter > 1e-7 * self.moments[..., 1 + self.x.shape[1] :]).all(axis=(1, 2))
+        return among_all_classes(predictions, self.seen, self.design.classes), exact & densities.sound.all(axis=1)

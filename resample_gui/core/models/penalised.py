@@ -5,18 +5,20 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.algebra import CrossProducts, Products, diagonal, gram
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.basis import Encoding, Standardiser, typical
-from resample_gui.core.batch import Batch
-from resample_gui.core.declaration import Sweep
-from resample_gui.core.design import Design
-from resample_gui.core.models.active_set import lasso_paths
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut
-from resample_gui.core.models.linear import gram_cost, in_blocks
-from resample_gui.core.models.streaming import StreamedProducts, worth_streaming
-from resample_gui.core.plans import Plan
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.data.batch import Batch
+from resample_gui.core.design.basis import Standardiser
+from resample_gui.core.design.design import Design
+from resample_gui.core.design.model_matrix import ModelMatrix
+from resample_gui.core.linalg.cross_products import gram, in_blocks
+from resample_gui.core.linalg.factors import diagonal
+from resample_gui.core.linalg.lasso_path import lasso_paths
+from resample_gui.core.linalg.least_squares import can_leave_out, held_out_residuals
+from resample_gui.core.models.base import Model, Shortcut
+from resample_gui.core.models.fits import Fit, LinearFit
+from resample_gui.core.models.remarks import UNDETERMINED, FitContext
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.declaration import Sweep
 
 
 class Penalised(Model):
@@ -27,9 +29,9 @@ class Penalised(Model):
         (0.1,), title="Penalty", description="How hard the coefficients are pulled toward zero."
     )
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
         scaler, mean = Standardiser(train), train.y.mean()
-        fitting.remark("undetermined", scaler.undetermined())
+        context.remark(UNDETERMINED, scaler.undetermined())
         x, y = scaler.training, train.y - mean
         rows, width = x.shape
         if not width:
@@ -38,19 +40,10 @@ class Penalised(Model):
             slopes = self.from_moments(gram(x)[None] / rows, (y @ x)[None] / rows)[0]
         else:
             slopes = self.from_rows(x, y)
-        return lambda test: (slopes @ scaler.matrix(test).T + mean)[:, None]
+        return LinearFit(scaler, slopes, mean)
 
     def shortcut(self, design: Design) -> Shortcut | None:
         return _Moments(self, design) if design.terms() < design.rows else None
-
-    def cost(self, design: Design) -> float:
-        return super().cost(design) + 5e-10 * min(design.rows, design.terms()) ** 3
-
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        if (width := plan.design.terms()) >= plan.design.rows:
-            return super().split_cost(plan)
-        seconds, size = gram_cost(plan, width, 2)
-        return seconds + 5e-8 * width**2, 2 * size
 
     def from_rows(self, x: Floats, y: Floats) -> Floats:
         """Slopes (penalties, width) from more standardised predictors than rows, and a centred response."""
@@ -77,11 +70,6 @@ class Ridge(Penalised):
 
     def shortcut(self, design: Design) -> Shortcut | None:
         return _RidgeMoments(self, design) if design.terms() < design.rows else None
-
-    def split_cost(self, plan: Plan) -> tuple[float, float]:
-        if plan.single_rows and plan.design.terms() < plan.design.rows:
-            return 6 * len(self.penalty) * gram_cost(plan, plan.design.terms(), 0)[0], 0
-        return super().split_cost(plan)
 
     def from_rows(self, x: Floats, y: Floats) -> Floats:
         return self.from_moments((x @ x.T)[None] / len(x), y[None] / len(x))[0] @ x
@@ -134,23 +122,19 @@ class _Standardised:
 
 class _Moments:
     def __init__(self, model: Penalised, design: Design) -> None:
-        self.model, self.offset = model, float(typical(design.y))
-        self.encoding = Encoding(design, every_level=True)
-        self.products: Products
-        if worth_streaming(design, self.encoding.width):
-            self.products = StreamedProducts(self.encoding, design, self.offset)
-        else:
-            self.products = CrossProducts(self.encoding.matrix(design, design.y - self.offset))
+        self.model, self.offset = model, design.outcome.origin(design.y)
+        self.model_matrix = ModelMatrix(design, every_level=True)
+        self.products = self.model_matrix.products(design, self.offset)
 
-    def standardised(self, grams: Floats, scale: Floats, fitting: Fitting) -> _Standardised:
+    def standardised(self, grams: Floats, scale: Floats, context: FitContext) -> _Standardised:
         splits = _Standardised(grams, scale)
-        fitting.remark(
-            "undetermined", (self.encoding.owners[1 + at] for at in np.flatnonzero(splits.empty.any(axis=0)))
+        context.remark(
+            UNDETERMINED, (self.model_matrix.owners[1 + at] for at in np.flatnonzero(splits.empty.any(axis=0)))
         )
         return splits
 
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        splits = self.standardised(*self.products.training(batch), fitting)
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
+        splits = self.standardised(*self.products.training(batch), context)
         slopes = np.zeros((len(batch), len(self.model.penalty), 0))
         if splits.gain.size:
             slopes = self.model.from_moments(splits.correlations, splits.covariances) * splits.gain[:, None]
@@ -160,10 +144,10 @@ class _Moments:
 
 
 class _RidgeMoments(_Moments):
-    def predict(self, batch: Batch, fitting: Fitting) -> tuple[Floats, Mask]:
-        if not batch.leaves_one_out or self.encoding.width == 1:
-            return super().predict(batch, fitting)
-        whole = self.standardised(self.products.total[None], diagonal(self.products.total), fitting)
+    def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
+        if not batch.leaves_one_out or self.model_matrix.width == 1:
+            return super().predict(batch, context)
+        whole = self.standardised(self.products.total[None], diagonal(self.products.total), context)
         predictions, trusted = self._leave_one_out(whole, batch.rows, batch.size)
         return predictions[:, None] + (self.offset + whole.means[0, -1]), trusted & whole.trusted
 
@@ -172,9 +156,8 @@ class _RidgeMoments(_Moments):
         predictions, trusted = np.empty((len(shrinkage), len(rows))), np.ones(len(rows), bool)
         for candidate, penalty in enumerate(self.model.penalty):
             # A direction with no spread still feels the penalty once a row's absence has changed the SDs.
-            inverse = (
-                vectors * np.where(shrinkage[candidate] > 0, shrinkage[candidate], penalty and 1 / penalty)
-            ) @ vectors.T
+            without_spread = 1 / penalty if penalty > 0 else 0.0
+            inverse = (vectors * np.where(shrinkage[candidate] > 0, shrinkage[candidate], without_spread)) @ vectors.T
             slopes = vectors @ (shrinkage[candidate] * (whole.covariances[0] @ vectors))
             for block, columns in in_blocks(self.products, rows):
                 centred = columns[1:] - whole.means[0, :, None]
@@ -192,15 +175,16 @@ def _without_each(
     Its absence takes xxᵀ / (n − 1) from the correlations, which Sherman and Morrison's formula allows for. It also
     shrinks the SDs and so the penalty on each slope, by x² / (n − 1), which is so little that iteration soon settles.
     """
-    pull, relief = inverse @ x / (rows - 1), np.square(x) / (rows - 1)
-    room, sound = 1 - np.einsum("pm,pm->m", x, pull), relief.max(axis=0) < 0.9
-    shifted, residuals = slopes[:, None], (slopes @ x - y) / room
-    rounding = 1e-11 * (np.abs(slopes).sum() + np.abs(residuals))
+    direction, variance_lost = inverse @ x / (rows - 1), np.square(x) / (rows - 1)
+    leverage, sound = np.einsum("pm,pm->m", x, direction), variance_lost.max(axis=0) < 0.9
+    shifted, errors = slopes[:, None], held_out_residuals(slopes @ x - y, leverage)
+    rounding = 1e-11 * (np.abs(slopes).sum() + np.abs(errors))
     for _ in range(30):
         checkpoint()
-        before, shifted = shifted, (penalty * inverse) @ (relief * (shifted + pull * residuals)) + slopes[:, None]
-        residuals = (np.einsum("pm,pm->m", x, shifted) - y) / room
+        before = shifted
+        shifted = (penalty * inverse) @ (variance_lost * (shifted + direction * errors)) + slopes[:, None]
+        errors = held_out_residuals(np.einsum("pm,pm->m", x, shifted) - y, leverage)
         settled = np.abs(shifted - before).max(axis=0) <= rounding
         if (settled | ~sound).all():
             break
-    return y + residuals * (rows / (rows - 1)), settled & sound & (room > 1e-5)
+    return y + errors * (rows / (rows - 1)), settled & sound & can_leave_out(leverage)

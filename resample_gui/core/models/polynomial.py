@@ -5,11 +5,16 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.basis import Basis, Polynomials, distinct_up_to
-from resample_gui.core.declaration import Sweep
-from resample_gui.core.design import Design, associations
-from resample_gui.core.models.base import Fitting, Model, Predict, Shortcut, side_by_side
+from resample_gui.core.design.basis import Basis
+from resample_gui.core.design.design import Design
+from resample_gui.core.design.polynomials import Polynomials, distinct_up_to
+from resample_gui.core.models.base import Model, Shortcut
+from resample_gui.core.models.fits import AfterStep, Fit, SideBySide
+from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
+from resample_gui.core.spec.declaration import Sweep
+from resample_gui.core.spec.markers import ShownWhen, several_predictors
+from resample_gui.core.steps.screen import Kept, require_predictors, strongest_first
 
 MOST_DEGREE = 30
 
@@ -20,7 +25,7 @@ class PolynomialModel(Model):
     degree: Sweep[Annotated[int, Field(ge=1, le=MOST_DEGREE)]] = Field(
         (1,), title="Degree", description="The highest power of each numeric predictor. 1 is a straight line."
     )
-    keep_best: Sweep[Annotated[int, Field(ge=1)]] | None = Field(
+    keep_best: Annotated[Sweep[Annotated[int, Field(ge=1)]] | None, ShownWhen(several_predictors)] = Field(
         None,
         title="Keep best",
         description="Use only this many predictors: those most correlated with the response in the training rows.",
@@ -34,12 +39,8 @@ class PolynomialModel(Model):
         return {"degree": list(range(1, max(1, _highest_degree(design, design.rows // 4, most)) + 1))}
 
     def check(self, design: Design, training_rows: int) -> None:
-        if self.keep_best and max(self.keep_best) > len(design.predictors):
-            raise InputError(
-                f"The best {max(self.keep_best):,} cannot be kept out of "
-                f"{counted(len(design.predictors), 'predictor')}. Keep {len(design.predictors):,} or fewer.",
-                "keep_best",
-            )
+        if self.keep_best:
+            require_predictors(design, max(self.keep_best), "keep_best")
         asked = max(self.degree)
         if asked == 1:
             return
@@ -60,24 +61,17 @@ class PolynomialModel(Model):
             return 1 + max(self.keep_best) * max(self.degree)
         return design.terms(max(self.degree))
 
-    def cost(self, design: Design) -> float:
-        screening = 1e-4 + 3e-9 * design.rows * len(design.predictors) if self.keep_best else 0
-        return screening + super().cost(design) * (len(self.keep_best) / 3 if self.keep_best else 1)
-
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
         if self.keep_best is None:
-            return self._fit_all(train, fitting)
-        ranking = np.argsort(-associations(train), kind="stable")
-        return side_by_side([self._fit_some(train, ranking[:count], fitting) for count in self.keep_best])
+            return self._fit_all(train, context)
+        ranking = strongest_first(train)
+        screens = [Kept(ranking[:count]) for count in self.keep_best]
+        return SideBySide([AfterStep(kept, self._fit_all(kept.apply(train), context)) for kept in screens])
 
-    def _fit_some(self, train: Design, kept: np.ndarray, fitting: Fitting) -> Predict:
-        predict = self._fit_all(train.keep(kept), fitting)
-        return lambda test: predict(test.keep(kept))
-
-    def _fit_all(self, train: Design, fitting: Fitting) -> Predict:
+    def _fit_all(self, train: Design, context: FitContext) -> Fit:
         basis = self.basis(train)
-        fitting.remark("undetermined", basis.undetermined())
-        return self.fit_basis(basis, train, fitting)
+        context.remark(UNDETERMINED, basis.undetermined())
+        return self.fit_basis(basis, train, context)
 
     def basis(self, design: Design) -> Basis:
         return Basis(design, Polynomials(design, max(self.degree)))
@@ -89,7 +83,7 @@ class PolynomialModel(Model):
         # Screening is learnt anew in each split, and a basis as wide as the table is determined by no training set.
         return not self.keep_best and self.width(design) < design.rows
 
-    def fit_basis(self, basis: Basis, train: Design, fitting: Fitting) -> Predict:
+    def fit_basis(self, basis: Basis, train: Design, context: FitContext) -> Fit:
         raise NotImplementedError
 
     def share(self, design: Design) -> Shortcut:

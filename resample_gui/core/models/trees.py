@@ -1,88 +1,23 @@
-"""Models from scikit-learn: its tree, forest and boosting, and any estimator that a program passes in."""
+"""A tree, a forest and boosting, from scikit-learn."""
 
-from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.arrays import Array, Floats
-from resample_gui.core.basis import Encoding, typical
-from resample_gui.core.declaration import Sweep
-from resample_gui.core.design import Design
-from resample_gui.core.models.base import Fitting, Model, Predict, among_all_classes, seen_classes, side_by_side
-from resample_gui.core.problems import InputError
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Kind
+from resample_gui.core.arrays import Floats
+from resample_gui.core.design.design import Design
+from resample_gui.core.models.base import Model
+from resample_gui.core.models.fits import Fit, SideBySide
+from resample_gui.core.models.remarks import FitContext
+from resample_gui.core.models.scikit import Inputs
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.declaration import Sweep
 
 Depths = Sweep[Annotated[int, Field(ge=1, le=100)]]
 Sizes = Sweep[Annotated[int, Field(ge=1, le=10_000)]]
 _DEPTH = "The most questions asked on the way to a prediction."
-
-
-class _Moved:
-    """Each predictor less a centre, times a unit, within what 32 bits can hold."""
-
-    order = 1
-
-    def __init__(self, train: Design) -> None:
-        self.centre, self.unit = np.reshape([_placing(values) for values in train.numbers], (-1, 2)).T[..., None]
-
-    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
-        np.clip((np.asarray(numbers) - self.centre) * self.unit, -1e30, 1e30, out=out[0])
-
-
-def _placing(values: Floats) -> tuple[float, float]:
-    """A centre and a unit that no outlier sways. The unit is a power of two, so that scaling rounds nothing.
-
-    Trees round to 32 bits and take values within 1e-7 for equal, which would merge time stamps, or tiny amounts.
-    """
-    centre = float(typical(values))
-    distances = np.abs(values - centre)
-    usual = typical(distances[distances > 0]) if distances.any() else 1
-    return centre, float(np.ldexp(1.0, min(10 - int(np.frexp(usual)[1]), 1000)))
-
-
-class _Unchanged:
-    order = 1
-
-    def fill(self, numbers: Floats | list[Floats], out: Floats) -> None:
-        out[0] = numbers
-
-
-class _Inputs:
-    """The matrix that an estimator is given, and its answers in our shape."""
-
-    def __init__(self, train: Design, fitting: Fitting, rescale: bool = True) -> None:
-        self.encoding = Encoding(train, _Moved(train) if rescale else _Unchanged(), every_level=True)
-        self.x, self.classes = self.matrix(train), train.classes
-        if train.classes:
-            self.seen, self.y = seen_classes(train)
-        else:
-            self.centre, self.unit = _placing(train.y) if rescale else (0.0, 1.0)
-            self.y = np.clip((train.y - self.centre) * self.unit, -1e150, 1e150)
-        self.seed = fitting.draws.of("estimator").key % 2**31
-
-    def matrix(self, design: Design) -> Floats:
-        return self.encoding.matrix(design)[:, self.encoding.width > 1 :]
-
-    def answer(self, estimator: Any, x: Array) -> Floats:
-        """(classes or 1, rows)."""
-        if not self.classes:
-            return np.reshape(estimator.predict(x), (1, -1))
-        if hasattr(estimator, "predict_proba"):
-            return np.asarray(estimator.predict_proba(x)).T
-        return (estimator.predict(x) == np.arange(len(self.seen))[:, None]).astype(float)
-
-    def widened(self, answers: list[Floats]) -> Floats:
-        if self.classes:
-            return among_all_classes(np.array(answers, float), self.seen, self.classes)
-        return np.array(answers, float) / self.unit + self.centre
-
-    def fit(self, estimator: Any) -> Predict:
-        checkpoint()
-        estimator.fit(self.x, self.y)
-        return lambda test: self.widened([self.answer(estimator, self.matrix(test))])
 
 
 class Tree(Model):
@@ -97,14 +32,11 @@ class Tree(Model):
     def preset(cls, design: Design) -> dict[str, Any]:
         return {"depth": [1, 2, 3, 4, 5, 6, 8, 10]}
 
-    def cost(self, design: Design) -> float:
-        return sum(8e-4 + 5e-8 * design.rows * design.terms() * depth for depth in self.depth)
-
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
+    def fit(self, train: Design, context: FitContext) -> Fit:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        inputs, kind = _Inputs(train, fitting), DecisionTreeClassifier if train.classes else DecisionTreeRegressor
-        return side_by_side([inputs.fit(kind(max_depth=depth, random_state=inputs.seed)) for depth in self.depth])
+        inputs, kind = Inputs(train, context), DecisionTreeClassifier if train.classes else DecisionTreeRegressor
+        return SideBySide([inputs.fit(kind(max_depth=depth, random_state=inputs.seed)) for depth in self.depth])
 
 
 class Forest(Model):
@@ -120,18 +52,11 @@ class Forest(Model):
     def preset(cls, design: Design) -> dict[str, Any]:
         return {"trees": [5, 10, 25, 50, 100]}
 
-    def cost(self, design: Design) -> float:
-        return (
-            len(self.depth or [0])
-            * max(self.trees)
-            * (6e-4 + 1.5e-7 * design.rows * (design.terms() ** 0.5 * 2 if design.classes else 3 * design.terms()))
-        )
+    def fit(self, train: Design, context: FitContext) -> Fit:
+        inputs = Inputs(train, context)
+        return SideBySide([self._grow(inputs, depth) for depth in self.depth or [None]])
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
-        inputs = _Inputs(train, fitting)
-        return side_by_side([self._grow(inputs, depth) for depth in self.depth or [None]])
-
-    def _grow(self, inputs: _Inputs, depth: int | None) -> Predict:
+    def _grow(self, inputs: Inputs, depth: int | None) -> Fit:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         kind = RandomForestClassifier if inputs.classes else RandomForestRegressor
@@ -141,16 +66,24 @@ class Forest(Model):
         for grown in range(0, most, step):
             checkpoint()
             forest.set_params(n_estimators=min(grown + step, most)).fit(inputs.x, inputs.y)
+        return _ForestFit(inputs, forest, self.trees)
 
-        def predict(test: Design) -> Floats:
-            x, total, means = inputs.matrix(test).astype(np.float32), np.zeros(()), {}
-            for count, tree in enumerate(forest.estimators_, 1):
-                total = total + inputs.answer(tree, x)
-                if count in self.trees:
-                    means[count] = total / count
-            return inputs.widened([means[count] for count in self.trees])
 
-        return predict
+@dataclass(frozen=True, eq=False)
+class _ForestFit(Fit):
+    """A smaller forest is the first trees of the largest."""
+
+    inputs: Inputs
+    forest: Any
+    sizes: tuple[int, ...]
+
+    def predict(self, test: Design) -> Floats:
+        x, total, means = self.inputs.matrix(test).astype(np.float32), np.zeros(()), {}
+        for count, tree in enumerate(self.forest.estimators_, 1):
+            total = total + self.inputs.answer(tree, x)
+            if count in self.sizes:
+                means[count] = total / count
+        return self.inputs.widened([means[count] for count in self.sizes])
 
 
 class Boosting(Model):
@@ -169,15 +102,11 @@ class Boosting(Model):
     def preset(cls, design: Design) -> dict[str, Any]:
         return {"trees": [5, 10, 20, 40, 80, 160]}
 
-    def cost(self, design: Design) -> float:
-        fits = len(self.depth) * len(self.learning_rate) * max(design.classes - 1, 1)
-        return fits * max(self.trees) * (5e-4 + 7e-9 * design.rows * design.terms())
+    def fit(self, train: Design, context: FitContext) -> Fit:
+        inputs = Inputs(train, context)
+        return SideBySide([self._boost(inputs, rate, depth) for rate in self.learning_rate for depth in self.depth])
 
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
-        inputs = _Inputs(train, fitting)
-        return side_by_side([self._boost(inputs, rate, depth) for rate in self.learning_rate for depth in self.depth])
-
-    def _boost(self, inputs: _Inputs, rate: float, depth: int) -> Predict:
+    def _boost(self, inputs: Inputs, rate: float, depth: int) -> Fit:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
         from threadpoolctl import ThreadpoolController
 
@@ -188,55 +117,19 @@ class Boosting(Model):
         openmp = ThreadpoolController().select(user_api="openmp")
         with openmp.limit(limits=1):
             booster.set_params(early_stopping=False, min_samples_leaf=5, max_leaf_nodes=None).fit(inputs.x, inputs.y)
-
-        def predict(test: Design) -> Floats:
-            staged = booster.staged_predict_proba if inputs.classes else booster.staged_predict
-            with openmp.limit(limits=1):
-                stages = enumerate(staged(inputs.matrix(test)), 1)
-                wanted = {count: np.atleast_2d(answer.T) for count, answer in stages if count in self.trees}
-            return inputs.widened([wanted[count] for count in self.trees])
-
-        return predict
+        return _BoostedFit(inputs, booster, self.trees, openmp)
 
 
-class Estimator(Model):
-    """Any object with scikit-learn's `fit` and `predict`. It is copied afresh for each split."""
+@dataclass(frozen=True, eq=False)
+class _BoostedFit(Fit):
+    inputs: Inputs
+    booster: Any
+    sizes: tuple[int, ...]
+    openmp: Any
 
-    kind: Literal["estimator"] = "estimator"
-    estimator: Any = Field(description="The unfitted estimator.")
-
-    @property
-    def name(self) -> str:
-        settings = " ".join(repr(self.estimator).split()).removesuffix("()")
-        return (
-            settings if hasattr(self.estimator, "get_params") and len(settings) <= 60 else type(self.estimator).__name__
-        )
-
-    @property
-    def predicts(self) -> tuple[Kind, ...]:
-        if hasattr(self.estimator, "predict_proba"):
-            return ("category",)
-        role = None
-        with suppress(AttributeError):
-            role = self.estimator.__sklearn_tags__().estimator_type
-        return ("category",) if role == "classifier" else ("number",) if role == "regressor" else self.suits
-
-    def check(self, design: Design, training_rows: int) -> None:
-        if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
-            raise InputError("An estimator must be a Python object with fit and predict methods.", "models")
-
-    def cost(self, design: Design) -> float:
-        return 0.02
-
-    def fit(self, train: Design, fitting: Fitting) -> Predict:
-        from sklearn.base import clone
-
-        inputs, estimator = _Inputs(train, fitting, rescale=False), clone(self.estimator, safe=False)
-        if hasattr(estimator, "get_params"):
-            unseeded = [
-                name
-                for name, value in estimator.get_params().items()
-                if name.endswith("random_state") and value is None
-            ]
-            estimator.set_params(**dict.fromkeys(unseeded, inputs.seed))
-        return inputs.fit(estimator)
+    def predict(self, test: Design) -> Floats:
+        staged = self.booster.staged_predict_proba if self.inputs.classes else self.booster.staged_predict
+        with self.openmp.limit(limits=1):
+            stages = enumerate(staged(self.inputs.matrix(test)), 1)
+            wanted = {count: np.atleast_2d(answer.T) for count, answer in stages if count in self.sizes}
+        return self.inputs.widened([wanted[count] for count in self.sizes])

@@ -1,39 +1,26 @@
-"""The statistics. A new one is a declaration here and a line in this union."""
+"""The statistics. A new one is a file here and a line below."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import Field
+from resample_gui.core.registry import declared_in
+from resample_gui.core.spec.declaration import one_of
+from resample_gui.core.statistics.base import Statistic
 
-from resample_gui.core.statistics.coefficients import Coefficients
-from resample_gui.core.statistics.comparisons import CohensD, Difference, PairedDifference, Ratio
-from resample_gui.core.statistics.formula import Formula
-from resample_gui.core.statistics.function import Function
-from resample_gui.core.statistics.summaries import (
-    Correlation,
-    Mean,
-    Median,
-    Proportion,
-    Quantile,
-    Sd,
-    TrimmedMean,
-    Variance,
+_FILES = [
+    "summaries",
+    "comparisons",
+    "coefficients",
+    "formula",
+    "function",
+]
+
+_STATISTICS = declared_in(__name__, _FILES, Statistic)
+# Those that say how they are shuffled, with comparisons before relations.
+TESTABLE = sorted(
+    (each for each in _STATISTICS if each.null is not Statistic.null), key=lambda each: each.relates_columns
 )
 
-AnyStatistic = Annotated[
-    Mean
-    | Median
-    | TrimmedMean
-    | Sd
-    | Variance
-    | Quantile
-    | Proportion
-    | Correlation
-    | Difference
-    | Ratio
-    | CohensD
-    | PairedDifference
-    | Coefficients
-    | Formula
-    | Function,
-    Field(discriminator="kind"),
-]
+if TYPE_CHECKING:
+    AnyStatistic = Statistic
+else:
+    AnyStatistic = one_of(_STATISTICS)

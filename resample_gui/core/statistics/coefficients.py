@@ -7,18 +7,19 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.basis import Basis, Polynomials
-from resample_gui.core.declaration import AnyColumn, Level, NamesLevel, OneSetting, Several
-from resample_gui.core.design import Design, build_design
-from resample_gui.core.memory import require_memory
+from resample_gui.core.data.positive import POSITIVE_DEFAULT
+from resample_gui.core.data.rows import Rows, Use, numbers_of
+from resample_gui.core.data.table import Table
+from resample_gui.core.design.basis import Basis
+from resample_gui.core.design.design import Design, build_design
+from resample_gui.core.estimators.regression import LinearCoefficients, LogisticCoefficients
 from resample_gui.core.models.linear import Linear
 from resample_gui.core.models.logistic import Logistic
-from resample_gui.core.positive import POSITIVE_DEFAULT
 from resample_gui.core.problems import InputError, Problem, counted, note, quoted, warning
-from resample_gui.core.rows import Rows, Use, numbers_of
+from resample_gui.core.running.memory import require_memory
+from resample_gui.core.spec.declaration import PositiveClass, Predictors, Response
+from resample_gui.core.spec.markers import OneSetting
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.regression import LinearCoefficients, LogisticCoefficients
-from resample_gui.core.table import Table
 
 Regression = LinearCoefficients | LogisticCoefficients
 
@@ -27,13 +28,14 @@ class Coefficients(Statistic):
     """The intercept and slopes of a regression."""
 
     label = "Regression coefficients"
+    relates_columns = True
     kind: Literal["coefficients"] = "coefficients"
-    response: AnyColumn = Field(title="Response", description="The column to predict.")
-    predictors: Several[AnyColumn] = Field(title="Predictors", description="The columns to predict it from.")
-    model: Annotated[Annotated[Linear | Logistic, Field(discriminator="kind")] | None, OneSetting()] = Field(
-        None, title="Model", description="By default a straight line, or logistic regression for a category."
-    )
-    positive: Annotated[Level | None, NamesLevel("response")] = Field(
+    response: Response = Field(title="Response", description="The column to predict.")
+    predictors: Predictors = Field(title="Predictors", description="The columns to predict it from.")
+    model: Annotated[
+        Annotated[Linear | Logistic, Field(discriminator="kind")] | None, OneSetting(without=("keep_best", "steps"))
+    ] = Field(None, title="Model", description="By default a straight line, or logistic regression for a category.")
+    positive: PositiveClass = Field(
         None,
         title="Positive class",
         description=f"The class whose odds are modelled: {POSITIVE_DEFAULT}.",
@@ -48,6 +50,8 @@ class Coefficients(Statistic):
             raise InputError("Coefficients belong to one model, not a sweep. Give a single degree.", "degree")
         if model.keep_best:
             raise InputError("Screening would change the predictors between resamples. Remove keep_best.", "keep_best")
+        if model.steps:
+            raise InputError("A step would change the predictors between resamples. Remove it.", "steps")
         if isinstance(model, Linear):
             numbers_of(table, self.response, "response")
         design = self._positive_last(
@@ -62,8 +66,8 @@ class Coefficients(Statistic):
             )
         require_memory(40 * design.rows * model.width(design), "Use fewer predictors or rows.")
         basis = model.basis(design)
-        names, readings = self._terms(basis, design)
-        estimator = regression(basis, design, readings)
+        names, unscaling = basis.unscaling(self.predictors)
+        estimator = regression(basis, design, unscaling)
         classes = design.response.levels[1:] if design.classes > 2 else [""]
         estimator.names = [f"{level}: {name}" if level else name for level in classes for name in names]
         estimator.problems = self._notes(basis, design)
@@ -78,27 +82,6 @@ class Coefficients(Statistic):
             design,
             response=replace(design.response, values=np.argsort(order).astype(np.int32)[design.y], levels=levels),
         )
-
-    def _terms(self, basis: Basis, design: Design) -> tuple[list[str], Floats]:
-        """Each term's name, and the matrix (terms, basis) that reads it off the coefficients of the basis."""
-        encoding = basis.encoding
-        assert isinstance(encoding.expansion, Polynomials)
-        unit, powers = np.eye(encoding.width), encoding.expansion.raw_powers()
-        terms: dict[str, list[tuple[str, Floats]]] = {"": [("intercept", unit[0].copy())]}
-        columns = iter(unit[1:])
-        for factor, indicators in zip(design.factors, encoding.indicators):
-            terms[factor.name] = [
-                (f"{factor.name} = {factor.levels[level]}", next(columns)) for level in indicators.levels
-            ]
-        for position, name in enumerate(design.names):
-            own = powers[:, position].T @ unit[encoding.first_number + position :: len(design.names)]
-            terms[""][0][1][:] += own[0]
-            terms[name] = [(name + f"^{power}" * (power > 1), own[power]) for power in range(1, len(own))]
-        ordered = [term for name in dict.fromkeys(["", *self.predictors]) for term in terms[name]]
-        readings = np.array([reading for _, reading in ordered])[:, basis.kept]
-        # A term that none of the kept columns holds was dropped as undetermined.
-        readings[~readings.any(axis=1)] = np.nan
-        return [name for name, _ in ordered], readings if basis.mixing is None else readings @ basis.mixing
 
     def _notes(self, basis: Basis, design: Design) -> list[Problem]:
         notes = []
@@ -119,5 +102,5 @@ class Coefficients(Statistic):
         return notes
 
 
-def regression(basis: Basis, design: Design, readings: Floats) -> Regression:
-    return (LogisticCoefficients if design.classes else LinearCoefficients)(basis, design, readings)
+def regression(basis: Basis, design: Design, unscaling: Floats) -> Regression:
+    return (LogisticCoefficients if design.classes else LinearCoefficients)(basis, design, unscaling)

@@ -6,26 +6,26 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
-from resample_gui.core.positive import POSITIVE_DEFAULT
+from resample_gui.core.data.positive import POSITIVE_DEFAULT
+from resample_gui.core.data.rows import Rows, Use, numbers_of
+from resample_gui.core.data.table import Table
+from resample_gui.core.estimators.base import Estimator, within
+from resample_gui.core.estimators.contrast import Contrast, centre_of
+from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.problems import InputError, quoted
-from resample_gui.core.rows import Use, numbers_of
+from resample_gui.core.shuffling import choice, plain
+from resample_gui.core.shuffling.null import Null
+from resample_gui.core.spec.declaration import AnyColumn, Level, NumberColumn
+from resample_gui.core.spec.markers import Labels, NamesColumn, NamesLevel, ShownWhen
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.contrast import Contrast
-from resample_gui.core.statistics.estimator import Estimator, within
-from resample_gui.core.statistics.moments import Moment
-from resample_gui.core.statistics.ranks import Quantile
 from resample_gui.core.statistics.summaries import OfPair, indicator, level_of
-from resample_gui.core.table import Table
-
-
-def centre_of(of: str, x: Floats) -> Estimator:
-    return Quantile(x, 0.5) if of == "median" else Moment("mean", x)
 
 
 class TwoGroups(Statistic):
     column: NumberColumn = Field(title="Column", description="The column to compare.")
-    by: AnyColumn = Field(title="Between", description="The column that says which group each row is in.")
+    by: Annotated[str, NamesColumn(prefers="groups")] = Field(
+        title="Between", description="The column that says which group each row is in."
+    )
     levels: Annotated[tuple[Level, Level] | None, NamesLevel("by")] = Field(
         None, title="Groups", description="The first group and the second: by default the only two, in sorted order."
     )
@@ -64,6 +64,21 @@ class TwoGroups(Statistic):
         either = sides[0] | sides[1]
         return within(either, self.compare(x[either], sides[0][either]).named(self.name(what, *names)))
 
+    def null(self, rows: Rows, studentize: bool) -> Null:
+        x, first = self.measured(rows.table)[0], self.sides(rows.table)[0][0]
+        if not studentize:
+            return plain.of_two_groups(x, first, self.compare, self.by, rows)
+        # A ratio is 1, and Cohen's d is 0, just when the difference is 0. So all three share one test.
+        return choice.of_two_groups(self.direction(x, first) * x, first, self.of_medians, self.by, rows)
+
+    @property
+    def of_medians(self) -> bool:
+        return False
+
+    def direction(self, x: Floats, first: Mask) -> int:
+        """1 if it grows with the difference between the groups, and −1 if it falls."""
+        return 1
+
     def compare(self, x: Floats, first: Mask) -> Contrast:
         """The rows that `first` marks against the rest."""
         raise NotImplementedError
@@ -77,13 +92,17 @@ class OfCentres(TwoGroups):
     of: Annotated[
         Literal["mean", "median", "proportion"], Labels(mean="Means", median="Medians", proportion="Proportions")
     ] = Field("mean", title="Of", description="What is compared between the groups.")
-    level: Annotated[Level | None, NamesLevel("column")] = Field(
-        None, title="Value", description=f"For proportions, the value to count: {POSITIVE_DEFAULT}."
-    )
+    level: Annotated[
+        Level | None, NamesLevel("column"), ShownWhen(lambda values, _: values.get("of") == "proportion")
+    ] = Field(None, title="Value", description=f"For proportions, the value to count: {POSITIVE_DEFAULT}.")
 
     @property
     def counted_column(self) -> str | None:
         return self.column if self.of == "proportion" else None
+
+    @property
+    def of_medians(self) -> bool:
+        return self.of == "median"
 
     def measured(self, table: Table) -> tuple[Floats, str]:
         if self.of != "proportion":
@@ -119,6 +138,9 @@ class Ratio(OfCentres):
         ratio = Contrast("ratio", first, self.centres(x, first))
         ratio.failure = f"the second group's {self.of} was 0. Use the difference"
         return ratio
+
+    def direction(self, x: Floats, first: Mask) -> int:
+        return -1 if centre_of(self.of, x[~first]).original[0] < 0 else 1
 
     def name(self, what: str, first: str, second: str) -> str:
         return f"ratio of {self.of} {what}, {first} / {second}"
@@ -156,3 +178,7 @@ class PairedDifference(OfPair):
         if isinstance(centre, Moment):
             centre.paired_indicators = all(((each == 0) | (each == 1)).all() for each in (x, y))
         return centre.named(self.name)
+
+    def null(self, rows: Rows, studentize: bool) -> Null:
+        test = choice.of_pairs if studentize else plain.of_pairs
+        return test(*self.pair(rows.table), self.of, rows)

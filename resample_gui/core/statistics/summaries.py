@@ -5,16 +5,19 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.declaration import AnyColumn, Labels, Level, NamesLevel, NumberColumn
-from resample_gui.core.positive import POSITIVE_DEFAULT, positive_level
+from resample_gui.core.data.positive import POSITIVE_DEFAULT, positive_level
+from resample_gui.core.data.rows import Rows, Use, numbers_of
+from resample_gui.core.data.table import Column, Table, suggestion
+from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.moments import Moment
+from resample_gui.core.estimators.ranks import QuantileEstimator, TrimmedMeanEstimator
+from resample_gui.core.estimators.spearman import Spearman
 from resample_gui.core.problems import InputError
-from resample_gui.core.rows import Use, numbers_of
-from resample_gui.core.statistics import ranks
+from resample_gui.core.shuffling import choice, plain
+from resample_gui.core.shuffling.null import Null
+from resample_gui.core.spec.declaration import Level, NumberColumn
+from resample_gui.core.spec.markers import Labels, NamesColumn, NamesLevel
 from resample_gui.core.statistics.base import Statistic
-from resample_gui.core.statistics.estimator import Estimator
-from resample_gui.core.statistics.moments import Moment
-from resample_gui.core.statistics.spearman import Spearman
-from resample_gui.core.table import Column, Table, suggestion
 
 
 class OfColumn(Statistic):
@@ -51,7 +54,7 @@ class Median(OfColumn):
     kind: Literal["median"] = "median"
 
     def summary(self, x: Floats) -> Estimator:
-        return ranks.Quantile(x, 0.5)
+        return QuantileEstimator(x, 0.5)
 
 
 class TrimmedMean(OfColumn):
@@ -66,7 +69,7 @@ class TrimmedMean(OfColumn):
         return f"{100 * self.trim:g}% trimmed mean"
 
     def summary(self, x: Floats) -> Estimator:
-        return ranks.TrimmedMean(x, self.trim)
+        return TrimmedMeanEstimator(x, self.trim)
 
 
 class Sd(OfColumn):
@@ -101,7 +104,7 @@ class Quantile(OfColumn):
         return f"{self.q:g} quantile"
 
     def summary(self, x: Floats) -> Estimator:
-        return ranks.Quantile(x, self.q)
+        return QuantileEstimator(x, self.q)
 
 
 def level_of(column: Column, level: str | None, field: str) -> tuple[int, str]:
@@ -127,7 +130,9 @@ class Proportion(Statistic):
 
     label = "Proportion"
     kind: Literal["proportion"] = "proportion"
-    column: AnyColumn = Field(title="Column", description="The column whose values are counted.")
+    column: Annotated[str, NamesColumn(prefers="values")] = Field(
+        title="Column", description="The column whose values are counted."
+    )
     level: Annotated[Level | None, NamesLevel("column")] = Field(
         None, title="Value", description=f"The value to count: {POSITIVE_DEFAULT}."
     )
@@ -158,6 +163,7 @@ class Correlation(OfPair):
     """How closely two columns rise and fall together."""
 
     label = "Correlation"
+    relates_columns = True
     kind: Literal["correlation"] = "correlation"
     measure: Annotated[Literal["pearson", "spearman"], Labels(pearson="Pearson", spearman="Spearman (ranks)")] = Field(
         "pearson", title="Measure", description="Pearson's measures a straight line, and Spearman's any steady trend."
@@ -170,3 +176,7 @@ class Correlation(OfPair):
     def estimator(self, table: Table) -> Estimator:
         x, y = self.pair(table)
         return (Moment("cor", x, y) if self.measure == "pearson" else Spearman(x, y)).named(self.name)
+
+    def null(self, rows: Rows, studentize: bool) -> Null:
+        test = choice.of_correlation if studentize else plain.of_correlation
+        return test(*self.pair(rows.table), self.columns, self.measure == "spearman", rows)

@@ -12,10 +12,10 @@ from typing import Any
 
 import pandas as pd
 
-from resample_gui.core.conditions import select_rows
+from resample_gui.core.data.filters import select_rows
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.arrays import table_of
 from resample_gui.files.reader.body import Body
 from resample_gui.files.reader.layout import find_layout

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.problems import InputError, Problem, counted
-from resample_gui.core.reading import Reading
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.columns import ColumnReader, Habits, shared_notes, without_values
 from resample_gui.files.reader.header import distinct_names
 from resample_gui.files.reader.words import Cells, Words

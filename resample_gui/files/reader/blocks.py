@@ -10,7 +10,7 @@ import pandas as pd
 
 from resample_gui.core.arrays import Mask
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.classes import class_of
 from resample_gui.files.reader.columns import without_values
 from resample_gui.files.reader.layout import Layout

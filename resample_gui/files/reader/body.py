@@ -8,10 +8,10 @@ from functools import partial
 
 import numpy as np
 
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.problems import Fix, Problem, counted, note
-from resample_gui.core.reading import Reading
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.blocks import Block, BlockParser
 from resample_gui.files.reader.classes import Row, excerpt, is_ruler
 from resample_gui.files.reader.columns import ColumnReader, shared_notes

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.table import Column, Kind
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
-from resample_gui.core.reading import DateOrder, Decimal, Reading
-from resample_gui.core.table import Column, Kind
+from resample_gui.core.spec.reading import DateOrder, Decimal, Reading
 from resample_gui.files.reader.classes import class_of
 from resample_gui.files.reader.dates import Dates, from_serials
 from resample_gui.files.reader.levels import read_levels

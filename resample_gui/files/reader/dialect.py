@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from resample_gui.core.reading import Separator
+from resample_gui.core.spec.reading import Separator
 from resample_gui.files.reader.classes import UNIT, VALUES, Row, class_of, is_comment, is_ruler
 from resample_gui.files.reader.gutters import cut_at, gutters
 from resample_gui.files.reader.records import CHARACTERS, Data, line_end, lines_of, open_quote, split_rows

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note, warning
-from resample_gui.core.reading import DateOrder, Decimal, Reading, Separator
+from resample_gui.core.spec.reading import DateOrder, Decimal, Reading, Separator
 from resample_gui.files.reader.classes import Class, Row, class_of, column_classes, excerpt, is_comment, is_ruler
 from resample_gui.files.reader.columns import Habits
 from resample_gui.files.reader.dates import Dates

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.dtypes import StringDType
 
 from resample_gui.core.arrays import Array, Ints
+from resample_gui.core.data.table import Column
 from resample_gui.core.problems import Fix, Problem, listed, note, quoted
-from resample_gui.core.reading import Reading
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.markers import STANDARD, is_missing_label
 from resample_gui.files.reader.words import FULL_WIDTH, Cells, Words, visible
 

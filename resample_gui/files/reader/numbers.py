@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from resample_gui.core.arrays import Array, Floats, Mask
-from resample_gui.core.reading import Decimal
+from resample_gui.core.spec.reading import Decimal
 from resample_gui.files.reader.markers import INFINITE, is_missing_value
 from resample_gui.files.reader.words import Cells
 

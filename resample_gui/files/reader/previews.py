@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.body import Body
 from resample_gui.files.reader.layout import find_layout
 from resample_gui.files.reader.records import line_start, lines_of, open_quote

@@ -10,7 +10,7 @@ from mmap import mmap
 import numpy as np
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Separator
+from resample_gui.core.spec.reading import Separator
 from resample_gui.files.reader.classes import Row
 
 Data = bytes | bytearray | mmap

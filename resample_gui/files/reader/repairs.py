@@ -5,7 +5,7 @@ import io
 from dataclasses import dataclass
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment
 from resample_gui.files.reader.footer import is_inner_total
 from resample_gui.files.reader.layout import KEEP_ROWS, Layout

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.dialect import DELIMITERS, aligned_rows, find_separator, first_lines, sample_rows
 from resample_gui.files.reader.records import Data, line_end, line_start, lines_of, split_rows
 

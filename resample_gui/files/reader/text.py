@@ -14,7 +14,7 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from resample_gui.core.problems import Fix, InputError, Problem
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.records import Data
 
 MOST_BYTES = 4 * 10**9

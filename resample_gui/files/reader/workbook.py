@@ -11,9 +11,9 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
+from resample_gui.core.data.table import suggestion
 from resample_gui.core.problems import InputError, note, quoted
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import suggestion
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.text import SAVE_AS, Text, opened
 
 MOST_WORKBOOK_BYTES = 300 * 10**6

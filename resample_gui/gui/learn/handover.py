@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from resample_gui.core.analysis import Analysis, as_analysis
+from resample_gui.core.data.table import Table
 from resample_gui.core.methods.base import Method
-from resample_gui.core.table import Table
 from resample_gui.files import saved
 from resample_gui.files.atomic import write_atomic
 from resample_gui.files.tables import as_text

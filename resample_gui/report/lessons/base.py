@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.methods.base import Method
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.core.table import Table
 from resample_gui.report.chart import Chart
 
 Values = Mapping[str, Any]

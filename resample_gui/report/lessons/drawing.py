@@ -7,11 +7,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.draws import seeded
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.lab.walks import ResampleWalk
 from resample_gui.core.methods.bootstrap import Bootstrap
 from resample_gui.core.problems import InputError, Problem, counted, note
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.draws import seeded
 from resample_gui.report.chart import Axis, Boxes, Chart, Mark, Points, Rule, Texts
 from resample_gui.report.fit import some_rows
 from resample_gui.report.histogram import Histogram

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from resample_gui.core.intervals import INTERVALS
+from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.lab.coverage import GROUP_ROWS, SAMPLES, TRUE_SAMPLES, Coverage, Covered
 from resample_gui.core.lab.screening import DATASETS, TRUE_ERROR, Screened, Screening
-from resample_gui.core.lab.truths import table_of
 from resample_gui.core.problems import counted
+from resample_gui.core.simulation.truths import table_of
 from resample_gui.report.chart import Axis, Chart, Colour, Line, Mark, Points, Rule
 from resample_gui.report.fit import jitter
 from resample_gui.report.histogram import Histogram

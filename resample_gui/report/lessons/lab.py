@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from resample_gui.core.lab.truths import CURVES, table_of
-from resample_gui.core.methods.base import Setting
+from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.methods.simulation import Simulation, SimulationResult
 from resample_gui.core.models.knn import Knn
 from resample_gui.core.models.linear import Linear
 from resample_gui.core.models.logistic import Logistic
 from resample_gui.core.models.spline import Spline
-from resample_gui.core.runner import in_turn
-from resample_gui.core.splits import KFold
+from resample_gui.core.prediction.splits import KFold
+from resample_gui.core.running.runner import in_turn
+from resample_gui.core.simulation.truths import CURVES, table_of
 from resample_gui.report import simulation
 from resample_gui.report.lessons.base import Control, Lesson, Options, OwnData, Scene, Setup, Showing, Slider, Values
 from resample_gui.report.wording import capital
@@ -29,7 +29,7 @@ def settings_of(method: Simulation, seed: int) -> tuple[str, dict[str, Any]]:
 
 def _run(values: Values, own: OwnData | None) -> Iterator[Showing]:
     method = Simulation(**{name: value for name, value in values.items() if name != "seed"})
-    for result in method.stream(Setting(None, values["seed"], in_turn)):
+    for result in method.stream(RunContext(None, values["seed"], in_turn)):
         if isinstance(result, SimulationResult):
             design, steps = result.trials.first.design, len(result.trials.first.candidates)
             ordinary = CrossValidation(

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from resample_gui.core.draws import seeded
-from resample_gui.core.lab.truths import Curve, table_of
+from resample_gui.core.data.table import Table
 from resample_gui.core.lab.walks import SplitWalk
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.problems import InputError, Problem, counted, note
-from resample_gui.core.table import Table
+from resample_gui.core.running.draws import seeded
+from resample_gui.core.simulation.truths import Curve, table_of
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
 from resample_gui.report.fit import Slice, some_rows
 from resample_gui.report.lessons.base import (

@@ -8,9 +8,9 @@ from scipy.signal import lfilter
 
 import resample_gui
 from resample_gui.core.analysis import as_analysis, steps
-from resample_gui.core.methods.base import Setting
-from resample_gui.core.runner import computing, in_turn, on_threads
-from resample_gui.core.table import Column, Table
+from resample_gui.core.data.table import Column, Table
+from resample_gui.core.methods.base import RunContext
+from resample_gui.core.running.runner import computing, in_turn, on_threads
 
 MEAN = {"kind": "mean", "column": "x"}
 MEDIAN = {"kind": "median", "column": "x"}
@@ -57,7 +57,7 @@ def permutation_test(columns, statistic, **fields):
 def sample_of(columns, statistic, **fields):
     method = as_analysis({"method": {"kind": "jackknife", "statistic": statistic, **fields}}).method
     with computing():
-        return method.sample(Setting(table_of(columns), 1, in_turn))[0]
+        return method.sample(RunContext(table_of(columns), 1, in_turn))[0]
 
 
 def said(result, words, severity="warning"):

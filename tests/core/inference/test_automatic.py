@@ -18,11 +18,11 @@ from core.inference.running import (
 from scipy import linalg, optimize, special, stats
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from resample_gui.core.closed_form import quantile_ranks, ratio_from_ends
-from resample_gui.core.first_order import FirstOrder
-from resample_gui.core.intervals import Distribution
-from resample_gui.core.runner import computing
-from resample_gui.core.series import Series
+from resample_gui.core.inference.intervals import Distribution
+from resample_gui.core.running.runner import computing
+from resample_gui.core.theory.closed_form import quantile_ranks, ratio_from_ends
+from resample_gui.core.theory.first_order import FirstOrder
+from resample_gui.core.theory.series import Series
 from resample_gui.report import build_report
 
 RANDOM = np.random.default_rng(7)
@@ -125,9 +125,9 @@ def test_the_cosine_variance_is_unbiased_under_its_own_memory():
     matrix = sm.add_constant(time)
     residuals = sm.OLS(autoregressive(random, 40, 0.7), matrix).fit().resid
     series = Series(FirstOrder.of(matrix, np.array([[0, 1.0]]), residuals))
-    forms, covariance = series.forms(series.model.readings[0]), linalg.toeplitz(series.memory**time)
+    forms, covariance = series.forms(series.model.estimands[0]), linalg.toeplitz(series.memory**time)
     of_terms = forms[1:] @ covariance @ forms[1:].T
-    spread = series.spread(series.model.readings[0])
+    spread = series.spread(series.model.estimands[0])
     assert forms[0] == pytest.approx(np.linalg.pinv(matrix)[1])
     assert spread.se**2 == pytest.approx(
         np.sum((forms[1:] @ residuals) ** 2) * (forms[0] @ covariance @ forms[0]) / np.trace(of_terms)

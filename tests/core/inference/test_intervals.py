@@ -3,7 +3,7 @@ import pytest
 from core.inference.running import CORRELATION, DIFFERENCE, LINE, MEAN, MEDIAN, bootstrap, formula, jackknife, said
 from scipy import stats
 
-from resample_gui.core.intervals import INTERVALS, Distribution
+from resample_gui.core.inference.intervals import INTERVALS, Distribution
 
 RANDOM = np.random.default_rng(11)
 X = RANDOM.lognormal(size=45)

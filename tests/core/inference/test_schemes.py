@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 from core.inference.running import LINE, MEAN, MEDIAN, autoregressive, bootstrap, jackknife, said
 
-from resample_gui.core.block_length import block_length
+from resample_gui.core.inference.block_length import block_length
 
 RANDOM = np.random.default_rng(4)
 SERIES = autoregressive(RANDOM, 203, 0.7)

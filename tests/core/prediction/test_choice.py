@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
 import resample_gui
-from resample_gui.core.positive import positive_level
+from resample_gui.core.data.positive import positive_level
 from resample_gui.report import build_report
 
 DATA = clean(120)

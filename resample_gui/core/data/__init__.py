@@ -1,0 +1,1 @@
+"""Tables, their rows, and the expressions that choose and combine them."""

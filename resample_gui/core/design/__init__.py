@@ -1,0 +1,1 @@
+"""From predictors to a model matrix, with everything learnt from the rows that it is given."""

@@ -1,0 +1,1 @@
+"""How sure a statistic is: samples, the schemes that resample them, and intervals."""

@@ -1,0 +1,185 @@
+"""Schemes bound to a sample. They differ only in what they draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from resample_gui.core.arrays import Counts, Floats, Ints
+from resample_gui.core.data.units import Units
+from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.expanding import positions
+from resample_gui.core.estimators.parts import Part, separately
+from resample_gui.core.estimators.regression import LinearCoefficients
+from resample_gui.core.estimators.workload import recomputing_cost, task_size
+from resample_gui.core.running.compiled import kernel
+from resample_gui.core.running.draws import Draws
+from resample_gui.core.running.runner import ranges
+from resample_gui.core.running.stopping import checkpoint
+
+INNER_RESAMPLES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Sampler:
+    """Resamples whole `units` with replacement. The jackknife leaves out the same units."""
+
+    estimator: Estimator
+    units: Units
+    draws: Draws
+
+    def counts(self, numbers: range, draws: Draws) -> Counts:
+        return self.units.to_rows(draws.counts(numbers, self.units.edges))
+
+    def replicates(self, numbers: range) -> Floats:
+        """(resamples, names)."""
+        return self.estimator.values(self.counts(numbers, self.draws))
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return separately(self.estimator, self.units)
+
+    @property
+    def has_influence(self) -> bool:
+        return self.estimator.smooth
+
+    def standard_errors(self, numbers: range | None) -> Floats:
+        """(resamples, names): each resample's own standard error, or the original's for None."""
+        if not self.has_influence:
+            return np.array([self._inner_spread(number) for number in ([None] if numbers is None else numbers)])
+        counts = np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
+        return np.concatenate([_delta_method(part, counts[:, part.rows]) for part in self.parts], axis=1)
+
+    def _inner_spread(self, number: int | None) -> Floats:
+        """A bootstrap of the resample. The original, on which the whole interval's width rests, gets a longer one."""
+        draws, total = self.draws.of(f"inside {number}"), INNER_RESAMPLES * (20 if number is None else 1)
+        places, values = None if number is None else self._places(number), []
+        for some in ranges(0, total, task_size(self.estimator, recomputing_cost(self.estimator))):
+            checkpoint()
+            counts = self.counts(some, draws) if places is None else self._inside(places, some, draws)
+            values.append(self.estimator.values(counts))
+        found = np.concatenate(values)
+        sound = np.isfinite(found)
+        moved = np.where(sound, found - np.where(sound, found, 0).sum(axis=0) / sound.sum(axis=0), 0)
+        return np.sqrt(np.square(moved).sum(axis=0) / (sound.sum(axis=0) - 1))
+
+    def _places(self, number: int) -> Ints:
+        """The unit in each place of one resample."""
+        return positions(self.draws.counts(range(number, number + 1), self.units.edges))
+
+    def _inside(self, places: Ints, some: range, draws: Draws) -> Counts:
+        return self.units.to_rows(_gathered(draws.counts(some, self.units.edges), places))
+
+
+def with_sandwich(part: Part) -> LinearCoefficients | None:
+    """The estimator, if its own standard errors apply: they need rows drawn singly, from one stratum."""
+    single = part.units.of_row is None and len(part.units.edges) == 2
+    return part.estimator if single and isinstance(part.estimator, LinearCoefficients) else None
+
+
+def _delta_method(part: Part, counts: Counts) -> Floats:
+    if linear := with_sandwich(part):
+        return linear.standard_errors(counts)
+    weights = counts if part.units.of_row is None else counts.take(part.units.first_rows, axis=1)
+    return _spread(part.units, part.estimator.influence(counts), weights[:, None].astype(float))
+
+
+def _spread(units: Units, influence: Floats, weights: Floats | None) -> Floats:
+    """Units are independent, so their squared influences add."""
+    checkpoint()
+    influences = units.centred(units.sums(influence), weights)
+    return np.sqrt(np.vecdot(influences, influences if weights is None else influences * weights))
+
+
+def _gathered(inner: Counts, places: Ints) -> Counts:
+    """Counts of a resample's places, as counts of the units that are in them."""
+    counts = np.zeros_like(inner)
+    _gather(inner, places, counts)
+    return counts
+
+
+@kernel()
+def _gather(inner: Counts, places: Ints, counts: Counts) -> None:
+    for resample in range(len(inner)):
+        for place in range(len(places)):
+            counts[resample, np.uint64(places[place])] += inner[resample, place]
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks(Sampler):
+    """Runs of rows that wrap around the end: of one `length`, or of geometric lengths with that mean."""
+
+    length: float
+    stationary: bool
+
+    def _runs(self, numbers: range, draws: Draws) -> tuple[Ints, Ints]:
+        """Where each run starts and how long it is. The lengths of a resample add up to the rows."""
+        rows = self.estimator.rows
+        most = int(np.ceil(rows / self.length))
+        ends: np.ndarray = np.tile(self.length * np.arange(1, most + 1), (len(numbers), 1))
+        if self.stationary and self.length > 1:
+            # This many runs fall short less than once in 10¹⁵ resamples, and the last then takes up the rest.
+            most = min(rows, most + int(8 * np.sqrt(most)) + 30)
+            lengths = np.log(draws.of("lengths").uniforms(numbers, most)) / np.log1p(-1 / self.length)
+            ends = np.ceil(lengths).cumsum(axis=1)
+        ends[:, -1] = rows
+        return draws.integers(numbers, rows, most), np.diff(np.minimum(ends, rows).astype(np.int64), axis=1, prepend=0)
+
+    def counts(self, numbers: range, draws: Draws) -> Counts:
+        if self.length == 1:
+            # The same draws as the starts of the runs, counted faster.
+            return draws.counts(numbers, np.array([0, self.estimator.rows]))
+        counts = np.zeros((len(numbers), self.estimator.rows), np.uint8)
+        _cover(*self._runs(numbers, draws), counts)
+        return counts
+
+    def _places(self, number: int) -> Ints:
+        (starts,), (lengths,) = self._runs(range(number, number + 1), self.draws)
+        rows = self.estimator.rows
+        return (np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(rows)) % rows
+
+    def replicates(self, numbers: range) -> Floats:
+        if self.estimator.ordered:
+            return np.array([self.estimator.in_sequence(self._places(number)) for number in numbers])
+        return super().replicates(numbers)
+
+    @property
+    def has_influence(self) -> bool:
+        return False
+
+    def _inside(self, places: Ints, some: range, draws: Draws) -> Counts:
+        return _gathered(self.counts(some, draws), places)
+
+
+@kernel()
+def _cover(starts: Ints, lengths: Ints, counts: Counts) -> None:
+    rows = counts.shape[1]
+    for resample in range(len(counts)):
+        for run in range(starts.shape[1]):
+            first, stop = starts[resample, run], starts[resample, run] + lengths[resample, run]
+            for covered in (counts[resample, first:stop], counts[resample, : stop - rows if stop > rows else 0]):
+                for i in range(len(covered)):
+                    covered[i] += 1
+
+
+@dataclass(frozen=True, eq=False)
+class NewErrors(Sampler):
+    """The fitted values plus residuals that are drawn with replacement or, if `wild`, given random signs."""
+
+    estimator: LinearCoefficients
+    wild: bool
+
+    def _errors(self, numbers: range) -> Floats:
+        residuals = self.estimator.residuals
+        if self.wild:
+            return self.units.to_rows(2 * self.draws.coins(numbers, len(self.units)).view(np.int8) - 1) * residuals
+        return residuals.take(self.draws.integers(numbers, len(residuals), len(residuals)))
+
+    def replicates(self, numbers: range) -> Floats:
+        return self.estimator.with_errors(self._errors(numbers))
+
+    def standard_errors(self, numbers: range | None) -> Floats:
+        errors = self.estimator.residuals[None] if numbers is None else self._errors(numbers)
+        if with_sandwich(self.parts[0]):
+            return self.estimator.standard_errors_with_errors(errors)
+        return _spread(self.units, self.estimator.influence_with_errors(errors), None)

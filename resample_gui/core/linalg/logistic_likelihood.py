@@ -1,0 +1,191 @@
+"""Maximum likelihood for logistic regression, two classes or more, for many resamples at once."""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from resample_gui.core.arrays import Array, Floats, Ints, Mask
+from resample_gui.core.linalg.factors import diagonal, inverse_factors, solve
+from resample_gui.core.linalg.scaling import softmax
+from resample_gui.core.linalg.sparse_products import for_many_steps
+from resample_gui.core.running.stopping import checkpoint
+
+# Newton's decrement is the squared distance to the maximum in standard errors, and a step squares it again.
+_CONVERGED = 1e-9
+# With this many coefficients the information costs many gradients. Steps that reuse it square nothing, so go further.
+_DEAR_INFORMATION, _CHORDS_CONVERGED = 30, 1e-15
+_MOST_STEPS = 100
+_MOST_WARM_STEPS = 10
+# At a true maximum the last step moves no log-odds. Under separation every step moves some by about 1.
+STILL_MOVING = 0.1
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Coefficients (resamples, classes − 1, width) against the first class, and the last step taken to them.
+
+    A fit is `sound` where its rows determine every coefficient.
+    """
+
+    coefficients: Floats
+    last_step: Floats
+    separated: Mask
+    sound: Mask
+
+
+def probabilities(log_odds: Floats, axis: int) -> Floats:
+    """Of every class, from the log-odds of all but the first."""
+    return softmax(np.concatenate([np.zeros_like(log_odds.take([0], axis)), log_odds], axis), axis)
+
+
+class Likelihood:
+    """Newton's method: β ← β + (XᵀWX)⁻¹ Xᵀ(y − p), with W = p(1 − p). Hastie and others (2009), section 4.4.1."""
+
+    def __init__(self, matrix: Floats, y: Ints, classes: int) -> None:
+        self.y, self.shape = y, (classes - 1, matrix.shape[1])
+        self.targets = (y == np.arange(1, classes)[:, None]).astype(float)
+        self.products = for_many_steps(matrix)
+
+    def blocks(self, resamples: int) -> list[slice]:
+        return self.products.blocks(2 * resamples * self.shape[0])
+
+    def of_all_rows(self, smaller: Solution | None = None) -> Solution:
+        """The fit to all rows, starting from that of a model on fewer leading columns."""
+        start = np.zeros((1, *self.shape))
+        if smaller is not None:
+            start[..., : smaller.coefficients.shape[2]] = smaller.coefficients
+        separated = np.zeros(1, bool) if smaller is None else smaller.separated
+        return self.from_fit(Solution(start, start, separated, ~separated), np.ones((1, len(self.y)), np.uint8))
+
+    def from_zero(self, counts: Array) -> Solution:
+        """Damped Newton steps. They depend on no choice of basis, so a separated fit ends where a plain one would."""
+        beta, step = np.zeros((2, len(counts), *self.shape))
+        loss = counts.sum(axis=1) * np.log(self.shape[0] + 1)
+        active, sound = np.arange(len(counts)), np.zeros(len(counts), bool)
+        for _ in range(_MOST_STEPS):
+            weights = counts[active]
+            step[active], decrement, sound[active] = self._step(*self.derivatives(beta[active], weights))
+            going = decrement > _CONVERGED
+            beta[active[~going]] += step[active[~going]]
+            active, stuck = active[going], np.flatnonzero(going)
+            trying, size = active, 1.0
+            while len(trying) and size > 1e-9:
+                lower = self.loss(beta[trying] + size * step[trying], weights[stuck])
+                better = lower <= loss[trying] * (1 + 1e-13)
+                beta[trying[better]] += size * step[trying[better]]
+                loss[trying[better]] = lower[better]
+                trying, stuck, size = trying[~better], stuck[~better], size / 2
+            if not len(active := np.setdiff1d(active, trying) if len(trying) else active):
+                break
+        return Solution(beta, step, self._moving(beta, step, counts), sound)
+
+    def from_fit(self, whole: Solution, counts: Array) -> Solution:
+        """Undamped steps from the fit to all rows. A resample that does not settle there starts again from zero."""
+        if whole.separated[0]:
+            return self.from_zero(counts)
+        beta, step = whole.coefficients.repeat(len(counts), axis=0), np.zeros((len(counts), *self.shape))
+        settled, before = np.zeros(len(counts), bool), np.full(len(counts), np.inf)
+        active = np.arange(len(counts))
+        gradient, hessian = self.derivatives(whole.coefficients, counts)
+        if beta[0].size >= _DEAR_INFORMATION:
+            settled = self._chords(beta, gradient, hessian, counts)
+            if len(active := active[~settled]):
+                gradient, hessian = self.derivatives(beta[active], counts[active])
+        for _ in range(_MOST_WARM_STEPS if len(active) else 0):
+            step[active], decrement, sound = self._step(gradient, hessian)
+            beta[active] += step[active]
+            # Overshooting can saturate every probability, which looks like convergence but leaves no information.
+            settled[active] = (decrement <= _CONVERGED) & sound
+            going = (decrement > _CONVERGED) & (decrement < before[active])
+            before[active] = decrement
+            if not len(active := active[going]):
+                break
+            gradient, hessian = self.derivatives(beta[active], counts if len(active) == len(counts) else counts[active])
+        again = ~settled | self._moving(beta, step, counts)
+        separated = np.zeros(len(counts), bool)
+        if again.any():
+            cold = self.from_zero(counts[again])
+            beta[again], step[again] = cold.coefficients, cold.last_step
+            separated[again], settled[again] = cold.separated, cold.sound
+        return Solution(beta, step, separated, settled)
+
+    def _chords(self, beta: Floats, gradient: Floats, hessian: Floats, counts: Array) -> Mask:
+        """Move `beta` by steps that all use the first information, while they gain fast. Returns which fits arrived."""
+        factors, going = inverse_factors(hessian, diagonal(hessian), 1e12)
+        arrived, before = np.zeros(len(beta), bool), np.full(len(beta), np.inf)
+        while going.any():
+            step = solve(factors, gradient)
+            decrement = np.vecdot(step, gradient)
+            going &= decrement < before / 2
+            beta[going] += step[going].reshape(-1, *self.shape)
+            arrived |= going & (decrement <= _CHORDS_CONVERGED)
+            going, before = going & ~arrived, decrement
+            if going.any():
+                gradient[going] = self._gradient(beta[going], counts[going])
+        return arrived
+
+    def _gradient(self, beta: Floats, counts: Array) -> Floats:
+        gradient = np.zeros((len(beta) * self.shape[0], self.shape[1]))
+        for block in self.blocks(len(beta)):
+            checkpoint()
+            residuals = (self.targets[:, block] - self.fitted(beta, block)) * counts[:, None, block]
+            gradient += self.products.sums(residuals.reshape(len(gradient), -1), block)
+        return gradient.reshape(len(beta), -1)
+
+    def derivatives(self, beta: Floats, counts: Array) -> tuple[Floats, Floats]:
+        """The gradient (resamples, q) and information (resamples, q, q), at one `beta` for all or at one each."""
+        others, width = self.shape
+        gradient = np.zeros((len(counts), others, width))
+        hessian = np.zeros((len(counts), others, width, others, width))
+        for block in self.blocks(len(counts)):
+            fitted = self.fitted(beta, block)
+            weights = counts[:, None, block].astype(float)
+            residuals = (self.targets[:, block] - fitted) * weights
+            gradient += self.products.sums(residuals.reshape(-1, fitted.shape[2]), block).reshape(gradient.shape)
+            weighted = np.multiply(fitted, weights, out=residuals)
+            for a, b in combinations_with_replacement(range(others), 2):
+                part = self.products.of_block(weighted[:, a] * ((a == b) - fitted[:, b]), block)
+                hessian[:, a, :, b] += part
+                if a != b:
+                    hessian[:, b, :, a] += part
+        return gradient.reshape(len(counts), -1), hessian.reshape(len(counts), others * width, -1)
+
+    def log_odds(self, beta: Floats, block: slice = slice(None)) -> Floats:
+        return self.products.times(beta.reshape(-1, self.shape[1]), block).reshape(*beta.shape[:2], -1)
+
+    def fitted(self, beta: Floats, block: slice = slice(None)) -> Floats:
+        """(resamples, classes − 1, rows): the probability of each class but the first."""
+        if self.shape[0] > 1:
+            return probabilities(self.log_odds(beta, block), 1)[:, 1:]
+        odds_against = self.log_odds(-beta, block)
+        np.exp(odds_against, out=odds_against)
+        odds_against += 1
+        return np.reciprocal(odds_against, out=odds_against)
+
+    def _step(self, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats, Mask]:
+        factors, sound = inverse_factors(hessian, diagonal(hessian), 1e12)
+        step = solve(factors, gradient)
+        return step.reshape(-1, *self.shape), np.vecdot(step, gradient), sound
+
+    def loss(self, beta: Floats, counts: Array) -> Floats:
+        loss = np.zeros(len(beta))
+        for block in self.blocks(len(beta)):
+            checkpoint()
+            log_odds = self.log_odds(beta, block)
+            top = np.maximum(log_odds.max(axis=1), 0)
+            log_total = np.log(np.exp(log_odds - top[:, None]).sum(axis=1) + np.exp(-top))
+            loss += np.vecdot(log_total + (top - (log_odds * self.targets[:, block]).sum(axis=1)), counts[:, block])
+        return loss
+
+    def _moving(self, beta: Floats, step: Floats, counts: Array) -> Mask:
+        moving = ~((np.abs(step) @ self.products.largest).max(axis=1) < STILL_MOVING)
+        if moving.any():
+            # An outlier's log-odds are so large that even the last step moves them, but by next to none of their size.
+            moved, size = (np.abs(self.log_odds(each[moving])).max(axis=1) for each in (step, beta))
+            moving[moving] = (~(moved < np.maximum(STILL_MOVING, 1e-3 * size)) & (counts[moving] > 0)).any(axis=1)
+        return moving
+
+    def moving_rows(self, step: Floats, counts: Array) -> Mask:
+        """The training rows that a separated fit is still pushing toward certainty."""
+        return ~(np.abs(self.log_odds(step)).max(axis=1) < STILL_MOVING) & (counts > 0)

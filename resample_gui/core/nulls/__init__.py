@@ -1,1 +1,0 @@
-"""Statistics as functions of an arrangement of the data, for permutation tests."""

@@ -1,0 +1,1 @@
+"""How well models predict: splits, their evaluation, and scores with their intervals."""

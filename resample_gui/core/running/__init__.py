@@ -1,0 +1,1 @@
+"""How work is run: on threads or a cluster, compiled, stopped and seeded."""

@@ -1,0 +1,1 @@
+"""What permutation tests rearrange, and the statistic of each arrangement."""

@@ -1,0 +1,1 @@
+"""Declarations, from which the form, the flags, the file and the messages all derive."""

@@ -1,0 +1,1 @@
+"""Intervals and variances that follow from a formula."""

@@ -1,0 +1,216 @@
+"""What each lesson says, against the numbers of the lesson itself."""
+
+import re
+
+import numpy as np
+import pytest
+
+import resample_gui
+from resample_gui.core.lab.coverage import Coverage
+from resample_gui.core.lab.screening import Screening
+from resample_gui.core.running.runner import computing
+from resample_gui.core.simulation.truths import table_of
+from resample_gui.report.chart import Boxes, Line, Points, Rule
+from resample_gui.report.lessons import TITLES
+from resample_gui.report.lessons.base import Slider
+from resample_gui.report.lessons.catalogue import LESSONS
+from resample_gui.report.simulation import FIVE_FOLD, ONE_OUT, TEN_FOLD, TRUTH, VALIDATION
+
+
+@pytest.fixture(autouse=True)
+def numerical_settings():
+    with computing():
+        yield
+
+
+def finish(name, **changes):
+    *_, showing = LESSONS[name].run(LESSONS[name].start | changes, None)
+    return showing
+
+
+def mark(chart, kind, label):
+    return next(each for each in chart.marks if isinstance(each, kind) and each.label.startswith(label))
+
+
+def ordinary(showing):
+    return resample_gui.run({"method": showing.setup.method, "seed": showing.setup.seed}, showing.setup.table())
+
+
+def simulated(name, **changes):
+    showing = finish(name, **changes)
+    return showing, resample_gui.run({"method": showing.saved, "seed": showing.setup.seed})
+
+
+def last_average(showing):
+    return mark(showing.scene(showing.steps - 1).charts[1], Line, "Running average").y[-1]
+
+
+def test_every_title_has_a_lesson():
+    assert list(LESSONS) == list(TITLES)
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_every_list_entry_and_both_ends_of_every_slider_give_two_plots(name):
+    lesson = LESSONS[name]
+    for control in (each for each in lesson.controls if each.name != "own"):
+        for value in (control.stops[0], control.stops[-1]) if isinstance(control, Slider) else control.labels:
+            showing = next(lesson.run(lesson.start | {control.name: value}, None))
+            scene = showing.scene(showing.steps - 1)
+            assert len(scene.charts) == 2 and all(chart.marks for chart in scene.charts)
+            assert "nan" not in scene.finding and "–" not in scene.finding
+
+
+@pytest.mark.parametrize("name", ["validation_set", "leave_one_out", "k_fold"])
+def test_a_step_draws_the_fit_to_the_blue_rows_and_the_errors_of_the_orange_ones(name):
+    split, average = finish(name).scene(2).charts
+    blue, orange = mark(split, Points, "Training"), mark(split, Points, "Validation")
+    assert (blue.colour, orange.colour) == ("training", "validation")
+    assert len({*blue.x, *orange.x}) == len(blue.x) + len(orange.x) == 30
+    cubic, fit = np.polynomial.Polynomial.fit(blue.x, blue.y, 3), mark(split, Line, "Fit")
+    np.testing.assert_allclose(fit.y, cubic(fit.x), atol=1e-8)
+    np.testing.assert_allclose(mark(split, Line, "Validation").y[1::3], cubic(orange.x), atol=1e-8)
+    assert mark(average, Boxes, "Held-out").top[0] == pytest.approx(np.mean((orange.y - cubic(orange.x)) ** 2))
+
+
+@pytest.mark.parametrize("name", ["validation_set", "leave_one_out", "k_fold"])
+def test_the_running_average_ends_at_the_estimate_of_the_main_window(name):
+    showing = finish(name, **{"folds": 4} if name == "k_fold" else {})
+    repeats = ordinary(showing).scores.repeats[0]
+    assert last_average(showing) == pytest.approx(repeats[0] if name == "k_fold" else repeats.mean())
+
+
+def test_a_shuffle_moves_a_validation_set_most_k_fold_much_less_and_leave_one_out_not_at_all():
+    validation, k_fold = (ordinary(finish(name)).scores.repeats[0] for name in ("validation_set", "k_fold"))
+    assert validation.std() > 2 * k_fold.std() > 0
+    assert last_average(finish("leave_one_out", seed=2)) == last_average(finish("leave_one_out"))
+
+
+def test_k_fold_tests_each_row_once_and_with_a_fold_for_each_is_leave_one_out():
+    showing = finish("k_fold")
+    tested = np.concatenate([mark(showing.scene(step).charts[0], Points, "Validation").x for step in range(5)])
+    assert sorted(tested) == sorted(showing.setup.table().column("x").values)
+    assert last_average(finish("k_fold", folds=30)) == pytest.approx(last_average(finish("leave_one_out")))
+
+
+def test_leave_one_out_fits_move_far_less_than_those_of_validation_sets():
+    def movement(showing):
+        fits = [mark(showing.scene(step).charts[0], Line, "Fit").y for step in range(showing.steps)]
+        return np.std(fits, axis=0).mean()
+
+    assert movement(finish("leave_one_out")) < movement(finish("validation_set")) / 4
+
+
+def test_the_true_error_is_least_in_between_and_is_easier_to_locate_than_to_measure():
+    result = simulated("lab", datasets=500)[1]
+    true, ten_fold = result.errors[:, TRUTH], result.errors[:, TEN_FOLD]
+    assert 0 < result.best < true.shape[1] - 1
+    assert true.min() > result.trials.population.least_error
+    picked = (np.arange(500), ten_fold.argmin(axis=1))
+    regret, miss = true[picked] - true.min(axis=1), np.abs(ten_fold - true)[picked]
+    assert np.median(regret) < 0.03 and np.median(regret) < np.median(miss) / 3
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_trade_off_runs_the_way_that_the_lesson_says(seed):
+    showing, result = simulated("trade_off", seed=seed)
+    bias, error, spread = (each[:, result.best] for each in (result.biases, result.bias_errors, result.spreads))
+    assert bias[VALIDATION] > bias[FIVE_FOLD] > bias[TEN_FOLD] > bias[ONE_OUT]
+    assert bias[VALIDATION] > 5 * error[VALIDATION] and abs(bias[ONE_OUT]) < 0.015 * result.means[TRUTH, result.best]
+    assert spread[VALIDATION] > 1.3 * spread[FIVE_FOLD:].max()
+    assert spread[ONE_OUT] == pytest.approx(spread[TEN_FOLD], rel=0.05)
+    finding = showing.scene(showing.start).finding
+    assert "about as much as 10-fold" in finding
+    stated = float(re.search(r"validation set is ([\d.]+) too high", finding)[1])
+    assert stated == pytest.approx(bias[VALIDATION], abs=error[VALIDATION])
+
+
+def test_the_finding_reports_a_difference_in_spread_where_there_is_one():
+    showing, result = simulated("trade_off", rows=20, datasets=2_000)
+    assert result.spreads[ONE_OUT, 2] < 0.9 * result.spreads[TEN_FOLD, 2]
+    assert "varies less than 10-fold" in showing.scene(2).finding
+
+
+def test_the_finding_claims_no_bias_that_few_data_sets_cannot_show():
+    showing, result = simulated("trade_off", rows=500, datasets=20)
+    assert abs(result.biases[VALIDATION, 1]) < 2 * result.bias_errors[VALIDATION, 1]
+    assert "too small to tell from chance" in showing.scene(1).finding
+
+
+def test_no_classifier_beats_the_bayes_error_though_an_estimate_may():
+    showing, result = simulated("classification", datasets=10)
+    bayes = mark(showing.scene(0).charts[0], Rule, "Bayes error").at
+    assert result.errors[:, TEN_FOLD].min() < bayes < result.errors[:, TRUTH].min()
+    assert 0 < result.best < showing.steps - 1
+
+
+def test_choosing_before_the_folds_flatters_pure_noise_and_choosing_inside_does_not():
+    experiment = Screening(**LESSONS["wrong_way"].start)
+    *_, screened = experiment.stream()
+    wrong, right = screened.errors.mean(axis=1)
+    assert wrong < 0.25 and right == pytest.approx(0.5, abs=0.04)
+    leaked, honest = screened.agreements.mean(axis=1)
+    assert leaked > 0.3 and abs(honest) < 0.04
+    in_main_window = resample_gui.run({"method": experiment.method}, table_of(experiment.design(0)))
+    assert in_main_window.entries[0].estimate == pytest.approx(screened.errors[1, 0])
+
+
+def test_the_bootstrap_starts_from_three_rows_and_shows_each_resample_that_it_averages():
+    showing = finish("bootstrap")
+    values = showing.setup.table().columns[0].values
+    assert len(values) == 3 and showing.scene(0).finding.startswith("Draw 1 of 3")
+    replicates = ordinary(showing).replicates[:200, 0]
+    for step in range(5, 30):
+        draws, histogram = showing.scene(step).charts
+        bricks = [mark(draws, Boxes, label) for label in ("Drawn", "Drawn again")]
+        once, again = (np.round((each.left + each.right) / 2).astype(int) for each in bricks)
+        assert sorted([*once, *mark(draws, Points, "Left out").x]) == [1, 2, 3]
+        mean, latest = values[np.concatenate([once, again]) - 1].mean(), mark(histogram, Boxes, "The latest")
+        assert mean == pytest.approx(replicates[step - 4])
+        assert latest.left[0] - 1e-9 <= mean <= latest.right[0] + 1e-9
+        assert mark(histogram, Boxes, "Resamples").top.sum() == step - 3
+    assert f"{replicates.std(ddof=1):.2f}" in showing.scene(showing.steps - 1).finding
+
+
+def test_a_resample_leaves_out_about_a_third_of_the_rows():
+    showing = finish("bootstrap", rows=30)
+    stated = int(re.search(r"left out (\d+)%", showing.scene(showing.steps - 1).finding)[1])
+    assert stated == pytest.approx(100 * (29 / 30) ** 30, abs=1.5)
+
+
+def covered(**changes):
+    *_, result = Coverage(**LESSONS["coverage"].start | changes).stream()
+    return result
+
+
+@pytest.mark.parametrize(
+    ("changes", "least", "most"),
+    [
+        ({}, 0.91, 0.97),
+        ({"level": 0.5}, 0.42, 0.58),
+        ({"population": "skewed", "rows": 10}, 0.7, 0.88),
+        ({"sampling": "grouped"}, 0.65, 0.82),
+        ({"sampling": "declared"}, 0.88, 0.97),
+        ({"sampling": "unrepresentative"}, 0, 0.03),
+    ],
+)
+def test_intervals_cover_as_promised_only_where_the_assumptions_hold(changes, least, most):
+    assert least <= np.mean([covered(seed=seed, **changes).covers for seed in range(1, 11)]) <= most
+
+
+def test_the_bootstrap_has_the_width_of_the_sampling_distribution_and_the_centre_of_its_sample():
+    result = covered()
+    true, replicates = result.experiment.sampling_distribution, result.first.replicates[:, 0]
+    assert true.std() == pytest.approx(2 / np.sqrt(100), rel=0.05)
+    assert replicates.std() == pytest.approx(true.std(), rel=0.15)
+    assert abs(replicates.mean() - result.estimates[0]) < abs(replicates.mean() - result.experiment.truth) / 3
+    assert finish("coverage").scene(0).finding.startswith(f"{result.covers.sum()} of 100")
+
+
+@pytest.mark.parametrize("population", ["normal", "skewed"])
+@pytest.mark.parametrize("statistic", ["mean", "median", "sd"])
+def test_the_true_values_are_those_of_the_population_and_the_statistics_those_of_the_core(population, statistic):
+    settings = LESSONS["coverage"].start | {"population": population, "statistic": statistic}
+    small, large = Coverage(**settings), Coverage(**settings | {"rows": 1_000_000, "sampling": "grouped"})
+    assert small.sampling_distribution[3] == pytest.approx(small.bootstrap(3).entries[0].estimate)
+    of_values = {"mean": np.mean, "median": np.median, "sd": np.std}[statistic]
+    assert of_values(large.values(range(1))) == pytest.approx(large.truth, rel=0.02)
