@@ -198,3 +198,24 @@ def test_a_function_may_give_several_values_and_fail_on_some_resamples():
     result = bootstrap({"x": np.arange(12)}, {"kind": "function", "function": ends, "columns": "x"}, resamples=3000)
     assert [(entry.name, entry.estimate) for entry in result.entries] == [("ends(x)[0]", 0), ("ends(x)[1]", 11)]
     assert result.entries[0].failed / 3000 == pytest.approx((8 / 12) ** 12, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        MEAN,
+        MEDIAN,
+        DIFFERENCE,
+        CORRELATION,
+        CORRELATION | {"measure": "spearman"},
+        MEAN | {"kind": "trimmed_mean"},
+        formula("sd(x) / median(x)"),
+        {"kind": "coefficients", "response": "y", "predictors": ["x"]},
+    ],
+    ids=lambda statistic: statistic["kind"],
+)
+def test_the_jackknife_of_rows_needs_no_recomputing(statistic):
+    """Without this, a shortcut that was never taken would pass the test that it equals leaving each row out."""
+    random = np.random.default_rng(0)
+    columns = {"x": random.normal(size=40), "y": random.normal(size=40), "arm": np.tile(["a", "b"], 20)}
+    assert jackknife(columns, statistic).leaving.shortcut is not None

@@ -202,3 +202,16 @@ def test_rounding_does_not_favour_the_higher_of_two_exact_fits():
 def test_models_with_other_fixed_settings_are_other_families():
     models = [{"kind": "linear", "degree": [1, 2]}, {"kind": "linear", "degree": [1, 2], "keep_best": 1}]
     assert len(run(DATA, models).differences) == 1
+
+
+@pytest.mark.parametrize("metric", ["mse", "rmse", "mae"])
+def test_on_one_split_a_difference_has_the_paired_t_interval_of_the_rows_losses(metric):
+    models = [{"kind": "linear"}, {"kind": "baseline"}]
+    result = run(DATA, models, splits={"kind": "validation_set"}, metric=metric)
+    kept = result.scores.evaluation.held_out
+    linear, baseline = np.abs(kept.predictions[:, 0] - DATA["y"][kept.rows]) ** (1 if metric == "mae" else 2)
+    # √a − √b is (a − b) / (√a + √b).
+    scale = np.sqrt(linear.mean()) + np.sqrt(baseline.mean()) if metric == "rmse" else 1
+    (found,) = result.differences
+    expected = stats.ttest_rel(baseline / scale, linear / scale).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(tuple(expected))

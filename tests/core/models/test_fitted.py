@@ -80,3 +80,8 @@ def test_a_model_is_checked_against_the_columns_that_its_steps_leave():
     assert run(DATA | noise, [{"kind": "lda", "steps": [{"kind": "screen", "keep": 4}]}], "two", list(noise)).complete
     with pytest.raises(resample_gui.InputError, match="best 4 cannot be kept out of 2"):
         run(DATA, [{"kind": "lda", "steps": [{"kind": "screen", "keep": 4}]}], "two")
+
+
+def test_a_model_with_a_shortcut_still_takes_its_steps():
+    screened = run(DATA, [{"kind": "linear", "steps": [{"kind": "screen", "keep": 1}]}], "y", ["a", "b"])
+    np.testing.assert_allclose(held_out(screened), held_out(run(DATA, [{"kind": "linear"}], "y", ["a"])))

@@ -86,3 +86,11 @@ def test_the_seed_decides_the_splits_and_more_repeats_continue_them():
         return [list(rows) for _, rows in made({"kind": "k_fold", "repeats": repeats}, seed=seed)]
 
     assert tested(1, 2) == tested(1, 3)[:20] != tested(2, 2)
+
+
+def test_a_validation_set_of_groups_holds_each_class_in_proportion():
+    group = np.arange(120) // 3
+    data = clean(120) | {"group": group, "two": np.where(group % 5 == 0, "yes", "no")}
+    splits = {"kind": "validation_set", "repeats": 20}
+    result = run(data, [{"kind": "baseline"}], "two", splits=splits, group_by="group")
+    assert {int((data["two"][tested] == "yes").sum()) for _, tested in splits_of(result.study.plan())} == {12}

@@ -156,3 +156,12 @@ def test_logistic_coefficients_have_odds_ratios_beside_other_statistics():
     assert [slope.more[f"odds_ratio{end}"] for end in ("", "_low", "_high")] == pytest.approx(
         np.exp([slope.estimate, slope.low, slope.high])
     )
+
+
+def test_the_jackknife_refits_without_a_row_that_alone_sets_a_coefficient():
+    random = np.random.default_rng(3)
+    columns = {"x": random.normal(size=20), "only": 1.0 * (np.arange(20) == 4), "y": random.normal(size=20)}
+    result = jackknife(columns, {"kind": "coefficients", "response": "y", "predictors": ["x", "only"]})
+    others = np.arange(20) != 4
+    expected = sm.OLS(columns["y"][others], sm.add_constant(columns["x"][others])).fit().params
+    np.testing.assert_allclose(result.replicates[4], [*expected, np.nan])
