@@ -1,15 +1,11 @@
-"""Turns arrays of places into shapes that Qt can draw safely and quickly."""
+"""Cuts lines down to what is in view, so that Qt can draw them safely."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPolygonF
 
 from resample_gui.core.arrays import Floats
+from resample_gui.plot.scale import Span
 
 
 def pairs(x: Floats, y: Floats) -> Floats:
@@ -17,14 +13,14 @@ def pairs(x: Floats, y: Floats) -> Floats:
     return np.column_stack(np.broadcast_arrays(x, y))
 
 
-def confined(points: Floats, box: QRectF) -> Floats:
-    """A line of (points, 2) that is unchanged inside `box`, and runs along the box's edge where it was outside.
+def confined(points: Floats, x: Span, y: Span) -> Floats:
+    """A line of (points, 2) that is unchanged inside the two spans, and runs along their edge where it was outside.
 
     Qt and other renderers overflow on distant coordinates, and merely clamping a point would tilt the line to it.
     Points that are not finite come back as NaN.
     """
     points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, np.nan)
-    for column, edge, sign in ((0, box.left(), -1), (0, box.right(), 1), (1, box.top(), -1), (1, box.bottom(), 1)):
+    for column, edge, sign in ((0, x[0], -1), (0, x[1], 1), (1, y[0], -1), (1, y[1], 1)):
         beyond = sign * (points[:, column] - edge)
         if not (beyond > 0).any():
             continue
@@ -48,18 +44,3 @@ def unbroken(rows: Floats) -> Iterator[Floats]:
 
 def complete(rows: Floats) -> Floats:
     return rows[~np.isnan(rows).any(axis=1)]
-
-
-def polygon(points: Floats) -> QPolygonF:
-    result = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(result)[:] = points
-    return result
-
-
-def draw_all(method: Any, kind: type, rows: Floats, *more: object) -> None:
-    """Give a painter's `method` one `kind` of shape for each row, without a Python object for each."""
-    if len(rows):
-        shapes = PrimitiveArray(kind, rows.shape[1])
-        shapes.resize(len(rows))
-        shapes.ndarray()[:] = rows
-        method(*shapes.drawargs(), *more)

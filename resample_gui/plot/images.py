@@ -1,10 +1,11 @@
-"""A chart as a PNG, SVG or PDF file, on white, drawn by the same code as the screen."""
+"""A chart as a PNG, SVG or PDF file, on white, drawn by the same items as the screen."""
 
 import os
 import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
@@ -13,9 +14,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from resample_gui.core.problems import InputError
-from resample_gui.plot.figure import lay_out
+from resample_gui.plot.canvas import Canvas
+from resample_gui.plot.forwarding import ForwardingDevice
 from resample_gui.plot.lettering import EM, FAMILIES, font, lines_of
-from resample_gui.plot.theme import LIGHT
+from resample_gui.plot.theme import LIGHT, Style
 from resample_gui.report.chart import Chart
 
 Format = Literal["png", "svg", "pdf"]
@@ -48,7 +50,7 @@ class Page:
 
     @property
     def units(self) -> QSizeF:
-        """The size in a figure's own units."""
+        """The size in a chart's own units."""
         return QSizeF(self.width, self.height) * (_POINTS_PER_CM * EM / self.font_size)
 
 
@@ -65,8 +67,14 @@ def ensure_application() -> QApplication:
     return QApplication(["resample", "-platform", "offscreen"])
 
 
-def paint(chart: Chart, painter: QPainter, rectangle: QRectF, page: Page = _DEFAULT, live: bool = False) -> None:
-    """Draw the page as large as fits in the middle of `rectangle`, in the painter's units. `live` is for a screen."""
+@cache
+def _hidden_canvas() -> Canvas:
+    """One for all exports, since a discarded scene could be collected on a worker's thread."""
+    return Canvas()
+
+
+def paint(chart: Chart, painter: QPainter, rectangle: QRectF, page: Page = _DEFAULT) -> None:
+    """Draw the page as large as fits in the middle of `rectangle`, in the painter's units."""
     size, rectangle = page.units, QRectF(rectangle)
     scale = min(rectangle.width() / size.width(), rectangle.height() / size.height())
     painter.save()
@@ -74,7 +82,10 @@ def paint(chart: Chart, painter: QPainter, rectangle: QRectF, page: Page = _DEFA
     painter.translate(rectangle.center())
     painter.scale(scale, scale)
     painter.translate(-size.width() / 2, -size.height() / 2)
-    lay_out(chart, size.width(), size.height()).draw(painter, LIGHT, live)
+    canvas, device = _hidden_canvas(), ForwardingDevice(painter, size)
+    canvas.draw(chart, size, Style(LIGHT))
+    with QPainter(device) as forwarder:
+        canvas.scene().render(forwarder, canvas.sceneRect(), canvas.sceneRect())
     painter.restore()
 
 

@@ -1,17 +1,18 @@
-"""Measuring, wrapping and drawing plain text. Nothing here reads markup."""
+"""Measuring and wrapping plain text, and giving it to pyqtgraph's labels, which read HTML."""
 
+import html
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QTextOption
+from PySide6.QtWidgets import QGraphicsTextItem
 
-# A figure is laid out in units that make its text this high, and the painter is scaled to the screen or the page.
+# A chart is laid out in units that make its text this high, and is then scaled to the screen or the page.
 EM = 13
 LINE = 16.0
-BASELINE = 12.5
 # Journals ask for these, and they share their widths, so an SVG keeps its layout on a machine with any of them.
 FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "Nimbus Sans")
 
@@ -19,41 +20,11 @@ FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "Nimbus Sans")
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
-@dataclass(frozen=True)
-class Label:
-    """Lines of text at (x, y). `across` and `down` say which point of the block that is, from 0 to 1."""
-
-    lines: Sequence[str]
-    x: float
-    y: float
-    across: float = 0.5
-    down: float = 0.5
-    angle: float = 0.0
-    bold: bool = False
-
-    def within(self, low: float, high: float) -> "Label":
-        """A centred label, slid along its own direction to lie between two places."""
-        half = widest(self.lines, self.bold) / 2
-        if self.angle:
-            return replace(self, y=max(min(self.y, high - half), low + half))
-        return replace(self, x=max(min(self.x, high - half), low + half))
-
-    def draw(self, painter: QPainter) -> None:
-        painter.save()
-        painter.setFont(font(self.bold))
-        painter.translate(self.x, self.y)
-        painter.rotate(self.angle)
-        top = -self.down * LINE * len(self.lines)
-        for row, line in enumerate(self.lines):
-            painter.drawText(QPointF(-self.across * width_of(line, self.bold), top + row * LINE + BASELINE), line)
-        painter.restore()
-
-
 @cache
 def font(bold: bool = False) -> QFont:
     result = QFont(list(FAMILIES))
     result.setStyleHint(QFont.StyleHint.SansSerif)
-    result.setPixelSize(EM + bold)
+    result.setPixelSize(EM + 1 if bold else EM)
     result.setBold(bold)
     # Hinted widths hold at one scale only.
     result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -87,3 +58,32 @@ def wrapped(text: str, width: float, most: int, bold: bool = False) -> tuple[str
         line if width_of(line, bold) <= width else metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width)
         for line in lines
     )
+
+
+def room_for(lines: Sequence[str]) -> float:
+    """The height of a title or an axis label, with the space that sets it apart."""
+    return LINE * len(lines) + 6 if lines else 0.0
+
+
+def as_html(lines: Sequence[str]) -> str:
+    return "<br>".join(html.escape(line) for line in lines)
+
+
+def typeset(item: QGraphicsTextItem, lines: Sequence[str], bold: bool = False, centred: bool = True) -> None:
+    """Give the text inside one of pyqtgraph's labels the chart's font, and a box that just holds these lines."""
+    option = QTextOption(Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeft)
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    option.setUseDesignMetrics(True)
+    document = item.document()
+    document.setDocumentMargin(0)
+    document.setDefaultTextOption(option)
+    item.setFont(font(bold))
+    item.setTextWidth(widest(lines, bold))
+
+
+def write(label: pg.LabelItem, lines: Sequence[str], colour: str, bold: bool = False, centred: bool = True) -> None:
+    text = as_html(lines)
+    # Laying out HTML is slow, and most text is the same from one result to the next.
+    if (text, colour) != (label.text, label.opts["color"]):
+        typeset(label.item, lines, bold, centred)
+        label.setText(text, color=colour, size=f"{font(bold).pixelSize()}px")

@@ -1,164 +1,259 @@
-"""Draws each kind of mark."""
+"""The pyqtgraph item for each kind of mark. An item is given each new mark in turn, and is never rebuilt."""
 
 from dataclasses import dataclass
-from functools import singledispatchmethod
+from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPaintEngine, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from resample_gui.core.arrays import Floats
-from resample_gui.plot.geometry import complete, confined, draw_all, pairs, polygon, unbroken
-from resample_gui.plot.lettering import LINE, Label, lines_of
+from resample_gui.plot.geometry import complete, confined, pairs, unbroken
+from resample_gui.plot.lettering import LINE, lines_of, typeset, widest
 from resample_gui.plot.scale import HUGE, Scale
-from resample_gui.plot.symbols import draw_symbols, stamp_symbols
-from resample_gui.plot.theme import Theme
-from resample_gui.report.chart import Band, Boxes, Dash, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.plot.theme import Style
+from resample_gui.report.chart import Band, Boxes, Intervals, Line, Points, Rule, Texts
 
 # The screen takes shortcuts with more points than this, and with lines this thin or this long.
 _MANY = 50
 _THIN = 1.25
 _TANGLE = 4000.0
-_CAP = 3.5
+_CAP_WIDTH = 7.0
+_SYMBOL_STROKE = 1.8
 # Shapes are cut off this far outside the plot, where the cut cannot show.
 _BLEED = 20.0
-_DASHES = {"dashed": [4.0, 2.5], "dotted": [1.0, 2.0]}
 
 
 @dataclass(frozen=True)
-class Canvas:
-    """A painter and the two scales that place marks on it."""
+class Frame:
+    """The scales and the style that marks are drawn with."""
 
-    painter: QPainter
-    theme: Theme
     x: Scale
     y: Scale
-    live: bool
+    style: Style
 
-    def draw(self, mark: Mark) -> None:
-        self.painter.save()
-        # A point on the edge is drawn whole, and one beyond it not at all.
-        if not isinstance(mark, Points | Texts):
-            self.painter.setClipRect(self._area(0.5), Qt.ClipOperation.IntersectClip)
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self._draw(mark)
-        self.painter.restore()
+    def area(self, bleed: float) -> QRectF:
+        (left, right), (bottom, top) = self.x.padded(bleed), self.y.padded(bleed)
+        return QRectF(left, bottom, right - left, top - bottom)
 
-    @singledispatchmethod
-    def _draw(self, mark: Mark) -> None:
-        raise TypeError(f"Cannot draw {type(mark).__name__}")
+    def points(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        return pairs(self.x.coordinates(x), self.y.coordinates(y))
 
-    @_draw.register
-    def _line(self, mark: Line) -> None:
-        points = confined(pairs(self.x.place(mark.x), self.y.place(mark.y)), self._area(_BLEED))
-        self._set_pen(mark, mark.width, mark.dash)
+    def covers(self, points: Floats) -> np.ndarray:
+        return self.x.covers(points[:, 0]) & self.y.covers(points[:, 1])
+
+    def confined(self, points: Floats) -> Floats:
+        return confined(points, self.x.padded(_BLEED), self.y.padded(_BLEED))
+
+
+class _InFrame:
+    """Bounds an item by its plot. The stock items scan their data for bounds and for hits at each move."""
+
+    _bounds = _clip = QRectF()
+    clipped = True
+    prepareGeometryChange: Any
+
+    def set_frame(self, frame: Frame) -> None:
+        self.prepareGeometryChange()
+        self._bounds, self._clip = frame.area(_BLEED), frame.area(0.5)
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def shape(self) -> QPainterPath:
+        return QPainterPath()
+
+    def paint(self, painter: QPainter, *options: object) -> None:
+        if self.clipped:
+            painter.setClipRect(self._clip, Qt.ClipOperation.IntersectClip)
+        super().paint(painter, *options)  # type: ignore[misc]
+
+
+class LineItem(_InFrame, pg.PlotCurveItem):
+    def draw(self, mark: Line, frame: Frame) -> None:
+        self.set_frame(frame)
+        x, y = frame.confined(frame.points(mark.x, mark.y)).T
+        length = np.nansum(np.hypot(np.diff(x) / frame.x.step, np.diff(y) / frame.y.step))
         # Qt smooths separate segments far faster than a joined path, and only a wide, simple curve shows its joins.
-        if self.live and mark.dash == "solid" and (mark.width <= _THIN or _length(points) > _TANGLE):
-            self._segments(np.hstack([points[:-1], points[1:]]))
+        segmented = frame.style.on_screen and mark.dash == "solid" and (mark.width <= _THIN or length > _TANGLE)
+        self.setSegmentedLineMode("on" if segmented else "off")
+        pen = frame.style.pen(mark.colour, mark.opacity, mark.width, mark.dash)
+        if not length:
+            x = y = np.empty(0)
+        self.setData(x, y, pen=pen, connect="finite", antialias=True)
+
+
+def _outline(*corners: tuple[float, float]) -> QPainterPath:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+    return path
+
+
+# Each shape in a unit square, and how much larger it must be to look the size of a dot.
+_SYMBOLS = {
+    "dot": ("o", 1.0),
+    "ring": ("o", 1.0),
+    "diamond": (_outline((-0.5, 0), (0, -0.5), (0.5, 0), (0, 0.5), (-0.5, 0)), 1.25),
+    "cross": (_outline((-0.5, -0.5), (0.5, 0.5), (0, 0), (-0.5, 0.5), (0.5, -0.5)), 0.85),
+}
+
+
+class PointsItem(_InFrame, pg.ScatterPlotItem):
+    # A point on the edge is drawn whole, and one beyond it not at all.
+    clipped = False
+    _look: object = None
+
+    def draw(self, mark: Points, frame: Frame) -> None:
+        self.set_frame(frame)
+        if self._look != (look := (mark.symbol, mark.size, mark.colour, mark.opacity, frame.style)):
+            self._look = look
+            self._set_look(mark, frame.style)
+        points = frame.points(mark.x, mark.y)
+        points = points[frame.covers(points)]
+        # The cache copies one picture of the symbol, to the nearest pixel.
+        self.setData(pos=points, antialias=True, useCache=frame.style.on_screen and len(points) > _MANY)
+
+    def _set_look(self, mark: Points, style: Style) -> None:
+        symbol, enlargement = _SYMBOLS[mark.symbol]
+        if mark.symbol in ("dot", "diamond"):
+            pen, brush = None, style.theme.colour(mark.colour, mark.opacity)
         else:
-            for run in unbroken(points):
-                self.painter.drawPolyline(polygon(run))
+            pen, brush = style.pen(mark.colour, mark.opacity, min(_SYMBOL_STROKE, mark.size / 4)), None
+        self.fragmentAtlas.clear()
+        self.setSymbol(symbol, update=False)
+        self.setSize(mark.size * enlargement * style.magnification, update=False)
+        self.setPen(pen, update=False)
+        self.setBrush(brush, update=False)
 
-    @_draw.register
-    def _points(self, mark: Points) -> None:
-        centres = pairs(self.x.place(mark.x), self.y.place(mark.y))
-        centres = centres[self._covers(centres)]
-        draw = stamp_symbols if self.live and len(centres) > _MANY else draw_symbols
-        draw(self.painter, mark, self.theme.colour(mark.colour, mark.opacity), centres)
+    def updateSpots(self, dataSet: object = None) -> None:
+        # The stock item looks up the picture of each point in turn, and here they all have the same.
+        if self.opts["useCache"] and len(self.data):
+            look = tuple(self.opts[name] for name in ("symbol", "size", "pen", "brush"))
+            self.data["sourceRect"] = self.fragmentAtlas[[look]][0]
 
-    @_draw.register
-    def _intervals(self, mark: Intervals) -> None:
-        across, along = (self.x, self.y) if mark.upright else (self.y, self.x)
+
+class IntervalsItem(_InFrame, pg.ErrorBarItem):
+    def draw(self, mark: Intervals, frame: Frame) -> None:
+        self.set_frame(frame)
+        across, along = (frame.x, frame.y) if mark.upright else (frame.y, frame.x)
         bars = np.broadcast_arrays(_near(across, mark.at), _near(along, mark.low), _near(along, mark.high))
         at, low, high = complete(np.column_stack(bars)).T
-        sides = [(at, low, at, high), (at - _CAP, low, at + _CAP, low), (at - _CAP, high, at + _CAP, high)]
-        segments = np.vstack([np.column_stack(side) for side in sides])
-        self._set_pen(mark, mark.width)
-        self._segments(segments if mark.upright else segments[:, [1, 0, 3, 2]])
+        if mark.upright:
+            sides = {"x": at, "y": low, "bottom": 0, "top": high - low, "left": None, "right": None}
+        else:
+            sides = {"x": low, "y": at, "left": 0, "right": high - low, "bottom": None, "top": None}
+        self.setData(**sides, beam=_CAP_WIDTH * across.step, pen=frame.style.pen(mark.colour, mark.opacity, mark.width))
+        # Left until painting, this would ask for a second paint.
+        self.drawPath()
 
-    @_draw.register
-    def _boxes(self, mark: Boxes) -> None:
+
+class BoxesItem(_InFrame, pg.BarGraphItem):
+    def __init__(self) -> None:
+        super().__init__(x0=[], y0=[], width=0, height=0, pen=None)
+
+    def draw(self, mark: Boxes, frame: Frame) -> None:
+        self.set_frame(frame)
         left, right, bottom, top = np.broadcast_arrays(mark.left, mark.right, mark.bottom, mark.top)
-        sides = [_near(self.x, left), _near(self.y, top), _near(self.x, right), _near(self.y, bottom)]
-        corners = complete(np.column_stack(sides))
-        sizes = np.abs(corners[:, 2:] - corners[:, :2])
+        sides = [_near(frame.x, left), _near(frame.y, bottom), _near(frame.x, right), _near(frame.y, top)]
+        corners, steps = complete(np.column_stack(sides)), np.array([frame.x.step, frame.y.step])
+        sizes = np.abs(corners[:, 2:] - corners[:, :2]) / steps
         solid = (sizes > 0).all(axis=1)
         centres, sizes = (corners[solid, 2:] + corners[solid, :2]) / 2, sizes[solid]
         # Wide bars stand a hair apart, and no box is too thin to see.
-        sizes[:, 0] -= sizes.size and np.median(sizes[:, 0]) > 5
-        sizes = np.maximum(sizes, 1 / self.painter.deviceTransform().m11() if self.live else 0.4)
-        self.painter.setBrush(self.theme.colour(mark.colour, mark.opacity))
-        self._rectangles(np.hstack([centres - sizes / 2, sizes]))
+        if sizes.size and np.median(sizes[:, 0]) > 5:
+            sizes[:, 0] -= 1
+        sizes = np.maximum(sizes, 1 / frame.style.dots if frame.style.on_screen else 0.4) * steps
+        (x0, y0), (width, height) = (centres - sizes / 2).T, sizes.T
+        self.setOpts(
+            x0=x0, y0=y0, width=width, height=height, brush=frame.style.theme.colour(mark.colour, mark.opacity)
+        )
 
-    @_draw.register
-    def _band(self, mark: Band) -> None:
-        x, low, high = np.broadcast_arrays(self.x.place(mark.x), self.y.place(mark.low), self.y.place(mark.high))
-        self.painter.setBrush(self.theme.colour(mark.colour, mark.opacity))
-        for run in unbroken(np.column_stack([x, low, high]).clip(-HUGE, HUGE)):
-            outline = np.vstack([run[:, :2], run[::-1, ::2], run[:1, :2]])
-            self.painter.drawPolygon(polygon(confined(outline, self._area(_BLEED))))
+    def paint(self, painter: QPainter, *options: object) -> None:
+        # Smoothed edges would leave seams between neighbours.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        super().paint(painter, *options)
 
-    @_draw.register
-    def _rule(self, mark: Rule) -> None:
-        across, along = (self.x, self.y) if mark.upright else (self.y, self.x)
-        ends = pairs(_near(across, mark.at), np.array([along.start, along.end]))
-        self._set_pen(mark, mark.width, mark.dash)
-        if mark.beyond and np.isfinite(mark.at) and not across.covers(ends[0, 0]):
-            area = self._area(-1)
-            above = ends[0, 0] < area.top()
-            ends[:, 0] = edge = area.top() if above else area.bottom()
-            text = f"{'↑' if above else '↓'} {mark.beyond}"
-            Label([text], area.right(), edge, across=1, down=float(not above)).draw(self.painter)
-        self._segments((ends if mark.upright else ends[:, ::-1]).reshape(1, 4))
 
-    @_draw.register
-    def _texts(self, mark: Texts) -> None:
-        centres, area = pairs(self.x.place(mark.x), self.y.place(mark.y)), self._area(0)
-        self.painter.setPen(self.theme.colour(mark.colour, mark.opacity))
-        for (x, y), text, shown in zip(centres.tolist(), mark.texts, self._covers(centres)):
-            if shown:
-                lines = lines_of(text)
-                half = LINE * len(lines) / 2
-                y = max(min(y, area.bottom() - half), area.top() + half)
-                Label(lines, x, y).within(area.left(), area.right()).draw(self.painter)
+class BandItem(_InFrame, pg.FillBetweenItem):
+    def __init__(self) -> None:
+        super().__init__(pg.PlotCurveItem(connect="finite"), pg.PlotCurveItem(connect="finite"))
 
-    def _area(self, bleed: float) -> QRectF:
-        area = QRectF(QPointF(self.x.start, self.y.start), QPointF(self.x.end, self.y.end)).normalized()
-        return area.adjusted(-bleed, -bleed, bleed, bleed)
+    def draw(self, mark: Band, frame: Frame) -> None:
+        self.set_frame(frame)
+        x, low, high = frame.x.coordinates(mark.x), frame.y.coordinates(mark.low), frame.y.coordinates(mark.high)
+        rows = np.column_stack(np.broadcast_arrays(x, low, high)).clip(-HUGE, HUGE)
+        # The fill pairs the two edges' runs in order, and a run out of view could vanish from one edge alone.
+        left, right = frame.x.span
+        runs = [run for run in unbroken(rows) if max(run[:, 0].min(), left) < min(run[:, 0].max(), right)]
+        for curve, columns in zip(self.curves, ([0, 1], [0, 2])):
+            parts = [part for run in runs for part in (frame.confined(run[:, columns]), np.full((1, 2), np.nan))]
+            curve.setData(*np.vstack([np.empty((0, 2)), *parts[:-1]]).T)
+        self.setBrush(frame.style.theme.colour(mark.colour, mark.opacity))
 
-    def _covers(self, points: Floats) -> np.ndarray:
-        return self.x.covers(points[:, 0]) & self.y.covers(points[:, 1])
 
-    def _set_pen(self, mark: Mark, width: float, dash: Dash = "solid") -> None:
-        pen = QPen(self.theme.colour(mark.colour, mark.opacity), width)
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        if dash != "solid":
-            pen.setDashPattern(_DASHES[dash])
-        self.painter.setPen(pen)
+class RuleItem(pg.InfiniteLine):
+    def __init__(self) -> None:
+        super().__init__()
+        self.note = _PlainText(self)
 
-    def _segments(self, ends: Floats) -> None:
-        draw_all(self.painter.drawLines, QLineF, complete(ends))
+    def draw(self, mark: Rule, frame: Frame) -> None:
+        across = frame.x if mark.upright else frame.y
+        [at] = across.coordinates(mark.at)
+        in_view = bool(across.covers(at))
+        noted = bool(mark.beyond and not mark.upright and np.isfinite(mark.at) and not in_view)
+        self.setVisible(in_view or noted)
+        self.note.setVisible(noted)
+        if noted:
+            at = float(np.clip(at, *across.padded(-1)))
+            above = (at > sum(across.span) / 2) != across.axis.reversed
+            self.note.write([f"{'↑' if above else '↓'} {mark.beyond}"], mark, frame.style)
+            self.note.setAnchor((1, 0 if above else 1))
+            self.note.setPos(frame.x.padded(-1)[0 if frame.x.axis.reversed else 1], 0)
+        if in_view or noted:
+            self.setPen(frame.style.pen(mark.colour, mark.opacity, mark.width, mark.dash))
+            self.setAngle(90 if mark.upright else 0)
+            self.setPos(float(at))
+            self.viewTransformChanged()
+            self.note.updateTransform()
 
-    def _rectangles(self, rectangles: Floats) -> None:
-        """Smoothed edges leave seams between neighbours, unless all are filled as one shape."""
-        if self.painter.paintEngine().type() == QPaintEngine.Type.Raster:
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            draw_all(self.painter.drawRects, QRectF, rectangles)
-        elif len(rectangles):
-            path = QPainterPath()
-            path.setFillRule(Qt.FillRule.WindingFill)
-            for rectangle in rectangles.tolist():
-                path.addRect(*rectangle)
-            self.painter.drawPath(path)
+
+class TextsItem(pg.ItemGroup):
+    def __init__(self) -> None:
+        super().__init__()
+        self._texts: list[_PlainText] = []
+
+    def draw(self, mark: Texts, frame: Frame) -> None:
+        points = frame.points(mark.x, mark.y)
+        shown = [(point, text) for point, text, covered in zip(points, mark.texts, frame.covers(points)) if covered]
+        self._texts += [_PlainText(self) for _ in shown[len(self._texts) :]]
+        for item, ((x, y), text) in zip(self._texts, shown):
+            lines = lines_of(text)
+            item.write(lines, mark, frame.style)
+            item.setPos(_inside(frame.x, x, widest(lines)), _inside(frame.y, y, LINE * len(lines)))
+            item.setVisible(True)
+        for item in self._texts[len(shown) :]:
+            item.setVisible(False)
+
+
+class _PlainText(pg.TextItem):
+    def __init__(self, parent: pg.GraphicsObject) -> None:
+        super().__init__(anchor=(0.5, 0.5))
+        self.setParentItem(parent)
+
+    def write(self, lines: list[str], mark: Texts | Rule, style: Style) -> None:
+        self.setColor(style.theme.colour(mark.colour, mark.opacity))
+        if (text := "\n".join(lines)) != self.toPlainText():
+            typeset(self.textItem, lines)
+            self.setPlainText(text)
 
 
 def _near(scale: Scale, values: ArrayLike) -> Floats:
-    """Places for the ends of level or upright edges, which clamping does not tilt."""
-    low, high = sorted((scale.start, scale.end))
-    return scale.place(values).clip(low - _BLEED, high + _BLEED)
+    """Coordinates for the ends of level or upright edges, which clamping does not tilt."""
+    return scale.coordinates(values).clip(*scale.padded(_BLEED))
 
 
-def _length(points: Floats) -> float:
-    return float(np.nansum(np.hypot(*np.diff(points, axis=0).T)))
+def _inside(scale: Scale, centre: float, size: float) -> float:
+    low, high = scale.padded(-size / 2)
+    return max(min(centre, high), low)

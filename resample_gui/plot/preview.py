@@ -1,10 +1,12 @@
 """A page as it will be exported, scaled to fit."""
 
-from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRect, QSizeF, Qt
+from PySide6.QtGui import QPalette, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from resample_gui.plot.images import Page, paint
+from resample_gui.plot.canvas import Canvas
+from resample_gui.plot.images import Page
+from resample_gui.plot.theme import LIGHT, Style
 from resample_gui.report.chart import Chart
 
 _MARGIN = 24
@@ -14,20 +16,26 @@ class Preview(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._shown: tuple[Chart, Page] | None = None
+        self._canvas = Canvas(self)
+        self._canvas.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._canvas.hide()
         self.setAccessibleName("Preview")
         self.setMinimumSize(320, 240)
+        self.setBackgroundRole(QPalette.ColorRole.Mid)
+        self.setAutoFillBackground(True)
 
     def show_page(self, chart: Chart, page: Page) -> None:
         self._shown = chart, page
-        self.update()
+        room = QSizeF(self.width() - _MARGIN, self.height() - _MARGIN)
+        pixels = page.units.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        sheet = QRect()
+        sheet.setSize(pixels.toSize())
+        sheet.moveCenter(self.rect().center())
+        style = Style(LIGHT, pixels.width() / page.units.width(), self.devicePixelRatioF(), on_screen=True)
+        self._canvas.setGeometry(sheet)
+        self._canvas.draw(chart, pixels, style)
+        self._canvas.show()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), self.palette().mid())
-            if self._shown:
-                chart, page = self._shown
-                room = QSizeF(self.width() - _MARGIN, self.height() - _MARGIN)
-                sheet = QRectF()
-                sheet.setSize(page.units.scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
-                sheet.moveCenter(QRectF(self.rect()).center())
-                paint(chart, painter, sheet, page, live=True)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._shown:
+            self.show_page(*self._shown)

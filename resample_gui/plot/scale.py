@@ -1,61 +1,74 @@
-"""From the data's units to places on a figure."""
+"""From the data's units to the coordinates of pyqtgraph's view box."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from resample_gui.core.arrays import Floats
-from resample_gui.report.chart import Axis, Band, Boxes, Chart, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.core.arrays import Floats, Mask
+from resample_gui.report.chart import Axis, Band, Boxes, Intervals, Line, Mark, Points, Rule, Texts
 
-# What an axis shows at its left and right, or bottom and top: the data's units, or their logarithms on a log axis.
+# The least and the greatest coordinate in view.
 Span = tuple[float, float]
 
 MARGIN = 0.04
 # Differences of numbers this large are still finite.
 HUGE = 1e300
+_DAY = 86_400.0
 
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis showing `span` between two places on the figure."""
+    """An axis that shows `span` over `length` of the chart's units.
+
+    A coordinate is a value, or its logarithm on a log axis, over `divisor`. That is 1 unless the range is very large
+    or very small, where Qt would take the view's transform for singular.
+    """
 
     axis: Axis
     span: Span
-    start: float
-    end: float
+    divisor: float = 1.0
+    length: float = 1.0
 
     @property
-    def length(self) -> float:
-        return abs(self.end - self.start)
+    def step(self) -> float:
+        """How far the coordinate moves in one of the chart's units."""
+        return (self.span[1] - self.span[0]) / self.length
 
-    def place(self, values: ArrayLike) -> Floats:
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest value in view."""
+        return self.value(self.span[0]), self.value(self.span[1])
+
+    def coordinates(self, values: ArrayLike) -> Floats:
         """An infinite value stays infinite, and a finite one stays finite however far outside it is."""
         along = _along(self.axis, values)
-        first, last = self.span
         with np.errstate(over="ignore"):
-            places = self.start + (along - first) / (last - first) * (self.end - self.start)
-        return np.where(np.isfinite(along), places.clip(-HUGE, HUGE), places)
+            return np.where(np.isfinite(along), (along / self.divisor).clip(-HUGE, HUGE), along)
 
-    def value(self, place: float) -> float:
-        first, last = self.span
-        along = first + (place - self.start) / (self.end - self.start) * (last - first)
+    def value(self, coordinate: float) -> float:
+        along = float(coordinate) * self.divisor
         return 10.0 ** min(max(along, -300), 300) if self.axis.log else min(max(along, -HUGE), HUGE)
 
-    def covers(self, places: Floats) -> np.ndarray:
-        return np.abs(places - (self.start + self.end) / 2) <= self.length / 2 + 0.01
+    def padded(self, units: float) -> Span:
+        return self.span[0] - units * self.step, self.span[1] + units * self.step
+
+    def covers(self, coordinates: Floats) -> Mask:
+        low, high = self.padded(0.01)
+        return (low <= coordinates) & (coordinates <= high)
 
 
-def full_spans(chart: Chart) -> tuple[Span, Span]:
-    """What the x and y axes show before any zoom."""
-    return _full_span(chart, chart.x, 0), _full_span(chart, chart.y, 1)
-
-
-def part_of(span: Span, fractions: Span) -> Span:
-    first, last = (min(max(span[0] + fraction * (span[1] - span[0]), -HUGE), HUGE) for fraction in fractions)
-    return span if first == last else (first, last)
+def full_scale(axis: Axis, marks: Sequence[Mark], direction: int) -> Scale:
+    """What the x axis (direction 0) or the y axis (1) shows before any zoom."""
+    limits = np.full(2, np.nan) if axis.limits is None else _along(axis, axis.limits)
+    if not np.isfinite(limits).all():
+        limits = np.where(np.isfinite(limits), limits, _covering(axis, marks, direction))
+    low, high = _widened(axis, *sorted(limits.clip(-HUGE, HUGE).tolist()))
+    # A power of two divides without rounding.
+    divisor = 1.0 if 1e-4 < high - low < 1e6 else 2.0 ** round(math.log2(high - low))
+    return Scale(axis, (low / divisor, high / divisor), divisor)
 
 
 def _along(axis: Axis, values: ArrayLike) -> Floats:
@@ -67,23 +80,14 @@ def _along(axis: Axis, values: ArrayLike) -> Floats:
         return np.log10(np.maximum(numbers, 0.0))
 
 
-def _full_span(chart: Chart, axis: Axis, direction: int) -> Span:
-    low, high = _covering(chart, axis, direction)
-    if axis.limits is not None:
-        limits = _along(axis, axis.limits)
-        low, high = sorted(np.where(np.isfinite(limits), limits.clip(-HUGE, HUGE), (low, high)).tolist())
-    low, high = _widened(axis, low, high)
-    return (high, low) if axis.reversed else (low, high)
-
-
-def _covering(chart: Chart, axis: Axis, direction: int) -> Span:
-    values = np.concatenate([[], *(_along(axis, part) for mark in chart.marks for part in _reach(mark, direction))])
+def _covering(axis: Axis, marks: Sequence[Mark], direction: int) -> Span:
+    values = np.concatenate([[], *(_along(axis, part) for mark in marks for part in _reach(mark, direction))])
     values = values[np.isfinite(values)].clip(-HUGE, HUGE)
     if not values.size:
         return 0.0, 1.0
     low, high = _widened(axis, float(values.min()), float(values.max()))
     margin = MARGIN * (high - low)
-    stands_on_axis = low == 0 and not axis.log and any(isinstance(mark, Boxes) for mark in chart.marks)
+    stands_on_axis = low == 0 and not axis.log and any(isinstance(mark, Boxes) for mark in marks)
     return low if stands_on_axis else low - margin, high + margin
 
 
@@ -91,7 +95,14 @@ def _widened(axis: Axis, low: float, high: float) -> Span:
     """A range that is only rounding error counts as a single value."""
     if not math.isclose(low, high, rel_tol=1e-12, abs_tol=1e-12 if axis.log else 1 / HUGE):
         return low, high
-    half = 0.5 if axis.log else max(abs(low) / 10, float(axis.whole_numbers or abs(low) <= 1 / HUGE))
+    if axis.log:
+        half = 0.5
+    elif axis.dates:
+        half = max(_DAY, abs(low) * 1e-9)
+    elif axis.whole_numbers or abs(low) <= 1 / HUGE:
+        half = max(abs(low) / 10, 1.0)
+    else:
+        half = abs(low) / 10
     return low - half, high + half
 
 

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette, QPen
 
-from resample_gui.report.chart import Colour
+from resample_gui.report.chart import Colour, Dash
+
+_DASHES = {"dashed": [4.0, 2.5], "dotted": [1.0, 2.0]}
 
 
 @dataclass(frozen=True)
@@ -46,3 +49,31 @@ DARK = Theme(
 
 def theme_for(palette: QPalette) -> Theme:
     return DARK if palette.window().color().lightness() < palette.windowText().color().lightness() else LIGHT
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a chart is drawn. One of its units is `magnification` pixels, each of `pixel_ratio` dots of the screen.
+
+    `on_screen` allows the shortcuts that keep a streaming result smooth.
+    """
+
+    theme: Theme = LIGHT
+    magnification: float = 1.0
+    pixel_ratio: float = 1.0
+    on_screen: bool = False
+
+    @property
+    def dots(self) -> float:
+        """The device's dots in one unit."""
+        return self.magnification * self.pixel_ratio
+
+    def pen(self, colour: Colour, opacity: float = 1.0, width: float = 1.0, dash: Dash = "solid") -> QPen:
+        # A pen must be cosmetic, or the axes' scales would stretch it. Its width is then in the device's dots.
+        pen = QPen(self.theme.colour(colour, opacity), width * self.dots)
+        pen.setCosmetic(True)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if dash != "solid":
+            pen.setDashPattern(_DASHES[dash])
+        return pen

@@ -5,19 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from resample_gui.plot.scale import Scale
+from resample_gui.report.chart import Axis
 
-# A place on the figure and its label.
+# A value and its label.
 Tick = tuple[float, str]
-
-
-def ticks_of(scale: Scale, room: float) -> list[Tick]:
-    """The visible ticks in order of place; automatic ones are roughly `room` apart."""
-    ticks = scale.axis.ticks
-    if ticks is None:
-        ticks = _automatic(scale, max(scale.length / room, 2.5))
-    places = scale.place([value for value, _ in ticks])
-    return sorted((float(place), text) for place, (_, text), shown in zip(places, ticks, scale.covers(places)) if shown)
 
 
 def written(value: float, step: float, largest: float = 0.0) -> str:
@@ -34,21 +25,21 @@ def written(value: float, step: float, largest: float = 0.0) -> str:
     return text.replace("+", "").replace(".e", "e").replace("-", "−")
 
 
-def _automatic(scale: Scale, count: float) -> Sequence[tuple[float, str]]:
-    low, high = sorted((scale.value(scale.start), scale.value(scale.end)))
+def number_ticks(axis: Axis, low: float, high: float, count: float) -> Sequence[Tick]:
+    """Roughly `count` round values that cover `low` to `high`."""
     if low == high:
         return []
-    if scale.axis.log and high > 8 * low:
-        return _logarithmic(math.log10(low), math.log10(high), count, scale.axis.whole_numbers)
+    if axis.log and high > 8 * low:
+        return _logarithmic(math.log10(low), math.log10(high), count, axis.whole_numbers)
     step = _round_step((high - low) / count)
-    if scale.axis.whole_numbers:
+    if axis.whole_numbers:
         # Whole numbers are mostly degrees or folds, where a reader looks for each one.
         step = max(_round_step((high - low) / (2 * count)), 1.0) if high - low < 25 else max(step, 1.0)
     multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
     return [(multiple * step, written(multiple * step, step, max(-low, high))) for multiple in multiples]
 
 
-def _logarithmic(low: float, high: float, count: float, whole: bool) -> list[tuple[float, str]]:
+def _logarithmic(low: float, high: float, count: float, whole: bool) -> list[Tick]:
     stride = max(round(_round_step((high - low) / count)), 1)
     leads = (1, 2, 5) if high - low <= max(count / 2.5, 2) else (1,)
     powers = [power for power in range(math.floor(low), math.ceil(high) + 1) if power % stride == 0]

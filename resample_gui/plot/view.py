@@ -3,39 +3,18 @@
 import html
 from typing import Any
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from resample_gui.plot.figure import Figure, lay_out
-from resample_gui.plot.hover import coordinates_at, pick_at, tip_at
+from resample_gui.plot.canvas import Canvas
+from resample_gui.plot.hover import pick_at, tip_at, values_at
 from resample_gui.plot.lettering import EM
-from resample_gui.plot.scale import Span, full_spans
-from resample_gui.plot.theme import LIGHT, Theme, theme_for
-from resample_gui.plot.zoom import ZoomBox
-from resample_gui.report.chart import Chart
+from resample_gui.plot.panel import PanelItem
+from resample_gui.plot.theme import Style, Theme, theme_for
+from resample_gui.report.chart import Axis, Chart
 
-
-class _FigureItem(pg.GraphicsObject):
-    """The scene's one drawing. A new result changes what it holds, so streaming creates and destroys no items."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.figure: Figure | None = None
-        self.theme = LIGHT
-
-    def hold(self, figure: Figure | None, theme: Theme) -> None:
-        self.prepareGeometryChange()
-        self.figure, self.theme = figure, theme
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, self.figure.width, self.figure.height) if self.figure else QRectF()
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        if self.figure:
-            self.figure.draw(painter, self.theme, live=True)
+_RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.DevicePixelRatioChange)
 
 
 class ChartView(QWidget):
@@ -47,18 +26,10 @@ class ChartView(QWidget):
         super().__init__(parent)
         self._chart: Chart | None = None
         self._magnification = 1.0
-        self._full: tuple[Span, Span] = ((0, 1), (0, 1))
-        self._item, self._zoom = _FigureItem(), ZoomBox()
-        self._canvas = pg.GraphicsView(self)
-        self._canvas.addItem(self._item)
-        self._canvas.addItem(self._zoom)
-        self._canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        # A file dropped on the plot is meant for the window.
-        self._canvas.setAcceptDrops(False)
-        self._canvas.viewport().setAcceptDrops(False)
-        self._canvas.viewport().installEventFilter(self)
-        self._canvas.scene().sigMouseClicked.connect(self._clicked)
-        self._zoom.sigRangeChanged.connect(self._redraw)
+        self.canvas = Canvas(self)
+        self.canvas.viewport().installEventFilter(self)
+        self.canvas.scene().sigMouseClicked.connect(self._clicked)
+        self.canvas.grid.zoom_changed.connect(self._redraw)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.show_chart(None)
@@ -68,9 +39,9 @@ class ChartView(QWidget):
         return self._chart
 
     @property
-    def figure(self) -> Figure | None:
-        """The chart as it is laid out now."""
-        return self._item.figure
+    def panels(self) -> list[PanelItem]:
+        """The plots on show: one, unless the chart has panels."""
+        return self.canvas.grid.panels if self._chart else []
 
     @property
     def theme(self) -> Theme:
@@ -78,31 +49,27 @@ class ChartView(QWidget):
 
     @property
     def zoomed(self) -> bool:
-        return self._zoom.zoomed
+        return self._chart is not None and self.canvas.grid.zoomed
 
     def show_chart(self, chart: Chart | None) -> None:
-        """A zoom holds, on the same values, for as long as the chart keeps its name and its axes."""
-        keeps_zoom = self.zoomed and _identity(chart) == _identity(self._chart)
+        """A zoom holds, on the same values, for as long as the chart keeps its name, its panels and its axes."""
+        keep_zoom = self.zoomed and _identity(chart) == _identity(self._chart)
         self._chart = chart
         self.setAccessibleName(chart.name if chart else "Plot")
         self.setAccessibleDescription(chart.title if chart else "")
-        if self.zoomed and not keeps_zoom:
-            self.reset_zoom()
-        else:
-            self._redraw()
+        self._draw(keep_zoom)
 
     def reset_zoom(self) -> None:
-        self._zoom.reset()
+        self._draw(keep_zoom=False)
 
     def set_magnification(self, factor: float) -> None:
         """Enlarge text, lines and points, for a projector."""
         self._magnification = factor
         self._redraw()
 
-    def position_of(self, x: float, y: float) -> QPoint:
+    def position_of(self, x: float, y: float, panel: int = 0) -> QPoint:
         """Where a pair of values is drawn, in this widget's pixels."""
-        assert self.figure is not None
-        return self._item.mapToScene(QPointF(self.figure.x.place(x)[0], self.figure.y.place(y)[0])).toPoint()
+        return self.canvas.mapFromScene(self.panels[panel].scene_position(x, y))
 
     def sizeHint(self) -> QSize:
         return QSize(640, 400)
@@ -111,61 +78,62 @@ class ChartView(QWidget):
         return QSize(240, 160)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._canvas.setGeometry(self.rect())
+        self.canvas.setGeometry(self.rect())
         self._redraw()
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _RESTYLING:
             self._redraw()
-        super().changeEvent(event)
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._chart is None or not self._zoom.press(event.key()):
+        if self._chart is not None and event.key() in (Qt.Key.Key_Home, Qt.Key.Key_0):
+            self.reset_zoom()
+        elif self._chart is None or not self.canvas.grid.press(event.key()):
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A point answers the pointer at once; empty space gives its coordinates once the pointer rests."""
-        if isinstance(event, QHelpEvent) and self.figure:
-            place = self._item.mapFromScene(QPointF(event.pos()))
-            self._show_tip(tip_at(self.figure, place) or coordinates_at(self.figure, place), event.globalPos())
+        """A point answers the pointer at once; empty space gives its values once the pointer rests."""
+        if isinstance(event, QHelpEvent) and self._chart:
+            place = self.canvas.mapToScene(event.pos())
+            panel = self.canvas.grid.nearest(place)
+            self._show_tip(tip_at(panel, place) or values_at(panel, place), event.globalPos())
             return True
-        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseMove and self.figure:
-            place = self._item.mapFromScene(event.position())
-            clickable = pick_at(self.figure, place) is not None
-            self._canvas.viewport().setCursor(
+        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseMove and self._chart:
+            place = self.canvas.mapToScene(event.position().toPoint())
+            panel = self.canvas.grid.nearest(place)
+            clickable = pick_at(panel, place) is not None
+            self.canvas.viewport().setCursor(
                 Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
             )
-            self._show_tip("" if event.buttons() else tip_at(self.figure, place), event.globalPosition().toPoint())
+            self._show_tip("" if event.buttons() else tip_at(panel, place), event.globalPosition().toPoint())
         return False
 
     def _show_tip(self, text: str, position: QPoint) -> None:
         # A tooltip guesses whether its text is markup, so it is always given markup.
-        QToolTip.showText(position, text and f'<p style="white-space: pre">{html.escape(text)}</p>', self)
+        markup = f'<p style="white-space: pre">{html.escape(text)}</p>' if text else ""
+        QToolTip.showText(position, markup, self)
 
     def _clicked(self, event: Any) -> None:
-        if event.button() != Qt.MouseButton.LeftButton or self.figure is None:
+        if event.button() != Qt.MouseButton.LeftButton or self._chart is None:
             return
         if event.double():
             self.reset_zoom()
-        elif (pick := pick_at(self.figure, self._item.mapFromScene(event.scenePos()))) is not None:
+        elif (pick := pick_at(self.canvas.grid.nearest(event.scenePos()), event.scenePos())) is not None:
             self.picked.emit(pick)
 
-    def _redraw(self, *_: object) -> None:
-        theme, figure = self.theme, None
-        scale = self._magnification * max(self.fontInfo().pixelSize() / EM, 1.0)
-        if self._chart is not None:
-            if not self.zoomed:
-                self._full = full_spans(self._chart)
-            figure = lay_out(self._chart, self.width() / scale, self.height() / scale, self._zoom.spans(self._full))
-        self._canvas.setBackground(theme.background)
-        self._item.setTransform(QTransform.fromScale(scale, scale))
-        self._item.hold(figure, theme)
-        self._zoom.setVisible(figure is not None)
-        if figure is not None:
-            self._zoom.setGeometry(self._item.mapRectToScene(figure.plot))
-            # Otherwise it waits for a repaint, and a wheel turned before then zooms about the wrong point.
-            self._zoom.updateMatrix()
+    def _redraw(self) -> None:
+        self._draw(self.zoomed)
+
+    def _draw(self, keep_zoom: bool) -> None:
+        magnification = self._magnification * max(self.fontInfo().pixelSize() / EM, 1.0)
+        style = Style(self.theme, magnification, self.devicePixelRatioF(), on_screen=True)
+        self.canvas.draw(self._chart, QSizeF(self.size()), style, keep_zoom)
 
 
 def _identity(chart: Chart | None) -> object:
-    return chart and (chart.name, [(axis.label, axis.log, axis.reversed) for axis in (chart.x, chart.y)])
+    if chart is None:
+        return None
+    axes: list[Axis | None] = [chart.x, chart.y, *(axis for panel in chart.panels for axis in (panel.x, panel.y))]
+    kinds = [(axis.label, axis.log, axis.reversed, axis.dates) if axis else None for axis in axes]
+    return chart.name, kinds

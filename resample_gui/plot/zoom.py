@@ -5,9 +5,8 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from resample_gui.plot.scale import Span, part_of
+from resample_gui.plot.scale import Span
 
-_WHOLE = (0.0, 1.0)
 _SMALLEST_DRAG = 6
 _STEPS: dict[int, tuple[float, float]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -19,36 +18,46 @@ _FACTORS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Ke
 
 
 class ZoomBox(pg.ViewBox):
-    """Lies over the plot and takes the wheel and drags: left zooms to a box, and Shift or middle pans.
-
-    Its range is a fraction of the unzoomed chart, so that no data, however large or small, upsets Qt's transforms.
-    """
+    """A view box in which a drag zooms to a box, and Shift or the middle button pans."""
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
-        self.setLimits(xMin=-2, xMax=3, yMin=-2, yMax=3, minXRange=1e-6, minYRange=1e-6)
-        self.reset()
+        # Each mark clips itself, so that a point on the edge can be drawn whole.
+        self.setFlag(self.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.disableAutoRange()
+        self._home: tuple[Span, Span] = ((0, 1), (0, 1))
+
+    @property
+    def spans(self) -> tuple[Span, Span]:
+        (left, right), (bottom, top) = self.viewRange()
+        return (left, right), (bottom, top)
 
     @property
     def zoomed(self) -> bool:
-        return any(tuple(fractions) != _WHOLE for fractions in self.viewRange())
+        return self.spans != self._home
 
-    def reset(self) -> None:
-        self.setRange(xRange=_WHOLE, yRange=_WHOLE, padding=0)
-
-    def spans(self, full: tuple[Span, Span]) -> tuple[Span, Span]:
-        across, up = self.viewRange()
-        return part_of(full[0], across), part_of(full[1], up)
+    def set_home(self, x: Span, y: Span) -> None:
+        """Show these spans, and keep any zoom within reach of them."""
+        if (x, y) == self._home == self.spans:
+            return
+        self._home = x, y
+        for name, (low, high) in zip("xy", self._home):
+            # The narrowest view still has digits to tell its ticks apart.
+            narrowest = max((high - low) * 1e-6, max(-low, high) * 1e-13)
+            reach = 2 * (high - low)
+            self.setLimits(
+                **{f"{name}Min": low - reach, f"{name}Max": high + reach, f"min{name.upper()}Range": narrowest}
+            )
+        self.setRange(xRange=x, yRange=y, padding=0)
 
     def press(self, key: int) -> bool:
-        """Whether the key is one that zooms, pans or resets."""
+        """Whether the key is one that zooms or pans."""
         if key in _FACTORS:
             self.scaleBy((_FACTORS[key], _FACTORS[key]))
         elif key in _STEPS and self.zoomed:
             across, up = _STEPS[key]
+            across, up = -across if self.xInverted() else across, -up if self.yInverted() else up
             self.translateBy((across * self.viewRect().width() / 10, up * self.viewRect().height() / 10))
-        elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
-            self.reset()
         else:
             return False
         return True
@@ -61,6 +70,8 @@ class ZoomBox(pg.ViewBox):
         super().mouseDragEvent(event, axis)
 
     def updateScaleBox(self, start: QPointF, end: QPointF) -> None:
+        area = self.rect()
+        end = QPointF(min(max(end.x(), area.left()), area.right()), min(max(end.y(), area.top()), area.bottom()))
         super().updateScaleBox(start, end)
         self.rbScaleBox.setPen(pg.mkPen(128, 128, 128))
         self.rbScaleBox.setBrush(pg.mkBrush(128, 128, 128, 50))

@@ -98,6 +98,7 @@ class Axis:
     """`limits`, `ticks` and the marks are in the data's units, on a log axis too.
 
     Without `limits` the axis covers the marks. `ticks` replaces the automatic ones; empty means none.
+    With `dates` the values are seconds since 1970, and are written as dates and times in UTC.
     """
 
     label: str = ""
@@ -106,14 +107,34 @@ class Axis:
     log: bool = False
     whole_numbers: bool = False
     reversed: bool = False
+    dates: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One of a chart's several plots. Where it has no `x` or `y` of its own, it shares the chart's.
+
+    A shared axis covers the marks of every panel that shares it, and zooms in all of them at once.
+    """
+
+    title: str
+    marks: Sequence[Mark]
+    x: Axis | None = None
+    y: Axis | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup."""
+    """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup.
+
+    `panels` fill rows of `columns`, or of as many as suit their number. The chart's own `marks` are then drawn in
+    every panel, beneath the panel's, and one legend serves them all.
+    """
 
     name: str
     title: str
     x: Axis
     y: Axis
     marks: Sequence[Mark] = field(default_factory=tuple)
+    panels: Sequence[Panel] = ()
+    columns: int | None = None

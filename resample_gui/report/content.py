@@ -67,7 +67,7 @@ class Report:
     @property
     def drawn(self) -> list[Chart]:
         """The charts that are not waiting for the run to finish."""
-        return [chart for chart in self.charts if chart.marks]
+        return [chart for chart in self.charts if chart.marks or chart.panels]
 
 
 def later(name: str) -> Chart:

@@ -172,7 +172,7 @@ def test_a_saved_simulation_runs_as_it_was_saved_and_saves_again(learn, settle, 
 def test_presenting_enlarges_text_and_plots_and_is_undone(learn, show, press):
     def sizes():
         view = learn.views[0]
-        return [learn.finding.font().pointSizeF(), learn.open.font().pointSizeF(), view.width() / view.figure.width]
+        return [learn.finding.font().pointSizeF(), learn.open.font().pointSizeF(), view.canvas.transform().m11()]
 
     show("lab")
     before = sizes()

@@ -3,8 +3,10 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from plot.pictures import MARKS, chart_of, coloured
 from PySide6.QtCore import QRectF
@@ -13,7 +15,7 @@ from PySide6.QtGui import QImage, QPainter
 from resample_gui.core.problems import InputError
 from resample_gui.plot.images import Page, paint, render, to_image
 from resample_gui.plot.theme import LIGHT
-from resample_gui.report.chart import Axis, Line, Points
+from resample_gui.report.chart import Axis, Line, Points, Texts
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -42,6 +44,30 @@ def test_another_renderer_draws_the_vector_file_like_the_png(name, format):
     assert image.pixelColor(1, 1).name() == "#ffffff"
     theirs = coloured(image, LIGHT.accent)[:450, :600]
     assert (ours & theirs).sum() > 0.6 * (ours | theirs).sum() > 0
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_png_matches_the_screen(view, name):
+    chart, page = chart_of(replace(SHAPES[name], label="Name")), Page(10.16, 7.62, dpi=208, font_size=9)
+    view.resize(*page.pixels)
+    view.set_magnification(2)
+    view.show_chart(chart)
+    for colour in (LIGHT.accent, LIGHT.ink):
+        screen, file = coloured(view.grab().toImage(), colour), coloured(to_image(chart, page), colour)
+        assert (screen & file).sum() > 0.6 * (screen | file).sum() > 0
+
+
+def test_an_svg_of_many_points_stays_small():
+    values = np.linspace(1, 9, 3000)
+    assert len(render(chart_of(Points(values, values)), "svg")) < 300_000
+
+
+def test_every_text_of_an_svg_has_the_charts_font():
+    chart = chart_of(Texts([5], [5], ["note"]), Line([1], [1], label="line"))
+    found = ElementTree.fromstring(render(chart, "svg")).iterfind(".//{*}text")
+    fonts = {text.text: (text.get("font-size"), text.get("font-weight")) for text in found}
+    assert fonts.pop("A title") == ("14", "700")
+    assert set(fonts.values()) == {("13", "400")} and {"note", "line", "across", "up", "10"} <= set(fonts)
 
 
 def test_a_png_records_its_size_and_resolution():

@@ -1,0 +1,166 @@
+"""A plot's axes and its grid lines."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
+
+from resample_gui.plot.dates import FIRST_DATE, LAST_DATE, formatted, without_repeats, zoom_levels
+from resample_gui.plot.lettering import LINE, as_html, font, room_for, typeset, widest, wrapped
+from resample_gui.plot.scale import Scale
+from resample_gui.plot.theme import Style
+from resample_gui.plot.tick_labels import Placed, TickLabels, side_by_side, stacked
+from resample_gui.plot.ticks import Tick, number_ticks
+
+_TICK = 4
+_TEXT_OFFSET = 3
+_TICK_ROOM = _TICK + _TEXT_OFFSET
+_REACH = 1000.0
+# Roughly how far apart automatic ticks are.
+_SPACING = {"left": 50, "bottom": 80}
+
+
+class _PaintedDirectly:
+    """The stock axis replays a QPicture, which Qt rescales wherever the resolution is not the main screen's."""
+
+    def paint(self: pg.AxisItem, painter: QPainter, *_: object) -> None:
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
+
+
+class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
+    """An axis of numbers, names or dates, so that one plot can show any chart.
+
+    The stock axis learns the size of its labels only as it paints, and lets them overlap. This one fits them first.
+    """
+
+    def __init__(self, orientation: str) -> None:
+        self._lines: Sequence[str] = ()
+        super().__init__(orientation, utcOffset=0)
+        self.zoomLevels = zoom_levels()
+        self.fontMetrics = QFontMetrics(font())
+        self.tick_labels = TickLabels()
+        self.tick_coordinates: list[float] = []
+        self._shown: object = None
+        self.setStyle(tickFont=font(), tickLength=_TICK, tickTextOffset=_TEXT_OFFSET, tickAlpha=255)
+        self.setStyle(autoExpandTextSpace=False)
+
+    @property
+    def upright(self) -> bool:
+        return self.orientation == "left"
+
+    def fit(self, scale: Scale, most_depth: float, label_length: float, labelled: bool = True) -> float:
+        """Choose the ticks and wrap the text. Gives the depth that the axis needs."""
+        ticks = self._placed(scale)
+        dates = scale.axis.dates and scale.axis.ticks is None
+        if self.upright:
+            labels = stacked(ticks, scale.length, most_depth)
+        else:
+            labels = side_by_side(ticks, scale.length, most_depth, dates)
+            if dates:
+                labels = replace(labels, texts=without_repeats([tuple(lines) for lines in labels.texts]))
+        if not labelled:
+            self.tick_labels, self._lines = TickLabels(labels.places, [()] * len(labels.places)), ()
+            return _TICK_ROOM
+        self.tick_labels = labels
+        self._lines = wrapped(scale.axis.label, label_length, 3 if self.upright else 2)
+        return round(room_for(self._lines) + labels.depth + _TICK_ROOM + (0 if self.upright else 4))
+
+    def draw(self, scale: Scale, style: Style, depth: float) -> None:
+        """Show what was last fitted."""
+        (low, high), labels = scale.span, self.tick_labels
+        offsets = [place * scale.step for place in labels.places]
+        coordinates = [high - offset if scale.axis.reversed else low + offset for offset in offsets]
+        # Rounding must not push a tick off the end.
+        self.tick_coordinates = [min(max(coordinate, low), high) for coordinate in coordinates]
+        self.setTicks([[(at, "\n".join(lines)) for at, lines in zip(self.tick_coordinates, labels.texts)]])
+        (self.setWidth if self.upright else self.setHeight)(depth)
+        has_line = bool(labels.places) or scale.axis.ticks is None
+        if self._shown != (shown := (self._lines, style, has_line)):
+            self._shown = shown
+            self.setPen(style.pen("ink") if has_line else None)
+            self.setTextPen(style.pen("ink"))
+            typeset(self.label, self._lines)
+            self.setLabel(as_html(self._lines))
+            self.resizeEvent()
+
+    def _placed(self, scale: Scale) -> list[Placed]:
+        """The ticks in view, by their distance from the left or the bottom."""
+        ticks = self._automatic(scale) if scale.axis.ticks is None else scale.axis.ticks
+        coordinates = scale.coordinates([value for value, _ in ticks])
+        start = scale.span[1] if scale.axis.reversed else scale.span[0]
+        return sorted(
+            (abs(coordinate - start) / scale.step, text)
+            for coordinate, (_, text), shown in zip(coordinates.tolist(), ticks, scale.covers(coordinates))
+            if shown
+        )
+
+    def _automatic(self, scale: Scale) -> Sequence[Tick]:
+        low, high = scale.limits
+        if not scale.axis.dates:
+            return number_ticks(scale.axis, low, high, max(scale.length / _SPACING[self.orientation], 2.5))
+        # The stock ticks start after the first value, and may stand a single line of text apart.
+        low, high = max(low - 1e-3, FIRST_DATE), min(high, LAST_DATE)
+        if low >= high:
+            return []
+        [(_, values)] = self.tickValues(low, high, scale.length * (0.6 if self.upright else 1.0))
+        [step] = self.zoomLevel.tickSpecs
+        return [(value, formatted(value, step.format)) for value in values]
+
+    def linkToView(self, view: pg.ViewBox) -> None:
+        # DateAxisItem would hold the view to the years 1 to 9999, whatever it shows.
+        pg.AxisItem.linkToView(self, view)
+
+    def labelString(self) -> str:
+        # The stock label ends in a space, for units.
+        return f'<span style="color: {self.labelStyle.get("color")}">{self.labelText}</span>'
+
+    def boundingRect(self) -> QRectF:
+        # The stock axis leaves out a label that crosses its bounds. The layout has made room for all of them.
+        return self.rect().adjusted(-_REACH, -_REACH, _REACH, _REACH)
+
+    def resizeEvent(self, event: object = None) -> None:
+        """A label longer than its axis reaches into the corner between the axes, and not off the chart."""
+        size, length = self.size(), self.label.boundingRect().width()
+        if self.upright:
+            self.label.setPos(-1, max((size.height() + length) / 2, length))
+        else:
+            top = size.height() - room_for(self._lines)
+            self.label.setPos(min((size.width() - length) / 2, size.width() - length), top)
+
+    def drawPicture(self, painter: QPainter, line: tuple[QPen, QPointF, QPointF], ticks: Any, texts: Any) -> None:
+        # The stock line stands a unit away from the plot, so the ticks would cross it.
+        box = self.rect()
+        line = (
+            (line[0], box.topRight(), box.bottomRight()) if self.upright else (line[0], box.topLeft(), box.topRight())
+        )
+        super().drawPicture(painter, line, ticks, [] if self.tick_labels.turned else texts)
+        if self.tick_labels.turned:
+            painter.rotate(-90)
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+            for box, _, text in texts:
+                width = widest(text.splitlines())
+                painter.drawText(QRectF(-_TICK_ROOM - width, box.center().x() - LINE / 2, width, LINE), flags, text)
+
+
+class GridLines(_PaintedDirectly, pg.AxisItem):
+    """An axis that draws only its grid. An axis with a grid has no ticks, and draws it over the marks."""
+
+    def __init__(self) -> None:
+        super().__init__("right", showValues=False)
+        self._style: Style | None = None
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickAlpha=0.18)
+        self.setGrid(255)
+        self.setWidth(0)
+        self.setPen(None)
+        self.setEnabled(False)
+
+    def draw(self, coordinates: Sequence[float], style: Style) -> None:
+        self.setTicks([[(coordinate, "") for coordinate in coordinates]])
+        if style != self._style:
+            self._style = style
+            self.setTickPen(style.pen("faint"))
