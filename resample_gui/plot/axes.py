@@ -1,4 +1,4 @@
-"""A plot's axes and its grid lines."""
+"""A plot's axes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,19 +19,13 @@ _TICK = 4
 _TEXT_OFFSET = 3
 _TICK_ROOM = _TICK + _TEXT_OFFSET
 _REACH = 1000.0
+# Under the plot: the ticks, one line of their labels, and the axis's own label.
+USUAL_DEPTH = _TICK_ROOM + LINE + 4 + room_for([""])
 # Roughly how far apart automatic ticks are.
 _SPACING = {"left": 50, "bottom": 80}
 
 
-class _PaintedDirectly:
-    """The stock axis replays a QPicture, which Qt rescales wherever the resolution is not the main screen's."""
-
-    def paint(self: pg.AxisItem, painter: QPainter, *_: object) -> None:
-        if specs := self.generateDrawSpecs(painter):
-            self.drawPicture(painter, *specs)
-
-
-class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
+class ChartAxis(pg.DateAxisItem):
     """An axis of numbers, names or dates, so that one plot can show any chart.
 
     The stock axis learns the size of its labels only as it paints, and lets them overlap. This one fits them first.
@@ -45,6 +39,8 @@ class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
         self.tick_labels = TickLabels()
         self.tick_coordinates: list[float] = []
         self._shown: object = None
+        self._drawing: object = None
+        self._specs: Any = None
         self.setStyle(tickFont=font(), tickLength=_TICK, tickTextOffset=_TEXT_OFFSET, tickAlpha=255)
         self.setStyle(autoExpandTextSpace=False)
 
@@ -77,7 +73,8 @@ class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
         # Rounding must not push a tick off the end.
         self.tick_coordinates = [min(max(coordinate, low), high) for coordinate in coordinates]
         self.setTicks([[(at, "\n".join(lines)) for at, lines in zip(self.tick_coordinates, labels.texts)]])
-        (self.setWidth if self.upright else self.setHeight)(depth)
+        if depth not in (self.fixedWidth, self.fixedHeight):
+            (self.setWidth if self.upright else self.setHeight)(depth)
         has_line = bool(labels.places) or scale.axis.ticks is None
         if self._shown != (shown := (self._lines, style, has_line)):
             self._shown = shown
@@ -101,7 +98,8 @@ class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
     def _automatic(self, scale: Scale) -> Sequence[Tick]:
         low, high = scale.limits
         if not scale.axis.dates:
-            return number_ticks(scale.axis, low, high, max(scale.length / _SPACING[self.orientation], 2.5))
+            count = max(scale.length / _SPACING[self.orientation], 2.5)
+            return number_ticks(low, high, count, scale.axis.log, scale.axis.whole_numbers)
         # The stock ticks start after the first value, and may stand a single line of text apart.
         low, high = max(low - 1e-3, FIRST_DATE), min(high, LAST_DATE)
         if low >= high:
@@ -131,6 +129,14 @@ class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
             top = size.height() - room_for(self._lines)
             self.label.setPos(min((size.width() - length) / 2, size.width() - length), top)
 
+    def paint(self, painter: QPainter, *_: object) -> None:
+        # The stock axis keeps a QPicture, which Qt rescales wherever the resolution is not the main screen's.
+        drawing = (self.tick_coordinates, self.tick_labels, self.range, self.size(), self._shown)
+        if drawing != self._drawing or self._specs is None:
+            self._drawing, self._specs = drawing, self.generateDrawSpecs(painter)
+        if self._specs:
+            self.drawPicture(painter, *self._specs)
+
     def drawPicture(self, painter: QPainter, line: tuple[QPen, QPointF, QPointF], ticks: Any, texts: Any) -> None:
         # The stock line stands a unit away from the plot, so the ticks would cross it.
         box = self.rect()
@@ -144,23 +150,3 @@ class ChartAxis(_PaintedDirectly, pg.DateAxisItem):
             for box, _, text in texts:
                 width = widest(text.splitlines())
                 painter.drawText(QRectF(-_TICK_ROOM - width, box.center().x() - LINE / 2, width, LINE), flags, text)
-
-
-class GridLines(_PaintedDirectly, pg.AxisItem):
-    """An axis that draws only its grid. An axis with a grid has no ticks, and draws it over the marks."""
-
-    def __init__(self) -> None:
-        super().__init__("right", showValues=False)
-        self._style: Style | None = None
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickAlpha=0.18)
-        self.setGrid(255)
-        self.setWidth(0)
-        self.setPen(None)
-        self.setEnabled(False)
-
-    def draw(self, coordinates: Sequence[float], style: Style) -> None:
-        self.setTicks([[(coordinate, "") for coordinate in coordinates]])
-        if style != self._style:
-            self._style = style
-            self.setTickPen(style.pen("faint"))

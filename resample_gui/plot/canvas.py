@@ -21,13 +21,15 @@ class Canvas(pg.GraphicsView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.title, self.grid, self.legend = pg.LabelItem(), PanelGrid(), Legend()
-        # Every result moves every item, so an index or a record of what changed would only cost time.
+        # Every result moves every item, so an index would only cost time, and the items' own updates a second paint.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setResizeAnchor(self.ViewportAnchor.NoAnchor)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for item in (self.title, self.grid, self.legend):
             self.addItem(item)
@@ -46,6 +48,7 @@ class Canvas(pg.GraphicsView):
         if chart is not None:
             self.grid.set_chart(chart, keep_zoom)
             self._lay_out(chart, size.width(), size.height(), style)
+        self.viewport().update()
 
     def _lay_out(self, chart: Chart, width: float, height: float, style: Style) -> None:
         """Give the text the room it needs and the panels the rest."""

@@ -20,6 +20,8 @@ def confined(points: Floats, x: Span, y: Span) -> Floats:
     Points that are not finite come back as NaN.
     """
     points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, np.nan)
+    if not ((points < (x[0], y[0])) | (points > (x[1], y[1]))).any():
+        return points
     for column, edge, sign in ((0, x[0], -1), (0, x[1], 1), (1, y[0], -1), (1, y[1], 1)):
         beyond = sign * (points[:, column] - edge)
         if not (beyond > 0).any():

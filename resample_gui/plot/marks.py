@@ -62,6 +62,9 @@ class _InFrame:
     def boundingRect(self) -> QRectF:
         return self._bounds
 
+    def viewTransformChanged(self) -> None:
+        """A new frame follows every change of view."""
+
     def shape(self) -> QPainterPath:
         return QPainterPath()
 
@@ -83,6 +86,19 @@ class LineItem(_InFrame, pg.PlotCurveItem):
         if not length:
             x = y = np.empty(0)
         self.setData(x, y, pen=pen, connect="finite", antialias=True)
+
+
+class GridLines(_InFrame, pg.PlotCurveItem):
+    """An axis with the stock grid has no ticks, and draws its lines over the marks."""
+
+    clipped = False
+
+    def draw(self, heights: list[float], frame: Frame) -> None:
+        self.set_frame(frame)
+        self.setSegmentedLineMode("on")
+        x, y = np.array(frame.x.span * len(heights)), np.repeat(heights, 2)
+        # Smoothing would blur a level line over two rows of a screen's pixels.
+        self.setData(x, y, pen=frame.style.pen("faint", 0.18), connect="pairs", antialias=False)
 
 
 def _outline(*corners: tuple[float, float]) -> QPainterPath:
@@ -126,6 +142,14 @@ class PointsItem(_InFrame, pg.ScatterPlotItem):
         self.setSize(mark.size * enlargement * style.magnification, update=False)
         self.setPen(pen, update=False)
         self.setBrush(brush, update=False)
+
+    def mouseClickEvent(self, event: Any) -> None:
+        # The view finds the nearest point of all the marks.
+        event.ignore()
+
+    def _maskAt(self, area: object) -> np.ndarray:
+        # Only points in view are given to the item, so it need not look for them again at each paint.
+        return self.data["visible"]
 
     def updateSpots(self, dataSet: object = None) -> None:
         # The stock item looks up the picture of each point in turn, and here they all have the same.

@@ -7,10 +7,10 @@ from functools import partial
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from resample_gui.plot.axes import ChartAxis, GridLines
+from resample_gui.plot.axes import ChartAxis
 from resample_gui.plot.layers import Layers
 from resample_gui.plot.lettering import room_for, write
-from resample_gui.plot.marks import Frame
+from resample_gui.plot.marks import Frame, GridLines
 from resample_gui.plot.scale import Scale
 from resample_gui.plot.theme import Style
 from resample_gui.plot.zoom import ZoomBox
@@ -21,16 +21,21 @@ class PanelItem(pg.PlotItem):
     """`frame` holds the scales as they were last drawn."""
 
     def __init__(self) -> None:
-        left, bottom, grid = ChartAxis("left"), ChartAxis("bottom"), GridLines()
-        super().__init__(viewBox=ZoomBox(), axisItems={"left": left, "bottom": bottom, "right": grid}, enableMenu=False)
-        self.x_axis, self.y_axis, self._grid = bottom, left, grid
+        left, bottom = ChartAxis("left"), ChartAxis("bottom")
+        super().__init__(viewBox=ZoomBox(), axisItems={"left": left, "bottom": bottom}, enableMenu=False)
+        self.x_axis, self.y_axis, self._grid = bottom, left, GridLines()
+        self._heading: object = None
         self.marks: Sequence[Mark] = ()
         self.frame = Frame(Scale(Axis(), (0, 1)), Scale(Axis(), (0, 1)), Style())
         self._layers = Layers(partial(self.vb.addItem, ignoreBounds=True))
         self.hideButtons()
         self.layout.setContentsMargins(0, 0, 0, 0)
         self.vb.setZValue(0)
-        grid.setZValue(-1)
+        self.vb.addItem(self._grid, ignoreBounds=True)
+        self._grid.setZValue(-1)
+        # Though hidden, these would rewrite their labels at every change of range.
+        for side in ("top", "right"):
+            self.getAxis(side).unlinkFromView()
         # The unused menu has no parent, so it would be left to a collection on any thread.
         self.destroyed.connect(self.ctrlMenu.deleteLater)
 
@@ -46,6 +51,9 @@ class PanelItem(pg.PlotItem):
         return replace((self.frame.x, self.frame.y)[direction], span=self.vb.spans[direction], length=length)
 
     def set_heading(self, lines: Sequence[str], height: float, style: Style) -> None:
+        if self._heading == (heading := (lines, height, style)):
+            return
+        self._heading = heading
         write(self.titleLabel, lines, style.theme.ink)
         self.titleLabel.setVisible(bool(lines))
         self.titleLabel.setMaximumHeight(room_for(lines))
@@ -56,13 +64,13 @@ class PanelItem(pg.PlotItem):
         self.frame = frame
         self.x_axis.draw(frame.x, frame.style, bottom)
         self.y_axis.draw(frame.y, frame.style, left)
-        self._grid.draw(self.y_axis.tick_coordinates if frame.y.axis.ticks is None else (), frame.style)
         height = self.layout.rowMinimumHeight(0) + frame.y.length + bottom
         self.setMinimumSize(left + frame.x.length, height)
         self.setMaximumSize(left + frame.x.length, height)
         self.layout.activate()
         # Otherwise it waits for a repaint, and a wheel turned before then zooms about the wrong point.
         self.vb.updateMatrix()
+        self._grid.draw(self.y_axis.tick_coordinates if frame.y.axis.ticks is None else [], frame)
         self._layers.draw(self.marks, frame)
 
     def scene_position(self, x: float, y: float) -> QPointF:

@@ -8,6 +8,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
 
+from resample_gui.plot.axes import USUAL_DEPTH
 from resample_gui.plot.lettering import LINE, room_for, wrapped
 from resample_gui.plot.marks import Frame
 from resample_gui.plot.panel import PanelItem
@@ -87,15 +88,17 @@ class PanelGrid(pg.GraphicsLayout):
 
     def draw(self, room: QRectF, most_left: float, most_bottom: float, style: Style) -> None:
         """Fill `room`. The tick labels may be as deep as `most_left` and `most_bottom`."""
-        sizes = _Sizes([0.0] * self._columns, width=room.width() / self._columns)
+        sizes = _Sizes([0.0] * self._columns)
+        headings = self._headings(room.width() / self._columns)
         # Each axis's labels take length from the other, so the fitting is repeated until they have settled.
-        for _ in range(4):
-            headings = [wrapped(own.title, sizes.width, 2) for own in self._declared]
+        for _ in range(5):
             heading_height = max(map(room_for, headings))
-            before = sizes.width, sizes.bottom
-            self._fit_y_axes(sizes, room, heading_height, most_left)
+            assumed = sizes.bottom or USUAL_DEPTH
+            self._fit_y_axes(sizes, room, heading_height, assumed, most_left)
+            fitted = (list(sizes.lefts), sizes.right, assumed, heading_height)
             self._fit_x_axes(sizes, room, most_bottom)
-            if (sizes.width, sizes.bottom) == before:
+            headings = self._headings(sizes.width)
+            if (sizes.lefts, sizes.right, sizes.bottom, max(map(room_for, headings))) == fitted:
                 break
         self.layout.setHorizontalSpacing(_COLUMN_GAP + sizes.right)
         for position, (panel, heading) in enumerate(zip(self.panels, headings)):
@@ -105,10 +108,13 @@ class PanelGrid(pg.GraphicsLayout):
         self.layout.activate()
         self.setGeometry(room.left(), room.top(), 0, 0)
 
-    def _fit_y_axes(self, sizes: _Sizes, room: QRectF, heading_height: float, most_depth: float) -> None:
+    def _headings(self, width: float) -> list[Sequence[str]]:
+        return [wrapped(own.title, width, 2) for own in self._declared]
+
+    def _fit_y_axes(self, sizes: _Sizes, room: QRectF, heading_height: float, bottom: float, most_depth: float) -> None:
         rows = math.ceil(len(self.panels) / self._columns)
         cell = (room.height() - _ROW_GAP * (rows - 1)) / rows - heading_height
-        sizes.height = max(math.floor(cell - sizes.bottom), _SMALLEST_PLOT)
+        sizes.height = max(math.floor(cell - bottom), _SMALLEST_PLOT)
         for position, (panel, own) in enumerate(zip(self.panels, self._declared)):
             column = position % self._columns
             repeats_neighbour = column > 0 and own.y is None and self._declared[position - 1].y is None

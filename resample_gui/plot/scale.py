@@ -45,6 +45,8 @@ class Scale:
     def coordinates(self, values: ArrayLike) -> Floats:
         """An infinite value stays infinite, and a finite one stays finite however far outside it is."""
         along = _along(self.axis, values)
+        if self.divisor == 1 and np.abs(along).max(initial=0) < HUGE:
+            return along
         with np.errstate(over="ignore"):
             return np.where(np.isfinite(along), (along / self.divisor).clip(-HUGE, HUGE), along)
 

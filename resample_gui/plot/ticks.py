@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-
-from resample_gui.report.chart import Axis
 
 # A value and its label.
 Tick = tuple[float, str]
 
 
+@lru_cache(maxsize=1024)
 def written(value: float, step: float, largest: float = 0.0) -> str:
     """`value` with the digits needed to tell it from a neighbour `step` away, in the style of the `largest`."""
     last = math.floor(math.log10(max(step, 1e-300)) + 1e-9)
@@ -25,14 +25,14 @@ def written(value: float, step: float, largest: float = 0.0) -> str:
     return text.replace("+", "").replace(".e", "e").replace("-", "−")
 
 
-def number_ticks(axis: Axis, low: float, high: float, count: float) -> Sequence[Tick]:
+def number_ticks(low: float, high: float, count: float, log: bool, whole: bool) -> Sequence[Tick]:
     """Roughly `count` round values that cover `low` to `high`."""
     if low == high:
         return []
-    if axis.log and high > 8 * low:
-        return _logarithmic(math.log10(low), math.log10(high), count, axis.whole_numbers)
+    if log and high > 8 * low:
+        return _logarithmic(math.log10(low), math.log10(high), count, whole)
     step = _round_step((high - low) / count)
-    if axis.whole_numbers:
+    if whole:
         # Whole numbers are mostly degrees or folds, where a reader looks for each one.
         step = max(_round_step((high - low) / (2 * count)), 1.0) if high - low < 25 else max(step, 1.0)
     multiples = range(math.floor(low / step), math.ceil(high / step) + 1)

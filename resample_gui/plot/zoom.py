@@ -68,6 +68,8 @@ class ZoomBox(pg.ViewBox):
             pans = shifted or event.button() == Qt.MouseButton.MiddleButton
             self.setMouseMode(self.PanMode if pans else self.RectMode)
         super().mouseDragEvent(event, axis)
+        # The canvas does not repaint for its items, and the dragged box has moved.
+        self.getViewWidget().viewport().update()
 
     def updateScaleBox(self, start: QPointF, end: QPointF) -> None:
         area = self.rect()

@@ -151,8 +151,10 @@ def test_the_view_follows_the_application_into_the_dark(view, qapp, request):
 )
 def test_a_mark_is_drawn_by_pyqtgraphs_own_item(view, name, kind):
     view.show_chart(chart_of(MARKS[name]))
-    [item] = [item for item in view.canvas.scene().items() if isinstance(item, kind) and item.isVisible()]
-    item.hide()
+    assert drawn_at(view, 5, 5)
+    for item in view.canvas.scene().items():
+        if isinstance(item, kind):
+            item.hide()
     assert not drawn_at(view, 5, 5)
 
 
