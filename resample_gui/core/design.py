@@ -31,6 +31,8 @@ class Design:
     factors: tuple[Column, ...] = ()
     groups: Column | None = None
     times: Column | None = None
+    # The numeric predictors that are dates, which are held as days since 1970.
+    dates: tuple[str, ...] = ()
 
     @property
     def y(self) -> np.ndarray:
@@ -79,7 +81,7 @@ class Design:
             numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, axis=1)
         groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
         factors = tuple(factor.take(rows) for factor in self.factors)
-        return Design(self.response.take(rows), self.names, numbers, factors, groups, times)
+        return Design(self.response.take(rows), self.names, numbers, factors, groups, times, self.dates)
 
     def sample(self, rows: int) -> "Design":
         """Evenly spaced rows: at least this many, or all."""
@@ -137,6 +139,7 @@ def build_design(rows: Rows, response: str, predictors: Sequence[str], classify:
         tuple(_factor(column) for column in columns if column.kind == "category"),
         rows.groups,
         rows.times,
+        tuple(column.name for column in numeric if column.kind == "date"),
     )
 
 

@@ -10,6 +10,7 @@ from resample_gui.core.design import Design, associations
 from resample_gui.core.evaluation import Contest
 from resample_gui.core.models.base import Fitting
 from resample_gui.core.models.learner import refit
+from resample_gui.core.table import SECONDS_A_DAY
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
 from resample_gui.report.wording import model_title
 
@@ -56,6 +57,12 @@ def _strongest(sample: Design) -> list[int]:
     return sorted(range(len(strengths)), key=lambda i: (i >= len(sample.names), -strengths[i]))
 
 
+def _axis_of(design: Design, along: int) -> tuple[Axis, float]:
+    """A numeric predictor's axis, and the factor from the design's units to the axis's."""
+    name = design.names[along]
+    return (Axis(name, dates=True), SECONDS_A_DAY) if name in design.dates else (Axis(name), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Slice:
     """The data against its strongest predictor, and a `grid` of rows along that one with the rest held typical."""
@@ -78,7 +85,8 @@ class Slice:
             data_x = sample.matrix[along]
             x, grid = np.linspace(data_x.min(), data_x.max(), steps), typical_rows(sample, steps)
             grid.numbers[along][:] = x
-            return cls(sample, grid, x, data_x, Axis(design.names[along]), caption)
+            axis, unit = _axis_of(design, along)
+            return cls(sample, grid, x * unit, data_x * unit, axis, caption)
         factor = sample.factors[along]
         levels = np.arange(len(factor.levels))
         grid = typical_rows(sample, 2 * len(levels))
@@ -149,6 +157,8 @@ def _regions(contest: Contest, position: int) -> Chart:
     for along, edge, cell in zip(pair, edges, (column, row)):
         grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
     winners = _predict(contest, position, grid).argmax(axis=0).reshape(_CELLS).T
+    axes, units = zip(*(_axis_of(design, along) for along in pair))
+    data, edges = data * np.array(units)[:, None], [edge * unit for edge, unit in zip(edges, units)]
     marks: list[Mark] = []
     for level in range(design.classes):
         j, first, stop = runs(winners == level)
@@ -157,5 +167,5 @@ def _regions(contest: Contest, position: int) -> Chart:
         x, y = data[:, sample.y == level]
         marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))
     caption = ", other predictors held typical" * (len(design.predictors) > 2) + sample_note(sample.rows, design.rows)
-    x_axis, y_axis = (Axis(design.names[along], (edge[0], edge[-1])) for along, edge in zip(pair, edges))
+    x_axis, y_axis = (replace(axis, limits=(edge[0], edge[-1])) for axis, edge in zip(axes, edges))
     return Chart("Fit", f"{model_title(contest.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks)

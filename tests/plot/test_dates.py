@@ -2,11 +2,15 @@ import time
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 from plot.pictures import chart_of
 from plot.screen import drawn_at, painted_text, texts, tip, turn_wheel
 
+from resample_gui import api
 from resample_gui.plot.images import render
+from resample_gui.report import build_report
 from resample_gui.report.chart import Axis, Points
 
 
@@ -76,3 +80,18 @@ def test_an_upright_axis_shows_dates_too(view):
 def test_dates_are_exported_as_text(qapp):
     svg = ElementTree.fromstring(render(between("2021-10-20", "2022-03-20"), "svg"))
     assert [text.text for text in svg.iterfind(".//{*}text")] == ["Nov", "2021", "Dec", "Jan", "2022", "Feb", "Mar"]
+
+
+@pytest.mark.parametrize(
+    ("response", "predictors", "model"), [("sales", ["day"], "linear"), ("late", ["day", "price"], "lda")]
+)
+def test_the_fit_along_a_date_predictor_shows_dates(view, response, predictors, model):
+    noise, days = np.random.default_rng(0).normal(size=(3, 60)), pd.date_range("1949-01-01", periods=60, freq="MS")
+    late = np.where(np.arange(60) + 9 * noise[2] > 30, "yes", "no")
+    table = pd.DataFrame({"day": days, "sales": np.arange(60) + noise[0], "price": noise[1], "late": late})
+    method = {"kind": "cross_validation", "response": response, "predictors": predictors, "models": [{"kind": model}]}
+    [fit] = [chart for chart in build_report(api.run({"method": method}, table)).charts if chart.name == "Fit"]
+    view.show_chart(fit)
+    assert {"1949", "1950", "1951", "1952", "1953"} <= set(texts(view))
+    drawn = np.concatenate([mark.x for mark in fit.marks if isinstance(mark, Points)])
+    assert sorted(drawn) == [day.timestamp() for day in days]
