@@ -38,8 +38,9 @@ class ChartAxis(pg.DateAxisItem):
         self.fontMetrics = QFontMetrics(font())
         self.tick_labels = TickLabels()
         self.tick_coordinates: list[float] = []
-        self._shown: object = None
-        self._drawing: object = None
+        # What the label and the drawing were last made from, so that neither is made again for nothing.
+        self._label_source: object = None
+        self._specs_source: object = None
         self._specs: Any = None
         self.setStyle(tickFont=font(), tickLength=_TICK, tickTextOffset=_TEXT_OFFSET, tickAlpha=255)
         self.setStyle(autoExpandTextSpace=False)
@@ -69,26 +70,30 @@ class ChartAxis(pg.DateAxisItem):
         """Show what was last fitted."""
         (low, high), labels = scale.span, self.tick_labels
         offsets = [place * scale.step for place in labels.places]
-        coordinates = [high - offset if scale.axis.reversed else low + offset for offset in offsets]
+        coordinates = [high - offset if self._descends(scale) else low + offset for offset in offsets]
         # Rounding must not push a tick off the end.
         self.tick_coordinates = [min(max(coordinate, low), high) for coordinate in coordinates]
         self.setTicks([[(at, "\n".join(lines)) for at, lines in zip(self.tick_coordinates, labels.texts)]])
         if depth not in (self.fixedWidth, self.fixedHeight):
             (self.setWidth if self.upright else self.setHeight)(depth)
         has_line = bool(labels.places) or scale.axis.ticks is None
-        if self._shown != (shown := (self._lines, style, has_line)):
-            self._shown = shown
+        if self._label_source != (source := (self._lines, style, has_line)):
+            self._label_source = source
             self.setPen(style.pen("ink") if has_line else None)
             self.setTextPen(style.pen("ink"))
             typeset(self.label, self._lines)
             self.setLabel(as_html(self._lines))
             self.resizeEvent()
 
+    def _descends(self, scale: Scale) -> bool:
+        """Whether the values fall, read from the left or from the top."""
+        return scale.axis.reversed != self.upright
+
     def _placed(self, scale: Scale) -> list[Placed]:
-        """The ticks in view, by their distance from the left or the bottom."""
+        """The ticks in view, by their distance from the left or the top."""
         ticks = self._automatic(scale) if scale.axis.ticks is None else scale.axis.ticks
         coordinates = scale.coordinates([value for value, _ in ticks])
-        start = scale.span[1] if scale.axis.reversed else scale.span[0]
+        start = scale.span[1] if self._descends(scale) else scale.span[0]
         return sorted(
             (abs(coordinate - start) / scale.step, text)
             for coordinate, (_, text), shown in zip(coordinates.tolist(), ticks, scale.covers(coordinates))
@@ -131,22 +136,20 @@ class ChartAxis(pg.DateAxisItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # The stock axis keeps a QPicture, which Qt rescales wherever the resolution is not the main screen's.
-        drawing = (self.tick_coordinates, self.tick_labels, self.range, self.size(), self._shown)
-        if drawing != self._drawing or self._specs is None:
-            self._drawing, self._specs = drawing, self.generateDrawSpecs(painter)
+        source = (self.tick_coordinates, self.tick_labels, self.range, self.size(), self._label_source)
+        if source != self._specs_source or self._specs is None:
+            self._specs_source, self._specs = source, self.generateDrawSpecs(painter)
         if self._specs:
             self.drawPicture(painter, *self._specs)
 
     def drawPicture(self, painter: QPainter, line: tuple[QPen, QPointF, QPointF], ticks: Any, texts: Any) -> None:
         # The stock line stands a unit away from the plot, so the ticks would cross it.
         box = self.rect()
-        line = (
-            (line[0], box.topRight(), box.bottomRight()) if self.upright else (line[0], box.topLeft(), box.topRight())
-        )
-        super().drawPicture(painter, line, ticks, [] if self.tick_labels.turned else texts)
+        ends = (box.topRight(), box.bottomRight()) if self.upright else (box.topLeft(), box.topRight())
+        super().drawPicture(painter, (line[0], *ends), ticks, [] if self.tick_labels.turned else texts)
         if self.tick_labels.turned:
             painter.rotate(-90)
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
-            for box, _, text in texts:
+            for place, _, text in texts:
                 width = widest(text.splitlines())
-                painter.drawText(QRectF(-_TICK_ROOM - width, box.center().x() - LINE / 2, width, LINE), flags, text)
+                painter.drawText(QRectF(-_TICK_ROOM - width, place.center().x() - LINE / 2, width, LINE), flags, text)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pyqtgraph.graphicsItems import DateAxisItem as stock
 
 _EPOCH = datetime(1970, 1, 1)
-_MINUTE, _HOUR, _DAY = stock.MINUTE_SPACING, stock.HOUR_SPACING, stock.DAY_SPACING
+_MINUTE, _HOUR, DAY = stock.MINUTE_SPACING, stock.HOUR_SPACING, stock.DAY_SPACING
 _MONTH, _YEAR = stock.MONTH_SPACING, stock.YEAR_SPACING
 FIRST_DATE, LAST_DATE = stock.MIN_REGULAR_TIMESTAMP, stock.MAX_REGULAR_TIMESTAMP
 
@@ -20,7 +20,7 @@ def zoom_levels() -> dict[float, stock.ZoomLevel]:
     specs = {
         math.inf: stock.TickSpec(_YEAR, stock.makeYStepper(1), "%Y", [1, 2, 5]),
         6 * _MONTH: stock.TickSpec(_MONTH, _next_month, "%b\n%Y", [1, 2, 3, 6]),
-        14 * _DAY: stock.TickSpec(_DAY, stock.makeSStepper(_DAY), "%d %b\n%Y", [1, 2, 4, 7, 14]),
+        14 * DAY: stock.TickSpec(DAY, stock.makeSStepper(DAY), "%d %b\n%Y", [1, 2, 4, 7, 14]),
         12 * _HOUR: stock.TickSpec(_MINUTE, stock.makeSStepper(_MINUTE), "%H:%M\n%d %b %Y", minutes),
         30: stock.TickSpec(1, stock.makeSStepper(1), "%H:%M:%S\n%d %b %Y", [1, 2, 5, 10, 15, 30]),
     }
@@ -43,7 +43,7 @@ def written_date(seconds: float, step: float) -> str:
     if not FIRST_DATE <= seconds <= LAST_DATE:
         return "–"
     moment = _EPOCH + timedelta(seconds=round(seconds))
-    if step >= _DAY / 4:
+    if step >= DAY / 4:
         return moment.date().isoformat()
     return moment.isoformat(" ", "minutes" if step >= _MINUTE else "seconds")
 

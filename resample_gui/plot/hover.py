@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from resample_gui.plot.dates import written_date
+from resample_gui.plot.dates import DAY, written_date
 from resample_gui.plot.geometry import pairs
 from resample_gui.plot.panel import PanelItem
 from resample_gui.plot.scale import Scale
@@ -13,7 +13,6 @@ from resample_gui.plot.ticks import written
 from resample_gui.report.chart import Points
 
 _REACH = 9.0
-_DAY = 86_400
 
 
 def pick_at(panel: PanelItem, place: QPointF) -> int | None:
@@ -46,7 +45,7 @@ def _both(panel: PanelItem, x: str, y: str) -> str:
 
 def _exact(scale: Scale, value: float) -> str:
     if scale.axis.dates:
-        return written_date(value, _DAY if round(value) % _DAY == 0 else 1)
+        return written_date(value, DAY if round(value) % DAY == 0 else 1)
     return f"{value:.6g}"
 
 

@@ -78,7 +78,7 @@ class Legend(pg.LegendItem):
                 sample.draw(entry.marks, style)
                 sample.setPos(left, top)
                 write(label, entry.lines, style.theme.ink, centred=False)
-                label.setGeometry(left + _INDENT, top, 0, 0)
+                label.setGeometry(left + _INDENT, top - 1, 0, 0)
                 left += entry.width + _GAP
             top += _height_of(row)
 

@@ -1,12 +1,13 @@
 """The pyqtgraph item for each kind of mark. An item is given each new mark in turn, and is never rebuilt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from resample_gui.core.arrays import Floats
@@ -96,7 +97,7 @@ class GridLines(_InFrame, pg.PlotCurveItem):
     def draw(self, heights: list[float], frame: Frame) -> None:
         self.set_frame(frame)
         self.setSegmentedLineMode("on")
-        x, y = np.array(frame.x.span * len(heights)), np.repeat(heights, 2)
+        x, y = np.tile(frame.x.span, len(heights)), np.repeat(heights, 2)
         # Smoothing would blur a level line over two rows of a screen's pixels.
         self.setData(x, y, pen=frame.style.pen("faint", 0.18), connect="pairs", antialias=False)
 
@@ -159,6 +160,8 @@ class PointsItem(_InFrame, pg.ScatterPlotItem):
 
 
 class IntervalsItem(_InFrame, pg.ErrorBarItem):
+    _segments: Sequence[QLineF] = ()
+
     def draw(self, mark: Intervals, frame: Frame) -> None:
         self.set_frame(frame)
         across, along = (frame.x, frame.y) if mark.upright else (frame.y, frame.x)
@@ -169,8 +172,14 @@ class IntervalsItem(_InFrame, pg.ErrorBarItem):
         else:
             sides = {"x": low, "y": at, "left": 0, "right": high - low, "bottom": None, "top": None}
         self.setData(**sides, beam=_CAP_WIDTH * across.step, pen=frame.style.pen(mark.colour, mark.opacity, mark.width))
-        # Left until painting, this would ask for a second paint.
         self.drawPath()
+        self._segments = [QLineF(ends.first(), ends.last()) for ends in self.path.toSubpathPolygons()]
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        # Smoothing the stock item's single path takes a tenth of a second for 500 bars.
+        painter.setClipRect(self._clip, Qt.ClipOperation.IntersectClip)
+        painter.setPen(self.opts["pen"])
+        painter.drawLines(self._segments)
 
 
 class BoxesItem(_InFrame, pg.BarGraphItem):

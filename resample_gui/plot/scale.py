@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from resample_gui.core.arrays import Floats, Mask
+from resample_gui.plot.dates import DAY
 from resample_gui.report.chart import Axis, Band, Boxes, Intervals, Line, Mark, Points, Rule, Texts
 
 # The least and the greatest coordinate in view.
@@ -16,7 +17,6 @@ Span = tuple[float, float]
 MARGIN = 0.04
 # Differences of numbers this large are still finite.
 HUGE = 1e300
-_DAY = 86_400.0
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _widened(axis: Axis, low: float, high: float) -> Span:
     if axis.log:
         half = 0.5
     elif axis.dates:
-        half = max(_DAY, abs(low) * 1e-9)
+        half = max(DAY, abs(low) * 1e-9)
     elif axis.whole_numbers or abs(low) <= 1 / HUGE:
         half = max(abs(low) / 10, 1.0)
     else:

@@ -65,6 +65,12 @@ def test_a_tick_label_stands_at_its_value(view, axis):
     assert (beneath.x(), beside.y()) == pytest.approx((at.x(), at.y()), abs=2)
 
 
+def test_a_crowded_list_keeps_its_first_label(view):
+    y = Axis(limits=(0.5, 40.5), ticks=[(fold, f"Fold {fold}") for fold in range(1, 41)], reversed=True)
+    view.show_chart(chart_of(y=y))
+    assert "Fold 1" in texts(view) and "Fold 2" not in texts(view)
+
+
 def test_marks_with_one_label_share_a_legend_entry(view):
     view.show_chart(chart_of(Line([1], [1], label="Mean"), Points([1], [1], label="Mean")))
     assert texts(view).count("Mean") == 1

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 import pytest
-from plot.pictures import MARKS, chart_of, coloured
+from plot.pictures import MARKS, chart_of, coloured, pixels
 from plot.screen import LEFT, drag, drawn_at, limits, painted_text, plot_area, surface, texts, tip, turn_wheel
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -237,6 +237,26 @@ def test_users_text_is_never_read_as_markup(view):
     x, y = Axis(names[3], (0, 10), [(5, names[4])]), Axis(names[5], (0, 10))
     view.show_chart(replace(chart_of(*marks, title=names[6], x=x, y=y), panels=[Panel(names[7], [])]))
     assert set(names) <= {text.removeprefix("↑").strip() for text in texts(view)}
+
+
+@pytest.mark.parametrize("name", ["line", "band", "boxes", "upright interval", "lying interval"])
+def test_a_mark_is_cut_off_at_the_edge_of_the_plot(view, name):
+    axis = Axis(limits=(4.5, 5.5))
+    view.show_chart(chart_of(MARKS[name], x=axis, y=axis))
+    rows, columns = np.nonzero(coloured(view.grab().toImage(), LIGHT.accent))
+    drawn = QRectF(QPointF(columns.min(), rows.min()), QPointF(columns.max(), rows.max()))
+    assert plot_area(view).adjusted(-1, -1, 1, 1).contains(drawn)
+
+
+def test_the_screen_follows_a_new_chart_and_a_zoom_unasked(view, qapp):
+    def on_screen():
+        qapp.processEvents()
+        return pixels(view.screen().grabWindow(view.winId()).toImage())
+
+    for change in (lambda: view.show_chart(chart_of(MARKS["line"])), lambda: turn_wheel(qapp, view)):
+        before = on_screen()
+        change()
+        assert (on_screen() != before).any()
 
 
 def test_a_drag_with_shift_pans(view, qtbot):
