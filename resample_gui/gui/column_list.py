@@ -6,8 +6,9 @@ from PySide6.QtCore import QAbstractTableModel, QPoint, QRectF, QSortFilterProxy
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from resample_gui.core.arrays import Floats
 from resample_gui.core.table import Column, Kind
-from resample_gui.gui.dataset import Dataset
+from resample_gui.gui.dataset import Dataset, bars
 from resample_gui.gui.table_views import ROOT, Index, Role
 from resample_gui.gui.widgets import tooltip
 from resample_gui.plot.theme import theme_for
@@ -22,10 +23,16 @@ class _Columns(QAbstractTableModel):
     dataset: Dataset | None = None
     response: str | None = None
     predictors: frozenset[str] | None = None
+    bars: dict[int, Floats]
 
     def column(self, row: int) -> Column:
         assert self.dataset is not None
         return self.dataset.table.columns[row]
+
+    def bars_of(self, row: int) -> Floats:
+        if row not in self.bars:
+            self.bars[row] = bars(self.column(row))
+        return self.bars[row]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.dataset.table.columns) if self.dataset else 0
@@ -71,8 +78,7 @@ class _Histograms(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        assert self._view.columns.dataset is not None
-        heights = self._view.columns.dataset.bars[self._view.row_of(index)]
+        heights = self._view.columns.bars_of(self._view.row_of(index))
         box, colour = QRectF(option.rect).adjusted(3, 4, -3, -3), theme_for(option.palette).colour("faint")
         step = box.width() / len(heights)
         for position, share in enumerate(heights.tolist()):
@@ -118,7 +124,7 @@ class ColumnList(QTableView):
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         self.columns.beginResetModel()
-        self.columns.dataset = dataset
+        self.columns.dataset, self.columns.bars = dataset, {}
         self.columns.endResetModel()
 
     def show_roles(self, response: str | None, predictors: list[str] | None) -> None:

@@ -1,11 +1,14 @@
 """The data panel: the file, its columns and their roles, and how its rows depend on one another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note
+from resample_gui.core.reading import Doubt
 from resample_gui.gui.column_list import ColumnList
 from resample_gui.gui.draft import ROLES, parts
 from resample_gui.gui.session import Session
@@ -13,6 +16,12 @@ from resample_gui.gui.widgets import Choice, ProblemList, Text, button, heading
 
 _DEPENDENCE = [(None, "independent"), ("group_by", "grouped by…"), ("order_by", "in time order by…")]
 _MOST_LEVELS_TICKED = 30
+_PREVIEW = Fix("Open the preview…", {})
+
+
+def _with_button(problem: Problem) -> Problem:
+    """A doubt that no one change answers leads to the preview."""
+    return replace(problem, fix=_PREVIEW) if isinstance(problem, Doubt) and problem.fix is None else problem
 
 
 class DataPanel(QWidget):
@@ -41,7 +50,7 @@ class DataPanel(QWidget):
         self.filter.editingFinished.connect(self._filter)
         self.columns.columns.ticked.connect(self._tick)
         self.columns.kind_chosen.connect(lambda name, kind: session.apply_fix({"reading": {"kinds": {name: kind}}}))
-        self.problems.fix_chosen.connect(session.apply_fix)
+        self.problems.fix_chosen.connect(self._answer)
         session.data_changed.connect(self._show_data)
         session.draft_changed.connect(self._show_draft)
         session.status_changed.connect(self._show_error)
@@ -112,7 +121,8 @@ class DataPanel(QWidget):
         predicts = any("predictors" in part for part in parts(draft.method))
         self.response.offer([(each.name, each.name) for each in columns], roles.get("response"))
         self._form.setRowVisible(self.response, predicts)
-        self.problems.show_problems([*dataset.table.problems, *(self._about_response() if predicts else ())])
+        problems = sorted(map(_with_button, dataset.table.problems), key=lambda each: each.severity != "warning")
+        self.problems.show_problems([*problems, *(self._about_response() if predicts else ())])
         self.hint.say("Tick the predictors:" * predicts)
         self.all.setVisible(predicts)
         self.none.setVisible(predicts)
@@ -126,6 +136,12 @@ class DataPanel(QWidget):
         self.key.setVisible(role is not None)
         if not self.filter.isModified():
             self.filter.setText(" and ".join(draft.reading.get("filter", ())))
+
+    def _answer(self, changes: Mapping[str, Any]) -> None:
+        if changes:
+            self._session.apply_fix(changes)
+        else:
+            self.preview_asked.emit()
 
     def _about_response(self) -> Iterator[Problem]:
         presets = self._session.presets

@@ -1,13 +1,15 @@
-"""A data file once it is loaded, with what the window shows of it. All of this is worked out off the main thread."""
+"""A data file once it is loaded, with what the window shows of it. It is loaded off the main thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.design import Design, associations
+from resample_gui.core.problems import Problem, warning
 from resample_gui.core.reading import Reading
 from resample_gui.core.runner import computing
 from resample_gui.core.stopping import checkpoint
@@ -15,44 +17,67 @@ from resample_gui.core.table import Column, Table
 from resample_gui.files.saved import fingerprint
 from resample_gui.report.fit import some_rows
 
+if TYPE_CHECKING:
+    from resample_gui.files.reader import Loaded
+
 _BARS = 14
+_VALUES_IN_BARS = 50_000
 _SAMPLE_CELLS = 200_000
 _FEW_LEVELS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`sample` is a spread of rows, few enough to choose presets from without delay."""
+    """`sample` is a spread of rows, few enough to choose presets from without delay.
+
+    `loaded` gives the table under other kinds or another filter, without the file.
+    """
 
     path: Path
     reading: Reading
     table: Table
     sample: Table
-    bars: list[Floats]
     fingerprint: str | None
     doubtful: bool
+    loaded: "Loaded"
 
 
-def load_dataset(path: Path, reading: Reading, progress: Callable[[float], None]) -> Dataset:
+def load_dataset(
+    path: Path, reading: Reading, progress: Callable[[float], None], before: Dataset | None = None
+) -> Dataset:
+    """`before` is the same file as it was last read. The file is read again only if its layout is to change."""
     from resample_gui.files import reader
 
-    table = reader.load(path, reading, progress)
-    sample = table.take(some_rows(table.rows, min(5_000, max(_SAMPLE_CELLS // len(table.columns), 500))))
-    with computing():
-        bars = [_bars(column) for column in table.columns]
-    return Dataset(path, reading, table, sample, bars, fingerprint(path), reader.needs_preview(table))
+    if before is not None and before.loaded.serves(reading):
+        loaded, digest = before.loaded.under(reading), before.fingerprint
+    else:
+        loaded, digest = reader.read(path, reading, progress), fingerprint(path)
+    table = loaded.table()
+    rows = min(5_000, max(_SAMPLE_CELLS // len(table.columns), 500))
+    sample = table if table.rows <= rows else table.take(some_rows(table.rows, rows))
+    # The list of columns shows these counts, which in a long table are work for this thread.
+    for column in table.columns if sample is not table else ():
+        checkpoint()
+        _ = column.missing
+    return Dataset(path, reading, table, sample, digest, reader.needs_preview(table), loaded)
 
 
-def _bars(column: Column) -> Floats:
-    """Heights from 0 to 1."""
-    checkpoint()
-    values = column.values[column.present] if column.missing else column.values
-    values = values[:: max(1, len(values) // 50_000)]
+def about_rereading(before: Dataset | None, dataset: Dataset) -> list[Problem]:
+    if before is None or before.path != dataset.path or before.fingerprint == dataset.fingerprint:
+        return []
+    return [warning(f'"{dataset.path.name}" has changed since it was opened, and these results are for the new data.')]
+
+
+def bars(column: Column) -> Floats:
+    """Heights from 0 to 1, from few enough values to be worked out while the column is drawn."""
+    column = column.take(slice(None, None, max(1, len(column.values) // _VALUES_IN_BARS)))
+    values = column.values[column.present]
     if column.kind == "category":
         counts = np.bincount(values, minlength=1)
         counts = counts if len(counts) <= _BARS else np.sort(counts)[: -_BARS - 1 : -1]
     elif len(values):
-        shares = np.nan_to_num((values / 2 - values.min() / 2) / (values.max() / 2 - values.min() / 2), nan=0.5)
+        with np.errstate(invalid="ignore"):
+            shares = np.nan_to_num((values / 2 - values.min() / 2) / (values.max() / 2 - values.min() / 2), nan=0.5)
         counts = np.histogram(shares, _BARS, (0, 1))[0]
     else:
         counts = np.zeros(1, int)

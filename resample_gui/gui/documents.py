@@ -25,7 +25,7 @@ EXAMPLES = {
     "Default": "Default: how sure are the coefficients of a logistic regression?",
     "penguins": "Penguins: which classifier tells the species apart best?",
 }
-_DATA = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+_DATA = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.arff *.gz *.zip"
 _MOST_RECENT = 10
 _IMPORT = "Import settings…"
 

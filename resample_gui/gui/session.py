@@ -14,7 +14,7 @@ from resample_gui.core.problems import InputError, Problem
 from resample_gui.core.reading import Reading
 from resample_gui.files.saved import about_change
 from resample_gui.gui import edits
-from resample_gui.gui.dataset import Dataset, likely_roles, load_dataset
+from resample_gui.gui.dataset import Dataset, about_rereading, likely_roles, load_dataset
 from resample_gui.gui.draft import Draft, Place, Values, put
 from resample_gui.gui.presets import Presets
 from resample_gui.gui.running import Outcome, Request, refocused
@@ -109,7 +109,8 @@ class Session(QObject):
 
         def load(publish: Publish) -> tuple[Dataset, Draft]:
             assert draft.data is not None
-            dataset = load_dataset(draft.data, as_reading(draft.reading), publish)
+            same_file = before is not None and before.path == draft.data and not opening.is_new
+            dataset = load_dataset(draft.data, as_reading(draft.reading), publish, before if same_file else None)
             return dataset, _fitted_to(dataset, opening, before)
 
         self.opening, self.share_loaded = opening, 0.0
@@ -123,13 +124,14 @@ class Session(QObject):
     def _loaded(self, loaded: tuple[Dataset, Draft]) -> None:
         opening, self.opening = self.opening, None
         assert opening is not None
-        self.dataset, draft = loaded
+        before, (self.dataset, draft) = self.dataset, loaded
         if opening.is_new:
             self.history, self.undone, self.outcome = [], [], None
             self.file, self.saved = opening.file, Draft() if opening.unsaved else draft
             self.notices = about_change(opening.fingerprint, self.dataset.fingerprint, self.dataset.path)
         else:
             (opening.on_loaded or self._remember)(self.draft)
+            self.notices = about_rereading(before, self.dataset) or self.notices
         self.draft, self.focus = draft, None
         self.data_changed.emit()
         self.outcome_changed.emit()

@@ -18,6 +18,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 class _DataModel(QAbstractTableModel):
     table = Table(())
+    with_kinds = False
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self.table.rows
@@ -38,7 +39,8 @@ class _DataModel(QAbstractTableModel):
         if role != _DISPLAY:
             return None
         if orientation == Qt.Orientation.Horizontal:
-            return self.table.columns[section].name
+            column = self.table.columns[section]
+            return f"{column.name}\n{column.kind}" if self.with_kinds else column.name
         return str(1 + (section if self.table.kept is None else self.table.kept[section]))
 
 
@@ -61,7 +63,7 @@ class _GridModel(QAbstractTableModel):
         return self.grid.headers[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
 
-class _View(QTableView):
+class CompactView(QTableView):
     def __init__(self, model: QAbstractTableModel, name: str) -> None:
         super().__init__()
         model.setParent(self)
@@ -81,9 +83,10 @@ class _View(QTableView):
         self.setColumnWidth(column, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, 420))
 
 
-class DataView(_View):
-    def __init__(self) -> None:
+class DataView(CompactView):
+    def __init__(self, with_kinds: bool = False) -> None:
         self._model = _DataModel()
+        self._model.with_kinds = with_kinds
         super().__init__(self._model, "The data")
 
     def show_table(self, table: Table) -> None:
@@ -92,10 +95,12 @@ class DataView(_View):
             self._model.table = table
             self._model.endResetModel()
             for position, column in enumerate(table.columns[:_MOST_MEASURED]):
-                self.fit_column(position, [column.name, "0" * 8, *column.levels[:20]])
+                self.fit_column(
+                    position, [column.name, "0" * (17 if column.kind == "date" else 8), *column.levels[:20]]
+                )
 
 
-class GridView(_View):
+class GridView(CompactView):
     row_chosen = Signal(int)
 
     def __init__(self) -> None:

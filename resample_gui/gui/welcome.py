@@ -23,7 +23,7 @@ class Welcome(QWidget):
             Text("How well will a model predict new data? How sure is an estimate?", scale=1.15),
             Text(),
             self.open,
-            Text("Or drop a CSV or Excel file here, or paste cells from a spreadsheet."),
+            Text("Or drop a CSV, Excel, SPSS, Stata or SAS file here, or paste cells from a spreadsheet."),
             Text(),
             Text("Examples", bold=True),
             *self.examples.values(),

@@ -93,5 +93,5 @@ def test_progress_rises_to_one_and_a_stop_ends_it(tmp_path):
 def test_a_preview_reads_only_the_start(tmp_path):
     (path := tmp_path / "data.csv").write_text(with_late_row('1,2,"a'))
     seen = preview(path)
-    assert (seen.error, seen.whole, seen.lines[0]) == (None, False, "zip,x,name")
+    assert (seen.error, seen.whole, seen.cells[0]) == (None, False, (0, ["zip", "x", "name"]))
     assert (seen.detected.separator, seen.detected.header_row) == ("comma", 1)

@@ -3,7 +3,7 @@ from files.reading_cases import offered, opened, plain, said
 
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
-from resample_gui.files.reader import layout, load, needs_preview, text
+from resample_gui.files.reader import dialect, load, needs_preview, sources
 
 SHOPS = {"shop": ["A", "B", "C"], "sales": [1.5, 20, 3]}
 ROWS = "A,1.5\nB,20\nC,3\n"
@@ -177,8 +177,8 @@ def test_a_bad_choice_is_refused_by_name(tmp_path, choice):
 
 def test_files_past_the_limits_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="limit is 100,000"):
-        opened(tmp_path, "1," * layout.MOST_COLUMNS + "1\n")
-    monkeypatch.setattr(text, "MOST_BYTES", 10)
+        opened(tmp_path, "1," * dialect.MOST_COLUMNS + "1\n")
+    monkeypatch.setattr(sources, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="limit"):
         opened(tmp_path, CLEAN)
 

@@ -1,7 +1,8 @@
-"""Reads a table from a text file, a workbook, a DataFrame or arrays.
+"""Reads a table from a text file, a workbook, a statistics package's file, a DataFrame or arrays.
 
-A file goes through `text` or `workbook` (to UTF-8 lines), `layout` (separator and header), `body` (rows, by pandas)
-and `columns` (kinds). Whatever is skipped, merged or reinterpreted on the way becomes a problem on the table.
+`sources` names a file's format. Text and workbooks go through `text` or `workbook` (to UTF-8 lines), `rewriting` (the
+separator), `layout` (the header) and `body` (rows, by pandas). Every source ends as `Contents`, to which `loaded` gives
+kinds. Whatever is skipped, merged or reinterpreted on the way becomes a problem on the table.
 """
 
 import os
@@ -12,42 +13,60 @@ from typing import Any
 
 import pandas as pd
 
-from resample_gui.core.conditions import select_rows
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
 from resample_gui.core.table import Table
-from resample_gui.files.reader.arrays import table_of
+from resample_gui.files.reader.arrays import contents_of
 from resample_gui.files.reader.body import Body
+from resample_gui.files.reader.contents import Contents
 from resample_gui.files.reader.layout import find_layout
+from resample_gui.files.reader.loaded import Loaded
 from resample_gui.files.reader.previews import Preview, needs_preview, preview
+from resample_gui.files.reader.rewriting import grid_of
+from resample_gui.files.reader.sheets import book_of
+from resample_gui.files.reader.sources import opened
+from resample_gui.files.reader.statistical import read_stated
 from resample_gui.files.reader.text import read_text
-from resample_gui.files.reader.workbook import is_workbook, read_sheet
+from resample_gui.files.reader.workbook import read_sheet
 
-__all__ = ["Preview", "load", "needs_preview", "preview"]
+__all__ = ["Loaded", "Preview", "load", "needs_preview", "preview", "read"]
+Progress = Callable[[float], None]
+_SHARE_FOR_PARSING = 0.8
 
 
-def load(source: Any, reading: Reading | None = None, progress: Callable[[float], None] | None = None) -> Table:
+def load(source: Any, reading: Reading | None = None, progress: Progress = lambda _: None) -> Table:
     """The table in `source`: a path, a DataFrame, or a mapping of names to arrays.
 
     `progress` is called with the share done, from 0 to 1.
     """
-    reading, progress = reading or Reading(), progress or (lambda _: None)
+    table = read(source, reading or Reading(), progress).table()
+    progress(1.0)
+    return table
+
+
+def read(source: Any, reading: Reading, progress: Progress) -> Loaded:
+    """What `load` makes its table from, for a caller that may want it again with other kinds or another filter."""
     if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        text = read_sheet(path, reading.sheet) if is_workbook(path) else read_text(path, reading.encoding)
-        table = Body(find_layout(text, reading), reading, progress).read()
-        table = replace(table, problems=(*text.problems, *table.problems))
+        contents = _contents(Path(source), reading, lambda share: progress(_SHARE_FOR_PARSING * share))
     elif isinstance(source, Mapping | pd.DataFrame):
-        table = table_of(source, reading)
+        contents = contents_of(source)
     else:
         raise InputError(
             f"Data cannot be read from a {type(source).__name__}. "
             "Give a path, a DataFrame, or a mapping of names to arrays.",
             "data",
         )
-    for field in ("kinds", "keep_case", "keep_markers"):
-        for name in getattr(reading, field):
-            table.column(name, field)
-    table = select_rows(table, reading.filter)
-    progress(1.0)
-    return table
+    return Loaded.of(contents, reading, lambda share: progress(_SHARE_FOR_PARSING + (1 - _SHARE_FOR_PARSING) * share))
+
+
+def _contents(path: Path, reading: Reading, progress: Progress) -> Contents:
+    with opened(path) as source:
+        if source.format == "workbook":
+            with book_of(source) as book:
+                text = read_sheet(book, reading)
+        elif source.format == "text":
+            text = read_text(source, reading.encoding)
+        else:
+            return read_stated(source, reading)
+    contents = Body(find_layout(grid_of(text, reading), reading), reading, progress).read()
+    return replace(contents, problems=[*text.problems, *contents.problems])

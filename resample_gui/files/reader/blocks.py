@@ -3,7 +3,7 @@
 import io
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,16 @@ import pandas as pd
 from resample_gui.core.arrays import Mask
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
-from resample_gui.files.reader.classes import class_of
-from resample_gui.files.reader.columns import without_values
+from resample_gui.files.reader.classes import class_of, class_of_shape, column_shapes
+from resample_gui.files.reader.contents import Habits
 from resample_gui.files.reader.layout import Layout
 from resample_gui.files.reader.markers import STANDARD, is_missing_value
 from resample_gui.files.reader.numbers import EXACT
 from resample_gui.files.reader.records import CHARACTERS, line_number
 from resample_gui.files.reader.repairs import SUBTOTAL_HINTS, TOTAL_HINTS, Repair, repaired
 from resample_gui.files.reader.words import Piece, Words, are_whole
+
+WIDE = 1000
 
 
 @dataclass
@@ -34,34 +36,45 @@ class Block:
 class BlockParser:
     """Lets pandas convert plain numbers, and keeps as words whatever it might misread."""
 
-    def __init__(self, layout: Layout, reading: Reading) -> None:
-        self.layout, self.reading = layout, reading
-        self.decimal = reading.decimal or layout.habits.decimal or "."
+    def __init__(self, layout: Layout, reading: Reading, habits: Habits) -> None:
+        self.layout, self.reading, self.habits = layout, reading, habits
+        self.decimal = reading.decimal or habits.decimal or "."
         if self.decimal == CHARACTERS[layout.separator]:
             self.decimal = "."
         self.as_words: dict[int, str] = {}
         self.markers: dict[int, set[str]] = {}
-        self.word_types: list[str] = []
-        columns = zip_longest(*layout.sample, [""] * layout.width, fillvalue="")
-        for place, (cells, found) in enumerate(zip(columns, layout.classes)):
-            distinct = set(cells)
-            days = found == "date" and not any(":" in cell for cell in distinct)
-            self.word_types.append("category" if days else _word_type(distinct, len(cells)))
-            if found in ("text", "date") or (found == "number" and self._needs_words(distinct)):
-                self.as_words[place] = self.word_types[place]
-            elif markers := {cell for cell in distinct if found == "number" and is_missing_value(cell)} - set(STANDARD):
-                self.markers[place] = markers
+        names = layout.header[1:13]
+        are_numbers = len(names) > 2 and all(class_of(name) == "number" for name in names)
+        self._numbered_header = CHARACTERS[layout.separator].join(names).encode() if are_numbers else b""
+        needs_words, has_markers = cache(self._needs_words), cache(_has_markers)
+        for place, (shapes, found) in enumerate(zip(column_shapes(layout.sample, layout.width), layout.classes)):
+            if found in ("text", "date") or (found == "number" and needs_words(shapes)):
+                self.as_words[place] = self._word_type(place)
+            elif found == "number" and has_markers(shapes):
+                self.markers[place] = set(filter(is_missing_value, self._sampled(place))) - set(STANDARD)
 
-    def _needs_words(self, cells: set[str]) -> bool:
+    def _sampled(self, place: int) -> set[str]:
+        return {row[place] if place < len(row) else "" for row in self.layout.sample}
+
+    def _word_type(self, place: int) -> str:
+        """How pandas should hold a column's words. Neither levels nor bytes of one length cost an object a cell."""
+        distinct = self._sampled(place)
+        days = self.layout.classes[place] == "date" and not any(":" in cell for cell in distinct)
+        if days or 2 * len(distinct) <= len(self.layout.sample):
+            return "category"
+        longest = max(map(len, distinct))
+        return f"S{longest + 12}" if longest < 40 else "object"
+
+    def _needs_words(self, shapes: tuple[str, ...]) -> bool:
         """Whether the numbers are more than pandas can read, or it could take the point in 1.200 for a decimal mark."""
-        text = "".join(cell for cell in cells if class_of(cell) == "number")
-        if text.translate(dict.fromkeys(map(ord, "0123456789eE+-" + self.decimal))):
+        text = "".join(shape for shape in set(shapes) if class_of_shape(shape) == "number")
+        if text.translate(dict.fromkeys(map(ord, "9eE+-" + self.decimal))):
             return True
         if "." not in text:
             return False
-        if self.reading.decimal == "," or self.layout.habits.decimal == ",":
+        if self.reading.decimal == "," or self.habits.decimal == ",":
             return True
-        return self.layout.separator != "comma" and not (self.reading.decimal or self.layout.habits.decimal)
+        return self.layout.separator != "comma" and not (self.reading.decimal or self.habits.decimal)
 
     def parse(self, start: int, end: int) -> Block:
         block = Block(start, end)
@@ -84,7 +97,7 @@ class BlockParser:
 
     def words(self, block: Block, places: Collection[int]) -> dict[int, Piece]:
         """These columns of a parsed block, as they were written."""
-        return self._read(self._text(block), {place: self.word_types[place] for place in places}, places)
+        return self._read(self._text(block), {place: self._word_type(place) for place in places}, places)
 
     def _text(self, block: Block) -> bytes:
         return bytes(memoryview(self.layout.data)[block.start : block.end]) if block.mended is None else block.mended
@@ -111,32 +124,39 @@ class BlockParser:
         )
         if cut := [place for place, kind in as_words.items() if kind[0] == "S" and _is_cut(frame[place], kind)]:
             return self._read(text, as_words | dict.fromkeys(cut, "object"), places)
-        pieces = {place: _piece(series, as_words.get(place, "")) for place, series in frame.items()}
-        return {place: without_values(piece, self.reading.missing) for place, piece in pieces.items()}
+        return _pieces_of(frame, as_words)
 
     def _pieces(self, text: bytes) -> dict[int, Piece]:
         pieces = self._read(text, self.as_words, range(self.layout.width))
         whole = {place: one for place, one in pieces.items() if not isinstance(one, Words) and are_whole(one)}
-        whole = {place: values for place, values in whole.items() if not np.isnan(values).all()}
-        if whole and not _has_padded_digits(text, CHARACTERS[self.layout.separator]):
-            whole = {place: values for place, values in whole.items() if np.fmax.reduce(values) > EXACT}
-        return pieces | self._read(text, dict.fromkeys(whole, "category"), whole) if whole else pieces
+        highest = {place: np.fmax.reduce(values) for place, values in whole.items()}
+        least = EXACT if whole and not _has_codes(text, CHARACTERS[self.layout.separator]) else -np.inf
+        coded = [place for place in whole if highest[place] > least]
+        return pieces | self._read(text, dict.fromkeys(coded, "category"), coded) if coded else pieces
 
     def _has_odd_rows(self, text: bytes, pieces: dict[int, Piece]) -> bool:
         """Whether a row may be empty, short, a total or the header again. The slow search runs only then."""
         if any(isinstance(piece, Words) and self._has_odd_words(place, piece) for place, piece in pieces.items()):
             return True
         separator, width = self.layout.separator, self.layout.width
-        empty = _blanks(pieces[width - 1])
+        if self._numbered_header and self._numbered_header in text:
+            return True
+        empty = blanks(pieces[width - 1])
         if not empty.any():
             return False
         separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(CHARACTERS[separator]))
         if separator == "spaces" or separators < len(empty) * (width - 1):
             return True
-        return all((empty := empty & _blanks(piece)).any() for piece in pieces.values())
+        return all((empty := empty & blanks(piece)).any() for piece in pieces.values())
+
+    def _may_hold_rows(self, piece: Words) -> bool:
+        separator, width = CHARACTERS[self.layout.separator], self.layout.width
+        return any("\n" in word and word.count(separator) >= width - 1 for word in piece.unpack())
 
     def _has_odd_words(self, place: int, piece: Words) -> bool:
         layout = self.layout
+        if b"\n" in piece.packed and self._may_hold_rows(piece):
+            return True
         labels = layout.classes[place] == "text"
         if place >= 3 and labels:
             return False
@@ -145,12 +165,8 @@ class BlockParser:
         return place < 3 and any(map(piece.packed.lower().__contains__, SUBTOTAL_HINTS if labels else TOTAL_HINTS))
 
 
-def _word_type(distinct: set[str], cells: int) -> str:
-    """How pandas should hold a column's words. Neither levels nor bytes of one length cost an object for each cell."""
-    if 2 * len(distinct) < cells:
-        return "category"
-    longest = max(map(len, distinct))
-    return f"S{longest + 12}" if longest < 40 else "object"
+def _has_markers(shapes: tuple[str, ...]) -> bool:
+    return any(shape not in STANDARD and is_missing_value(shape) for shape in set(shapes))
 
 
 def _is_cut(series: pd.Series, kind: str) -> bool:
@@ -159,6 +175,20 @@ def _is_cut(series: pd.Series, kind: str) -> bool:
 
 def _may_have_comments(text: bytes) -> bool:
     return text.startswith((b"#", b"//")) or (b"#" in text and b"\n#" in text)
+
+
+def _pieces_of(frame: pd.DataFrame, as_words: dict[int, str]) -> dict[int, Piece]:
+    pieces: dict[int, Piece] = {}
+    if frame.shape[1] > max(len(frame), WIDE):
+        # A Series for each of many short columns would cost more than parsing them did.
+        for place in [place for place, kind in zip(frame.columns.tolist(), frame.dtypes) if kind.kind not in "iuf"][
+            :WIDE
+        ]:
+            pieces[place] = _piece(frame[place], as_words.get(place, ""))
+        if len(pieces) < WIDE:
+            numbers = frame.drop(columns=list(pieces)) if pieces else frame
+            return pieces | dict(zip(numbers.columns.tolist(), np.ascontiguousarray(numbers.to_numpy(float)[1:].T)))
+    return {place: _piece(series, as_words.get(place, "")) for place, series in frame.items()}
 
 
 def _piece(series: pd.Series, kind: str) -> Piece:
@@ -178,7 +208,7 @@ def _piece(series: pd.Series, kind: str) -> Piece:
     return Words.of(codes.astype(np.int32), list(map(str, distinct.tolist())))
 
 
-def _blanks(piece: Piece) -> Mask:
+def blanks(piece: Piece) -> Mask:
     if not isinstance(piece, Words):
         return np.isnan(piece)
     if b"\0\0" not in b"\0" + piece.packed.translate(None, b" \t") + b"\0":
@@ -186,12 +216,16 @@ def _blanks(piece: Piece) -> Mask:
     return np.array([not word.strip() for word in piece.unpack()])[piece.codes]
 
 
-def _has_padded_digits(text: bytes, separator: str) -> bool:
-    """Whether some cell is digits with a leading zero, which pandas would drop."""
+def _has_codes(text: bytes, separator: str) -> bool:
+    """Whether some cell is digits with a leading zero, or is like 10E2. pandas would lose how they are written."""
     characters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
     edges = np.zeros(256, bool)
     edges[list(b'\r\n\t "' + separator.encode())] = True
     digit, before = characters - np.uint8(48) < 10, characters[:-2]
+    if b"e" in text or b"E" in text:
+        letters = np.flatnonzero(((characters[2:-1] | 32) == ord("e")) & digit[3:]) + 2
+        if (digit[letters - 1] & digit[letters - 2]).any():
+            return True
     places = (
         np.flatnonzero((characters[1:-1] == 48) & digit[2:] & ((before <= ord('"')) | (before == ord(separator)))) + 1
     )

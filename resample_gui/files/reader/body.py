@@ -1,30 +1,34 @@
-"""Reads the rows under the header into a table."""
+"""Reads the rows under the header into columns."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
-from resample_gui.core.problems import Fix, Problem, counted, note
-from resample_gui.core.reading import Reading
+from resample_gui.core.arrays import Mask
+from resample_gui.core.problems import Problem, counted, note, quoted
+from resample_gui.core.reading import Reading, doubt
 from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column, Table
-from resample_gui.files.reader.blocks import Block, BlockParser
+from resample_gui.files.reader.blocks import WIDE, Block, BlockParser, blanks
 from resample_gui.files.reader.classes import Row, excerpt, is_ruler
-from resample_gui.files.reader.columns import ColumnReader, shared_notes
-from resample_gui.files.reader.footer import FooterSearch, is_total_label
-from resample_gui.files.reader.header import distinct_names
-from resample_gui.files.reader.layout import KEEP_ROWS, Layout, no_rows
+from resample_gui.files.reader.contents import Contents, RawColumn
+from resample_gui.files.reader.footer import FooterSearch
+from resample_gui.files.reader.habits import habits_of
+from resample_gui.files.reader.layout import KEEP_ROWS, MARK_IT, Layout, no_rows
+from resample_gui.files.reader.names import distinct_names
 from resample_gui.files.reader.numbers import Numbers
 from resample_gui.files.reader.records import line_start, lines_of, row_end, split_rows, table_end
-from resample_gui.files.reader.repairs import told_repairs
-from resample_gui.files.reader.words import Cells, Words, are_whole
+from resample_gui.files.reader.repairs import Repair, told_repairs
+from resample_gui.files.reader.words import Cells, Words
 
 BLOCK_BYTES = 4 << 20
+BLOCK_BYTES_A_COLUMN = 4000
 TAIL_BYTES = 16 << 10
+_COLUMNS_COMPARED = 20
 THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -33,26 +37,42 @@ class Body:
 
     def __init__(self, layout: Layout, reading: Reading, progress: Callable[[float], None]) -> None:
         self.layout, self.reading, self.progress = layout, reading, progress
-        self.parser = BlockParser(layout, reading)
+        self.habits = habits_of(layout)
+        self.parser = BlockParser(layout, reading, self.habits)
         self.blocks: list[Block] = []
         self.problems: list[Problem] = []
+        # The columns that were kept, and where the table ends in the layout's data, once it has been read.
+        self.places: list[int] = []
+        self.end = table_end(layout.data, layout.start)
 
-    def read(self) -> Table:
-        for block in self._parsed():
-            checkpoint()
-            self.blocks.append(block)
-            self.progress(0.8 * block.end / len(self.layout.data))
-            if block.repairs and block.repairs[-1].what == "table":
-                break
-        repairs = told_repairs(self.layout, [(block.start, block.repairs) for block in self.blocks])
+    def read(self) -> Contents:
+        others = []
+        if other := self._read_blocks():
+            # The first table may have totals and notes of its own, so its last rows are read again.
+            start, repair = other
+            self.end = start + line_start(self.layout.data[start : self.blocks[-1].end], repair.line)
+            others, self.problems = [(start, [repair])], []
+            del self.blocks[-2:]
+            self._read_blocks()
+        repairs = told_repairs(self.layout, [*((block.start, block.repairs) for block in self.blocks), *others])
         self.blocks = [block for block in self.blocks if block.rows]
         if not self.blocks:
             raise no_rows(self.layout.header)
-        columns = self._columns()
-        return Table(tuple(columns), (*self.layout.problems, *repairs, *self.problems))
+        self.end, columns = self.blocks[-1].end, self._columns()
+        return Contents(columns, [*self.layout.problems, *repairs, *self.problems], self.habits)
 
-    def _parsed(self) -> Iterator[Block]:
-        *spans, (start, end) = self._spans()
+    def _read_blocks(self) -> tuple[int, Repair] | None:
+        """Goes on from the last block. Where another table starts, it stops and says where."""
+        for block in self._parsed(self.blocks[-1].end if self.blocks else self.layout.start):
+            checkpoint()
+            self.blocks.append(block)
+            self.progress(block.end / len(self.layout.data))
+            if block.repairs and block.repairs[-1].what == "table":
+                return block.start, block.repairs[-1]
+        return None
+
+    def _parsed(self, start: int) -> Iterator[Block]:
+        *spans, (start, end) = self._spans(start)
         with ThreadPoolExecutor(THREADS) as pool:
             # Only a few blocks are ever waiting, so a stop takes effect at once.
             waiting = deque(pool.submit(self.parser.parse, *span) for span in spans[: 2 * THREADS])
@@ -64,27 +84,30 @@ class Body:
         if (end := self._without_footer(start, end)) > start:
             yield self.parser.parse(start, end)
 
-    def _spans(self) -> list[tuple[int, int]]:
-        """Runs of whole rows. The last is short, and is searched for a footer."""
-        data, start, spans = self.layout.data, self.layout.start, []
-        end = table_end(data, start)
-        # pandas spends time on each column of each block, so a wide file gets longer blocks.
-        size, tail = max(BLOCK_BYTES, 4000 * self.layout.width), end - max(TAIL_BYTES, 50 * self.layout.width)
-        while start < end:
+    def _spans(self, start: int) -> list[tuple[int, int]]:
+        """Runs of whole rows. The last is searched for a footer."""
+        data, width, spans = self.layout.data, self.layout.width, []
+        # pandas spends time on each column of each block, so a wide file gets longer blocks, and no short one.
+        size = max(BLOCK_BYTES, BLOCK_BYTES_A_COLUMN * width)
+        tail = self.end - max(TAIL_BYTES, 50 * width)
+        while start < self.end:
             checkpoint()
-            near = min(start + size, tail) if start < tail - TAIL_BYTES else end - 1
+            near = min(start + size, tail) if start < tail - TAIL_BYTES else self.end - 1
+            if width > WIDE and start + size >= tail:
+                near = self.end - 1
             spans.append((start, start := row_end(data, start, near, self.layout.separator)))
-        return spans
+        return spans or [(start, start)]
 
     def _without_footer(self, start: int, end: int) -> int:
         """Where the table ends in the last span."""
         layout = self.layout
         lines = lines_of(layout.data[start:end])
-        numbered = list(split_rows(lines, layout.separator))
+        numbered = [(line, row[:WIDE]) for line, row in split_rows(lines, layout.separator)]
         rows = [row for _, row in numbered]
         cut = len(rows)
         if not self.reading.keep_rows:
-            cut = FooterSearch(rows, layout.classes, partial(self._is_level, rows), partial(self._adds_up, rows)).find()
+            is_level, adds_up = partial(self._is_level, rows), partial(self._adds_up, rows)
+            cut = FooterSearch(rows, layout.classes[:WIDE], is_level, adds_up).find()
         while cut and not any(rows[cut - 1]):
             cut -= 1
         if layout.width == 1:
@@ -111,7 +134,7 @@ class Body:
             pieces = [block.pieces[place] for block in self.blocks if block.rows]
             cells = Cells([*pieces, Words.of(np.arange(len(words)), words)])
             numbers = Numbers(cells)
-            numbers.settle(self.reading.decimal or self.layout.habits.decimal or ".")
+            numbers.settle(self.reading.decimal or self.habits.decimal or ".")
             values = cells.spread(numbers.values)
             last, above = values[-1], values[:-1][np.isfinite(values[:-1])]
             if np.isfinite(last) and len(above) > 1:
@@ -121,18 +144,21 @@ class Body:
                 verdicts.append(gaps.min() <= 0.51 * 10.0**-decimals + 1e-9 * abs(last))
         return 2 * sum(verdicts) > len(verdicts)
 
-    def _cells(self, place: int, as_words: bool = False) -> Cells:
+    def _cells(self, place: int) -> Cells:
         pieces = [block.pieces[place] for block in self.blocks]
-        if as_words:
-            for index, block in enumerate(self.blocks):
-                checkpoint()
-                if not isinstance(pieces[index], Words):
-                    pieces[index] = self.parser.words(block, [place])[place]
+        if len(pieces) > 1 and not any(isinstance(piece, Words) for piece in pieces):
+            return Cells([np.concatenate(pieces)])  # type: ignore[arg-type]
         return Cells(pieces)
 
-    def _is_empty(self, place: int) -> bool:
-        pieces = (block.pieces[place] for block in self.blocks)
-        return all(not one.packed.strip(b"\0 \t") if isinstance(one, Words) else np.isnan(one).all() for one in pieces)
+    def _as_written(self, place: int, cells: Cells) -> Cells:
+        pieces = []
+        for block, piece in zip(self.blocks, cells.pieces):
+            checkpoint()
+            pieces.append(piece if isinstance(piece, Words) else self.parser.words(block, [place])[place])
+        return Cells(pieces)
+
+    def _blanks(self, place: int) -> Mask:
+        return np.concatenate([blanks(block.pieces[place]) for block in self.blocks])
 
     def _counts_rows(self) -> bool:
         """Whether the first column is 1, 2, 3… or 0, 1, 2…, as R and pandas write it."""
@@ -142,63 +168,61 @@ class Body:
         values = cells.spread(Numbers(cells).values)
         return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
+    def _side_by_side(self, empty: set[int]) -> Iterator[Problem]:
+        """An empty column parts two tables if the same names come after it, or the two sides end in different rows."""
+        header, width = self.layout.header, self.layout.width
+        gaps = [place for place in sorted(empty) if place > 0 and place - 1 not in empty]
+        sides = [
+            [place for place in range(start, end) if place not in empty][:_COLUMNS_COMPARED]
+            for start, end in pairwise([0, *gaps[:_COLUMNS_COMPARED], width])
+        ]
+        for left, right in pairwise(side for side in sides if side and not self.reading.range):
+            names = [{header[place] for place in side if place < len(header)} - {""} for side in (left, right)]
+            ends = [
+                max(np.flatnonzero(~self._blanks(place)).max(initial=0) for place in side) for side in (left, right)
+            ]
+            if names[0] & names[1] or ends[0] != ends[1]:
+                which = (
+                    f", from {quoted(header[right[0] : right[0] + 1])}," if any(header[right[0] : right[0] + 1]) else ""
+                )
+                yield doubt(
+                    f"The cells to the right of an empty column{which} may be another table, but were read as part of "
+                    f"this one. To read one alone, {MARK_IT}."
+                )
+                return
+
     def _places(self) -> list[int]:
         """The columns to keep. One with a name is kept even if empty, since a saved analysis may ask for it."""
         header = self.layout.header
         unnamed = [place for place in range(self.layout.width) if place >= len(header) or not header[place]]
-        dropped = {place for place in unnamed if self._is_empty(place)}
+        dropped = {place for place in unnamed if self._blanks(place).all()}
         if dropped:
+            self.problems += self._side_by_side(dropped)
             self.problems.append(note(f"Skipped {counted(len(dropped), 'empty column')} with no name."))
         if header and 0 in unnamed and self.layout.width - len(dropped) > 1 and self._counts_rows():
             self.problems.append(note("Skipped the first column, which has no name and only numbers the rows."))
             dropped.add(0)
         return [place for place in range(self.layout.width) if place not in dropped]
 
-    def _columns(self) -> list[Column]:
-        places, header = self._places(), self.layout.header
+    def _columns(self) -> list[RawColumn]:
+        self.places = places = self._places()
+        header = self.layout.header
         if not places:
             raise no_rows(header)
         names, renamed = distinct_names(["Row name", *header[1:]] if self.layout.row_names else header, places)
         if self.layout.row_names and 0 in places:
             renamed.append(note('The header is one name short, so the first column was read as "Row name".'))
-        columns, readers = [], []
+        self.problems += renamed
+        columns, parser = [], self.parser
         for place, name in zip(places, names):
             checkpoint()
-            again = partial(self._cells, place, as_words=True)
-            reader = ColumnReader(name, self._cells(place), again, self.reading, self.layout.habits)
-            columns.append(column := reader.read())
-            if column.kind != "category":
-                reader.markers |= self.parser.markers.get(place, set())
-            if (
-                self.parser.decimal == ","
-                and column.kind == "number"
-                and reader.cells.parsed
-                and not are_whole(column.values)
-            ):
-                reader.spellings.insert(0, "decimal commas")
+            columns.append(column := RawColumn(name, cells := self._cells(place)))
+            column.markers = parser.markers.get(place, column.markers)
+            if len(cells.texts) < len(cells.pieces):
+                column.decimal_commas = parser.decimal == ","
+                # Only such a column keeps the file's text in memory.
+                column.as_written = partial(self._as_written, place, cells) if cells.texts else None
             # Letting go of each column's pieces keeps one copy of the table in memory.
-            reader.cells = Cells([])
             for block in self.blocks:
                 del block.pieces[place]
-            readers.append(reader)
-            self.progress(0.8 + 0.2 * len(columns) / len(places))
-        told = [problem for reader in readers for problem in reader.problems]
-        self.problems += [*renamed, *shared_notes(readers), *told, *_inner_totals(columns, self.reading)]
         return columns
-
-
-def _inner_totals(columns: list[Column], reading: Reading) -> list[Problem]:
-    """Rows amid the table that are labelled as totals stay, since the label may be a level, but are pointed out."""
-    problems = []
-    for column in columns[:3]:
-        if len(column.levels) > 1000 or reading.keep_rows:
-            continue
-        for level in filter(is_total_label, column.levels):
-            condition = f'"{column.name}" != "{level}"'
-            if condition not in reading.filter and not level.lower().startswith("m"):
-                fix = Fix("Leave them out", {"reading": {"filter": [*reading.filter, condition]}})
-                message = (
-                    f'Rows in which "{column.name}" is "{level}" were kept as data. They may be sums of other rows.'
-                )
-                problems.append(note(message, fix))
-    return problems

@@ -2,64 +2,99 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
-from resample_gui.core.reading import DateOrder, Decimal, Reading
+from resample_gui.core.problems import Fix, InputError, Problem, counted, note, quoted, warning
+from resample_gui.core.reading import Reading
 from resample_gui.core.table import Column, Kind
 from resample_gui.files.reader.classes import class_of
+from resample_gui.files.reader.codes import suspected_codes
+from resample_gui.files.reader.contents import Habits, RawColumn
 from resample_gui.files.reader.dates import Dates, from_serials
-from resample_gui.files.reader.levels import read_levels
-from resample_gui.files.reader.markers import STANDARD
+from resample_gui.files.reader.doubtful_values import about_century, settle_decimal, settle_order
+from resample_gui.files.reader.durations import Durations
+from resample_gui.files.reader.findings import Finding
+from resample_gui.files.reader.levels import labelled, read_levels
+from resample_gui.files.reader.markers import NO_RESULT, STANDARD
 from resample_gui.files.reader.numbers import Numbers, Values
-from resample_gui.files.reader.words import Cells, Words
+from resample_gui.files.reader.words import Cells, Piece, Words, are_whole
 
-_SENTINELS = (-99.0, -999.0, -9999.0, -99999.0, -999.9, -99.99, -999.99)
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Habits:
-    """What the rest of the file shows, for a column whose own cells leave the matter open."""
-
-    decimal: Decimal | None = None
-    date_order: DateOrder | None = None
-    continental: bool = False  # semicolons, which go with decimal commas
+_SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}
+# Odd cells are slips if there are this many values for each, or if they are this few different words.
+_VALUES_A_SLIP, _FEW_WORDS = 9, 3
+_MOST_STEPS_OF_A_SCALE = 12
 
 
 class ColumnReader:
-    """Reads one column. `as_words` gives its cells again, with plain numbers as they were written."""
-
-    def __init__(self, name: str, cells: Cells, as_words: Callable[[], Cells], reading: Reading, habits: Habits):
-        self.name, self.cells, self.as_words, self.reading, self.habits = name, cells, as_words, reading, habits
-        self.kind = reading.kinds.get(name)
+    def __init__(self, raw: RawColumn, reading: Reading, habits: Habits) -> None:
+        self.raw, self.name, self.reading, self.habits = raw, raw.name, reading, habits
+        self.kind = reading.kinds.get(raw.name)
+        self.missing = reading.missing
+        if codes := reading.missing_codes.get(raw.name):
+            self.missing += tuple(code.strip() for code in codes.split(","))
+        self.cells = _without(raw.cells, self.missing)
         self.problems: list[Problem] = []
-        self.markers: set[str] = set()
+        self.markers = set(raw.markers)
         self.spellings: list[str] = []
+        self.codes: tuple[str, ...] = ()
+        self.below: tuple[int, str] | None = None
+        self.odd_rows: list[tuple[int, str]] = []
 
-    def read(self) -> Column:
+    def read(self) -> Finding:
+        column = self._column()
+        if self.kind == "category":
+            column = column.as_category()
+        if column.kind == "category":
+            return Finding(column, self.problems)
+        if self.raw.decimal_commas and column.kind == "number" and not are_whole(column.values):
+            self.spellings = list(dict.fromkeys(["decimal commas", *self.spellings]))
+        return Finding(column, self.problems, self.markers, self.spellings, self.codes, self.below, self.odd_rows)
+
+    def _column(self) -> Column:
+        if self.raw.stated == "date" and self.kind != "number":
+            return Column(self.name, "date", self._plain_values())
         if self.kind == "date":
             return self._forced_dates()
+        if self.raw.stated == "date":
+            self.cells = self._words()
         if not self.cells.texts:
-            column = self._finished(np.concatenate(self.cells.pieces))  # type: ignore[arg-type]
-            return column.as_category() if self.kind == "category" else column
+            return self._plain_numbers()
+        if self.raw.stated == "category" and not self.kind:
+            return self._labels()
         likely = "number" if self.kind == "number" else self._likely_kind()
-        found = self._numbers() if likely == "number" else self._dates() if likely == "date" else None
-        if found:
-            return found.as_category() if self.kind == "category" else found
-        return self.read_labels()
+        found = (self._durations() or self._numbers()) if likely == "number" else None
+        return found or (self._dates() if likely == "date" else None) or self._labels()
 
-    def read_labels(self) -> Column:
+    def _plain_values(self) -> Floats:
+        (values,) = self.cells.pieces
+        assert not isinstance(values, Words)
+        return values
+
+    def _plain_numbers(self) -> Column:
+        column = self._finished(self._plain_values())
+        if not self.raw.labels or self.kind == "number":
+            return column
+        column, problems = labelled(column, self.raw.labels, self.kind == "category")
+        self.problems += problems
+        return column
+
+    def _labels(self) -> Column:
         column, problems = read_levels(self.name, self._words(), self.reading)
         self.problems += problems
         return column
 
     def _words(self) -> Cells:
-        return self.cells if len(self.cells.texts) == len(self.cells.pieces) else self.as_words()
+        """The cells with none of them as plain numbers."""
+        if len(self.cells.texts) == len(self.cells.pieces):
+            return self.cells
+        if self.raw.as_written:
+            return _without(self.raw.as_written(), self.missing)
+        levels = Column(self.name, self.raw.stated or "number", self._plain_values()).as_category()
+        return Cells([Words.of(levels.values, levels.levels)])
 
     def _likely_kind(self) -> Kind:
         """A guess from some of the words, which saves trying a million names as numbers."""
@@ -74,9 +109,8 @@ class ColumnReader:
         return "date" if counts["date"] > counts["number"] else "number"
 
     def _fix(self, kind: Kind) -> Fix:
-        return Fix(
-            f"Read as {'a category' if kind == 'category' else kind + 's'}", {"reading": {"kinds": {self.name: kind}}}
-        )
+        label = "Read as a category" if kind == "category" else f"Read as {kind}s"
+        return Fix(label, {"reading": {"kinds": {self.name: kind}}})
 
     def _accepts(self, found: Values, kind: Kind) -> bool:
         """Whether the odd cells are few enough to be mistakes. Either way, they are quoted."""
@@ -91,27 +125,56 @@ class ColumnReader:
         if self.kind != kind and not good:
             return False
         if odd and self.kind != kind and (self.kind or not self._are_mistakes(found, odd, good, examples)):
-            if good > odd and not self.kind:
-                message = f'"{self.name}" is mostly {kind}s, but was read as a category because of {quoted(examples)}.'
+            if good >= odd and not self.kind:
+                share = "mostly" if good > odd else "half"
+                message = f'"{self.name}" is {share} {kind}s, but was read as a category because of {quoted(examples)}.'
                 self.problems.append(note(message, self._fix(kind)))
             return False
         if odd:
             cells = "1 cell is not a" if odd == 1 else f"{odd:,} cells are not a"
             message = f'In "{self.name}", {cells} {kind} and became missing: {quoted(examples)}.'
             self.problems.append(warning(message, self._fix("category")))
+            self.odd_rows = [pair for pair in self.cells.first_rows(found.odd, 20) if class_of(pair[1]) == "text"]
         self.markers |= found.markers - set(STANDARD)
         return True
 
     def _are_mistakes(self, found: Values, odd: int, good: int, examples: list[str]) -> bool:
+        if all(map(NO_RESULT.fullmatch, examples)):
+            return True
         values = self.cells.spread(found.values)
         values = values[np.isfinite(values)][:10_000]
-        scale = bool((values % 1 == 0).all()) and len(np.unique(values)) <= min(12, good / 2)
+        scale = are_whole(values) and len(np.unique(values)) <= min(_MOST_STEPS_OF_A_SCALE, good / 2)
+        rare = _VALUES_A_SLIP * odd <= good
         # Beside 0, 1 and 2, a recurring "3+" is the top of a scale, and a frequent "Control" is a group.
-        if scale and odd > len(examples) and (9 * odd > good or all(re.search(r"\d", word) for word in examples)):
+        if scale and odd > len(examples) and (not rare or all(re.search(r"\d", word) for word in examples)):
             return False
-        if not scale and len(examples) <= 3 and 3 * odd <= good:
+        if not scale and len(examples) <= _FEW_WORDS and (3 * odd <= good or len(examples) < odd < good):
             return True
-        return 9 * odd <= good or (odd == 1 and good >= 2) or (odd == 2 and good >= 6)
+        return rare or (odd == 1 and good >= 2) or (odd == 2 and good >= 6)
+
+    def _durations(self) -> Column | None:
+        if self.kind == "category" or not any(b":" in piece.packed for piece in self.cells.texts):
+            return None
+        found = Durations(self.cells, self.reading.clock)
+        timed = np.isfinite(found.values)
+        if self.cells.weights[timed].sum() <= self.cells.parsed + self.cells.weights[found.odd].sum():
+            return None
+        if found.are_ratios and not self.kind:
+            return self._labels()
+        if self.cells.parsed:
+            self.cells = self._words()
+            return self._durations()
+        if not self._accepts(found, "number"):
+            return self._labels()
+        if found.guessed:
+            word = min(self.cells.words(np.flatnonzero(timed)[:200]), key=lambda word: word.count(":"))
+            other = "minutes_seconds" if found.clock == "hours_minutes" else "hours_minutes"
+            fix = Fix(f"Read as {other.replace('_', ' and ')}", {"reading": {"clock": other}})
+            taken = f"taking {word} for {found.clock.replace('_', ' and ')}"
+            self.problems.append(note(f'"{self.name}" has times, which were read as seconds, {taken}.', fix))
+        else:
+            self.spellings.append("times, which were read as seconds")
+        return Column(self.name, "number", self.cells.spread(found.values))
 
     def _numbers(self) -> Column | None:
         found = Numbers(self.cells)
@@ -124,58 +187,48 @@ class ColumnReader:
                 message = f'"{self.name}" holds codes such as {example}, which were kept as labels.'
                 self.problems += [] if self.kind else [note(message, self._fix("number"))]
                 return None
-        if not self._accepts(found, "number"):
+        limited = found.below | found.above
+        # Bands such as "<18" and ">65" have no measured value among them.
+        measured = self.cells.parsed or (np.isfinite(found.values) & ~limited).any()
+        if self.kind == "category" and (limited.any() or found.flags):
             return None
-        decimal = self._decimal(found)
-        forms = [form for form in found.forms if form.unit == found.unit or not form.unit]
-        signs = sorted({form.sign for form in forms} - {""})
-        ways = {
-            "decimal commas": decimal == ","
-            and any(form.decimals and "," in (form.mark, form.doubtful) for form in forms),
-            "thousands marks": found.settle(decimal) or any(form.grouped for form in forms),
-            "brackets or a trailing minus for negative numbers": any(form.accounting for form in forms),
-            f"{quoted(signs or [found.unit])} beside the numbers, which was dropped": signs or found.unit,
-        }
-        self.spellings += [way for way, used in ways.items() if used]
-        if len(signs) > 1 or ("%" in signs and (self.cells.parsed or not all(form.sign for form in forms))):
-            mix = quoted(signs) if len(signs) > 1 else 'numbers with and without "%"'
-            self.problems.append(warning(f'"{self.name}" mixes {mix}. Check that its numbers are on one scale.'))
-        if len(found.marks) > 1:
-            self.problems.append(warning(f'"{self.name}" has both points and commas as decimal marks. Both were read.'))
+        if (limited.any() and not measured and not self.kind) or not self._accepts(found, "number"):
+            return None
+        spellings, problems = settle_decimal(self.name, self.cells, found, self.reading, self.habits)
+        self.spellings += spellings
+        self.problems += problems
+        if limited.any():
+            self._apply_limits(found)
         return self._finished(self.cells.spread(found.values))
 
-    def _decimal(self, found: Numbers) -> Decimal:
-        if self.reading.decimal:
-            return self.reading.decimal
-        if found.marks:
-            return "," if found.marks[","] > found.marks["."] else "."
-        doubts = [mark for mark, words in found.doubtful.items() if words.any()]
-        if self.habits.decimal or not doubts:
-            return self.habits.decimal or "."
-        mark, grouped = doubts[-1], found.looks_grouped()
-        if mark == "." and not grouped and not self.habits.continental:
-            return "."
-        thousands = grouped or (mark == "," and not self.habits.continental)
-        decimal: Decimal = "," if (mark == ",") != thousands else "."
-        word = self.cells.words(np.flatnonzero(found.doubtful[mark])[:1])[0]
-        digits = re.sub(r"\D", "", word)
-        taken, other = (digits, f"{digits[:-3]}.{digits[-3:]}")[:: 1 if thousands else -1]
-        fix = Fix(f"Read {word} as {other}", {"reading": {"decimal": "." if decimal == "," else ","}})
-        message = f'In "{self.name}", {word} was read as {taken}. Nothing in the file shows whether it means {other}.'
-        self.problems.append(warning(message, fix))
-        return decimal
+    def _apply_limits(self, found: Numbers) -> None:
+        weights = self.cells.weights
+        if found.above.any():
+            word, count = self.cells.words(np.flatnonzero(found.above)[:1])[0], int(weights[found.above].sum())
+            message = (
+                f'In "{self.name}", the limit was taken for {counted(count, "value")} above one, such as "{word}".'
+            )
+            self.problems.append(warning(f"{message} The true values are higher.", self._fix("category")))
+        if not found.below.any():
+            return
+        self.below = int(weights[found.below].sum()), self.cells.words(np.flatnonzero(found.below)[:1])[0]
+        if (unstated := found.below & np.isnan(found.values)).any():
+            found.values[unstated] = np.fmin.reduce(self.cells.spread(found.values))
+            self.spellings.append("a limit that is not stated, for which the column's lowest number was taken")
+        limits = found.values[found.below]
+        # Half of a negative limit would lie above it.
+        share = _SHARE_OF_LIMIT[self.reading.below_limit]
+        found.values[found.below] = limits * share if np.isnan(share) else np.minimum(limits * share, limits)
 
     def _finished(self, values: Floats) -> Column:
-        if infinite := int(np.count_nonzero(endless := np.isinf(values))):
-            values[endless] = np.nan
-            self.problems.append(warning(f'In "{self.name}", {counted(infinite, "infinite value")} became missing.'))
-        lowest = np.fmin.reduce(values)
-        if lowest in _SENTINELS and np.min(values, where=values > lowest, initial=0) > lowest / 10:
-            code = f"{lowest:g}"
-            fix = Fix(f"Read {code} as missing", {"reading": {"missing": [*self.reading.missing, code]}})
-            message = f'"{self.name}" holds {code}, far below its other values. It was kept, but may mean missing.'
-            self.problems.append(warning(message, fix))
-        elif not self.kind and _DATE_NAME.search(self.name) and lowest > 10_000:
+        lowest, highest = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if lowest == -np.inf or highest == np.inf:
+            endless = np.isinf(values)
+            count = counted(int(np.count_nonzero(endless)), "infinite value")
+            self.problems.append(warning(f'In "{self.name}", {count} became missing.'))
+            return self._finished(np.where(endless, np.nan, values))
+        self.codes = suspected_codes(values, lowest, highest)
+        if lowest > 10_000 and not self.kind and _DATE_NAME.search(self.name):
             message = f'"{self.name}" was read as numbers, but {lowest:.0f} may be a date written as a number.'
             self.problems.append(note(message, self._fix("date")))
         return Column(self.name, "number", values)
@@ -193,51 +246,35 @@ class ColumnReader:
 
     def _dates(self) -> Column | None:
         self.cells = self._words()
-        told = self.reading.date_order
-        found = Dates(self.cells, (told,) if told else ("day_first", "month_first"), self.kind == "date")
-        order, doubt = found.orders[0], found.differing()
-        if len(doubt):
-            american = found.slashed and not self.habits.continental and self.habits.decimal != ","
-            order = self.habits.date_order or found.steadiest(self.cells) or ("month_first" if american else order)
-        found.settle(order)
+        told, forced = self.reading.date_order, self.kind == "date"
+        found = Dates(self.cells, (told,) if told else ("day_first", "month_first"), forced, self.reading.last_year)
+        doubts = settle_order(self.name, self.cells, found, self.habits)
         if not self._accepts(found, "date"):
             return None
-        column = Column(self.name, "date", self.cells.spread(found.values))
-        if len(doubt) and not self.habits.date_order:
-            other = next(other for other in found.orders if other != order)
-            word, taken = self.cells.words(doubt[:1])[0], order.replace("_", " ")
-            fix = Fix(f"Read the {other.replace('_', ' ')}", {"reading": {"date_order": other}})
-            message = (
-                f'In "{self.name}", {word} was read with the {taken}, as {column.spell(found.values[doubt[0]])}. '
-                "No date in the file shows the order of day and month."
-            )
-            self.problems.append(warning(message, fix))
+        self.problems += doubts
+        if not self.reading.last_year:
+            self.problems += about_century(self.name, self.cells, found)
         if found.zoned:
             self.spellings.append("time zones, which were converted to UTC")
-        return column
+        return Column(self.name, "date", self.cells.spread(found.values))
 
 
-def shared_notes(readers: list[ColumnReader]) -> list[Problem]:
-    """One note for each marker or spelling, however many columns have it."""
-    spellings: dict[str, list[str]] = {}
-    for reader in readers:
-        for spelling in dict.fromkeys(reader.spellings):
-            spellings.setdefault(spelling, []).append(reader.name)
-    notes = [note(f"{quoted(names)} {'has' if len(names) == 1 else 'have'} {way}.") for way, names in spellings.items()]
-    if marked := [reader for reader in readers if reader.markers]:
-        markers = sorted(set().union(*(reader.markers for reader in marked)))
-        names = listed(f'"{reader.name}"' for reader in marked)
-        notes.append(
-            note(f"In {names}, {quoted(markers, 12)} {'was' if len(markers) == 1 else 'were'} read as missing.")
-        )
-    return notes
-
-
-def without_values(piece: Words | Floats, missing: tuple[str, ...]) -> Words | Floats:
-    """The piece with the values that the user calls missing made empty."""
+def _without(cells: Cells, missing: tuple[str, ...]) -> Cells:
+    """The cells with the values that the user calls missing made empty, however a number among them is written."""
     if not missing:
-        return piece
-    if isinstance(piece, Words):
-        return Words.of(piece.codes, ["" if word.strip() in missing else word for word in piece.unpack()])
-    numbers = Numbers(Cells([Words.of(np.arange(len(missing)), missing)])).values
-    return np.where(np.isin(piece, numbers), np.nan, piece)
+        return cells
+    numbers = _as_numbers(missing)
+
+    def emptied(piece: Piece) -> Piece:
+        if not isinstance(piece, Words):
+            return np.where(np.isin(piece, numbers), np.nan, piece)
+        equal = np.isin(Numbers(Cells([piece])).exact_values, numbers).tolist()
+        words = ["" if same or word.strip() in missing else word for word, same in zip(piece.unpack(), equal)]
+        return Words.of(piece.codes, words)
+
+    return Cells(list(map(emptied, cells.pieces)))
+
+
+@lru_cache(64)
+def _as_numbers(words: tuple[str, ...]) -> Floats:
+    return Numbers(Cells([Words.of(np.arange(len(words)), words)])).exact_values

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 
 import numpy as np
@@ -36,13 +37,13 @@ _MONTH_OF = {
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? |,? at )(?P<hour>99?)(?::(?P<minute>99)(?::(?P<second>99)(?:[.,](?P<part>9{1,9}))?)?|(?= ?[ap]))"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone>99):?(?P<zone_minute>99)?)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone>99?):?(?P<zone_minute>99)?)?)?"
 )
 _NAME = r"(?P<name>[^\W\d]{3,10})\.?"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th|er|\.)?"
 _DATES = [
-    re.compile(_WEEKDAY + date + _TIME)
-    for date in (
+    re.compile(_WEEKDAY + day + _TIME)
+    for day in (
         r"(?P<year>9999)(?P<gap>[-/.])(?P<month>99?)(?P=gap)(?P<day>99?)",
         r"(?P<year>9999)[年년] ?(?P<month>99?)[月월] ?(?P<day>99?)[日일]",
         r"(?P<a>99?)(?P<gap>[-/.]|\. )(?P<b>99?)(?P=gap)(?P<year>9999)",
@@ -68,19 +69,22 @@ class DateForm:
     half: str
     west: bool
 
-    def seconds(self, digits: Array, order: DateOrder) -> Floats:
+    @property
+    def has_short_year(self) -> bool:
+        return self.places["year"].stop - self.places["year"].start == 2
+
+    def seconds(self, digits: Array, order: DateOrder, last_year: int) -> Floats:
         """Seconds since 1970, and NaN for a day that does not exist."""
         part: dict[str, Array] = {
             name: (digits[:, place].astype(np.int64) - 48) @ 10 ** np.arange(place.stop - place.start)[::-1]
             for name, place in self.places.items()
         }
-        short = self.places["year"].stop - self.places["year"].start == 2
+        short = self.has_short_year
         if "a" in part:
             names = ("day", "month", "year") if order == "day_first" else ("month", "day", "year")
             names = ("year", "month", "day") if order == "year_first" and short else names
             part |= dict(zip(names, (part["a"], part["b"], part["year"])))
-        # Two-digit years run from 1969 to 2068, as in POSIX.
-        year = part["year"] + np.where(part["year"] < 69, 2000, 1900) * short
+        year = last_year - (last_year - part["year"]) % 100 if short else part["year"]
         month, day = part.get("month", self.month), part.get("day", 1)
         hour, minute, second = (part.get(name, 0) for name in ("hour", "minute", "second"))
         months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
@@ -102,7 +106,7 @@ def date_form(shape: str, forced: bool = False) -> DateForm | None:
     if forced and shape in ("9999", "99999999"):
         parts = zip(("year", "month", "day"), (slice(0, 4), slice(4, 6), slice(6, 8)))
         return DateForm({name: place for name, place in parts if place.stop <= len(shape)}, 1, "", False)
-    match = next(filter(None, (date.fullmatch(shape) for date in _DATES)), None) if "99" in shape[:60] else None
+    match = next(filter(None, (pattern.fullmatch(shape) for pattern in _DATES)), None) if "99" in shape[:60] else None
     if not match:
         return None
     found = {name: text for name, text in match.groupdict().items() if text}
@@ -119,22 +123,28 @@ def date_form(shape: str, forced: bool = False) -> DateForm | None:
 class Dates(Values):
     """A column's words as dates, in each order that they could be in."""
 
-    def __init__(self, cells: Cells, orders: tuple[DateOrder, ...], forced: bool = False) -> None:
+    def __init__(
+        self, cells: Cells, orders: tuple[DateOrder, ...], forced: bool = False, last_year: int | None = None
+    ) -> None:
+        """A two-digit year is the latest one that is not past `last_year`, which is this year if left out."""
+        self.last_year = last_year or date.today().year
         count = len(cells.weights)
         super().__init__(np.full(count, np.nan), np.zeros(count, bool))
         self.readings = {order: np.full(count, np.nan) for order in orders}
         self.dated = np.zeros(count, bool)
+        self.short_years = np.zeros(count, bool)
         self.zoned = self.slashed = False
         for shape, words, digits in cells.shapes():
             if not (form := date_form(shape, forced)):
                 self.set_aside(shape, words)
                 continue
-            self.dated[words] = True
+            self.dated[words], self.short_years[words] = True, form.has_short_year
             self.zoned |= "zone" in form.places
             self.slashed |= "/" in shape
             seconds = None
             for order, reading in self.readings.items():
-                seconds = form.seconds(digits, order) if seconds is None or "a" in form.places else seconds
+                if seconds is None or "a" in form.places:
+                    seconds = form.seconds(digits, order, self.last_year)
                 reading[words] = seconds
         failures = {order: cells.weights[np.isnan(reading)].sum() for order, reading in self.readings.items()}
         self.orders = [order for order in orders if failures[order] == min(failures.values())]

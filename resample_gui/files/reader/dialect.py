@@ -1,25 +1,52 @@
-"""Finds what separates the cells, as the reading under which the first lines look most like a table."""
+"""Weighs each separator by how regular a table it makes of the first lines."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
-from resample_gui.core.reading import Separator
-from resample_gui.files.reader.classes import UNIT, VALUES, Row, class_of, is_comment, is_ruler
+from resample_gui.core.problems import Fix, InputError, Problem
+from resample_gui.core.reading import SEPARATOR_LABELS, Separator, doubt
+from resample_gui.files.reader.classes import (
+    UNIT,
+    VALUES,
+    Row,
+    class_of,
+    is_comment,
+    is_prose,
+    is_ruler,
+    spaced,
+    usual_width,
+)
 from resample_gui.files.reader.gutters import cut_at, gutters
 from resample_gui.files.reader.records import CHARACTERS, Data, line_end, lines_of, open_quote, split_rows
 
+MOST_COLUMNS = 100_000
+SAMPLE_LINES, SAMPLE_BYTES, LEAST_SAMPLE_LINES = 1500, 200_000, 8
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
+# Rows of one width score 1. Values and a header add to that, and another separator left in the cells takes from it.
+FOR_VALUES, FOR_A_HEADER, FOR_LEFT_OVER = 0.3, 0.15, 0.8
+# A line above the table counts as this much of a row that does not fit.
+FOR_A_LINE_ABOVE = 0.2
+# Spaces also part words, so they must do clearly better than a real separator.
+FOR_SPACES = 0.9
+CLOSE_SECOND = 0.97
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
+
+
+def check_width(cells: int) -> None:
+    if cells > MOST_COLUMNS:
+        raise InputError(
+            f"The file has {cells:,} columns, and the limit is {MOST_COLUMNS:,}. "
+            "Save it with a row for each observation, or with only the columns that you need.",
+            "data",
+        )
 
 
 def first_lines(data: Data, start: int = 0) -> bytes:
     """Enough lines to hold an instrument's settings and some rows, however long the rows are."""
     end = start
-    for count in range(1500):
-        if end == len(data) or (count >= 8 and end - start > 200_000):
+    for count in range(SAMPLE_LINES):
+        if end == len(data) or (count >= LEAST_SAMPLE_LINES and end - start > SAMPLE_BYTES):
             break
         end = line_end(data, end)
     return bytes(data[start:end])
@@ -34,34 +61,39 @@ def sample_rows(sample: bytes, separator: Separator) -> list[tuple[int, Row]]:
     return list(split_rows(lines_of(sample), separator))
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    """The number of cells in the rows that hold most of the cells, of which there are two or more if possible."""
-    counts = Counter(map(len, rows))
-    return max(counts, key=lambda width: (counts[width] - 0.9) * min(width, 4), default=0)
-
-
-def spaced(rows: Sequence[Row], cells: int = 1000) -> Sequence[Row]:
-    """Evenly spaced rows with about this many cells, and never fewer than five rows."""
-    wanted = max(5, cells // max(len(rows[-1]), 1)) if rows else 1
-    return rows[:: max(1, len(rows) // wanted)]
-
-
-def find_separator(sample: bytes) -> Separator:
+def find_separator(sample: bytes) -> tuple[Separator, list[Problem]]:
+    """The best separator, and a doubt if another does nearly as well."""
     lines = lines_of(sample)
     if told := SEP_LINE.fullmatch(lines[0]):
-        return next((name for name, character in CHARACTERS.items() if character == told[1]), "comma")
-    whole = _table_rows(sample, "none")
-    if _is_one_column([row[0] for row in whole]):
-        return "none"
+        return next((name for name, character in CHARACTERS.items() if character == told[1]), "comma"), []
     tables = {name: _table_rows(sample, name) for name in DELIMITERS if CHARACTERS[name].encode() in sample}
     scores = {name: _score(rows, name) for name, rows in tables.items()}
     if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
-        # Spaces also part words, so they must do clearly better than a real separator.
-        scores["spaces"] = 0.9 * _score(_table_rows(sample, "spaces"), "spaces", quoted=b'" "' in sample)
+        tables["spaces"] = _table_rows(sample, "spaces")
+        scores["spaces"] = FOR_SPACES * _score(tables["spaces"], "spaces", quoted=b'" "' in sample)
         if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:100]):
-            # A tie goes to plain spaces, which pandas splits by itself.
-            scores["aligned"] = 0.8999 * aligned_rows(lines)[0]
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else "none"
+            scores["aligned"] = FOR_SPACES * aligned_rows(lines)[0]
+    tables["none"] = _table_rows(sample, "none")
+    scores["none"] = _score_as_one_column([row[0] for row in tables["none"]])
+    # A tie goes to the earlier, and so to plain spaces, which pandas splits by itself.
+    best, *others = sorted(scores, key=lambda name: -round(scores[name], 4))
+    if scores["none"] >= scores[best] > 0 and best == "comma" and UNIT.fullmatch(tables[best][0][-1]):
+        return "none", [_doubt("none", best)]
+    if not scores[best]:
+        name = tables["none"][0][0].replace(", ", "") if tables["none"] else ""
+        return "none", [_doubt("none", other) for other in DELIMITERS if CHARACTERS[other] in name][:1]
+    close = [other for other in others if scores[other] >= CLOSE_SECOND * scores[best] and other != "aligned"]
+    close = [other for other in close if best != "aligned" and tables[other][-1:] != tables[best][-1:]]
+    return best, [_doubt(best, other) for other in close[:1]]
+
+
+def _doubt(taken: Separator, other: Separator) -> Problem:
+    way, other_way = (
+        "as one column" if name == "none" else f'with the separator "{SEPARATOR_LABELS[name]}"'
+        for name in (taken, other)
+    )
+    fix = Fix(f"Read {other_way}", {"reading": {"separator": other}})
+    return doubt(f"The lines were read {way}, but could also be read {other_way}.", fix)
 
 
 def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
@@ -70,29 +102,24 @@ def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
     return plain if len(plain) > 1 else rows
 
 
-def _is_one_column(lines: list[str]) -> bool:
-    """Whether the lines are a name above values such as 7,5 or 1 200 or 3 May 2024, which only look like two cells."""
-    start = next((index for index, line in enumerate(lines[:10]) if class_of(line) in VALUES), None)
-    if start is None:
-        return False
+def _score_as_one_column(lines: list[str]) -> float:
+    """For a name above values such as 7,5 or 1 200 or 3 May 2024, which only look like several cells."""
+    start = next((index for index, line in enumerate(lines[:10]) if class_of(line) in VALUES), len(lines))
     body = [line for line in lines[start : start + 200] if class_of(line) != "missing"]
-    while class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
+    while body and class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
         body.pop()
     values = [line for line in body if class_of(line) in VALUES]
-    if len(values) < 0.8 * len(body) or any(re.search(r"\t|  ", line) for line in values):
-        return False
-    for mark in ", ":
-        parted = [line for line in values if mark in line]
-        if not parted or class_of(parted[0]) != "number":
-            continue
-        if not start:
-            grouped = all(re.search(r"\d[ ,]\d{3}\b|[%€]", line) for line in parted[:9])
-            return grouped or len(parted) < 0.9 * len(values)
-        # A header of two names has the mark between them, and so has every row. "mass, kg" is one name.
-        name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1])
-        uneven = len(parted) < len(values) and (mark == " " or ", " in name)
-        return uneven or mark not in name or (mark == "," and bool(UNIT.fullmatch(name.partition(", ")[2])))
-    return True
+    if not values or len(values) < 0.8 * len(body) or any(re.search(r"\t|  ", line) for line in values):
+        return 0
+    # A header of two names has the mark between them, and so has every row. "mass, kg" may be one name.
+    name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1]) if start else ""
+    by_spaces = " " in name and all(" " in line and class_of(line) == "number" for line in values)
+    if by_spaces or (
+        re.search("," if ":" in values[0] else ",(?! )", name) and 2 * sum("," in line for line in values) > len(values)
+    ):
+        return 0
+    share = len(body) / (len(body) + FOR_A_LINE_ABOVE * max(0, start - 1))
+    return share * (1 + FOR_VALUES) + (FOR_A_HEADER if start else 0)
 
 
 def _is_tidy(rows: list[Row]) -> bool:
@@ -129,8 +156,8 @@ def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float
     if separator == "comma" and lone_name and not values and width == 2 and len(rows[0][0].split()) < 3:
         return 0
     named = any(_all_text(row) for row in rows[max(start - 1, 0) : start + 1] if len(row) >= max(2, width - 1))
-    share = (len(regular) + ragged / 2) / (len(rows) - 0.8 * start)
-    return share * (1 - left_over / len(cells) * 0.8) * (1 + 0.3 * values) + 0.15 * named
+    share = (len(regular) + ragged / 2) / (len(rows) - (1 - FOR_A_LINE_ABOVE) * start)
+    return share * (1 - FOR_LEFT_OVER * left_over / len(cells)) * (1 + FOR_VALUES * values) + FOR_A_HEADER * named
 
 
 def _all_text(row: Row) -> bool:
@@ -139,7 +166,8 @@ def _all_text(row: Row) -> bool:
 
 def aligned_rows(lines: list[str]) -> tuple[float, Callable[[str], Row]]:
     """The better way to split lines that are laid out with spaces, at fixed places or at wide gaps, with its score."""
-    ways: list[Callable[[str], Row]] = [partial(cut_at, cuts)] if (cuts := gutters(lines)) else []
+    cuts = gutters(lines)
+    ways: list[Callable[[str], Row]] = [lambda line: [line] if is_prose(line) else cut_at(cuts, line)] if cuts else []
     ways.append(lambda line: re.split("  +", line.strip()))
     tables = (
         [row for row in map(way, lines) if any(row) and not is_comment(row) and not is_ruler(row)] for way in ways

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from resample_gui.files.reader.classes import VALUES, Class, Row, agreement, class_of, filled, is_comment, is_ruler
+from resample_gui.files.reader.words import shape_of
 
 _TOTAL = r"totals?|sum|summe|gesamt|gesamtsumme|insgesamt|totale|totaal|totalt|total général|somme|suma|合计|合計|итого"
 _PLAIN_TOTAL = re.compile(
@@ -23,6 +24,7 @@ _NOTE = re.compile(
     r"|(?:generated|exported|printed|downloaded|retrieved|last updated|copyright|end of)\b",
     re.I,
 )
+_HEADING = re.compile(r"(?:remarks?|notes?|comments?|legend|footnotes?|end|eof)\W*", re.I)
 MOST_FOOTER_ROWS = 100
 
 
@@ -124,6 +126,12 @@ class FooterSearch:
         place = row.index(cells[0])
         longest = max((len(above[place].split()) for above in self.body if place < len(above)), default=0)
         if len(cells) > 1:
-            misfit = other > fitting or len(row) > len(self.classes)
+            misfit = other > fitting or len(row) > len(self.classes) or (after_gap and 2 * len(row) < self.used)
             return misfit and (after_gap or len(cells[0].split()) > longest + 1)
+        # A lone word is a note where no row of data is so bare, unless it is written like the labels above it.
+        rows = [above for above in self.body if above is not row and any(above)]
+        like = any(shape_of(above[place]) == shape_of(cells[0]) for above in rows if above[place:])
+        bare = self.used > 2 and len(rows) > 1 and all(agreement(above, self.classes)[0] for above in rows)
+        if _HEADING.fullmatch(cells[0]) or (bare and not like):
+            return True
         return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -48,6 +51,22 @@ def read_levels(name: str, cells: Cells, reading: Reading) -> tuple[Column, list
     if not kept.all():
         levels = [level for level, keep in zip(levels, kept.tolist()) if keep]
     return Column(name, "category", cells.spread(positions[target][codes]), levels), problems
+
+
+def labelled(numbers: Column, labels: Mapping[float, str], forced: bool) -> tuple[Column, list[Problem]]:
+    """A category in the order of its codes. Labels on only some values, such as a scale's ends, leave it numbers."""
+    codes = np.unique(numbers.values[numbers.present]).tolist()
+    named = [code for code in codes if labels.get(code, "").strip()]
+    if not named:
+        return numbers, []
+    if len(named) < len(codes) and not forced:
+        shown = listed((f'{numbers.spell(code)} is "{labels[code]}"' for code in named), 3)
+        fix = Fix("Read as a category", {"reading": {"kinds": {numbers.name: "category"}}})
+        return numbers, [note(f'"{numbers.name}" was read as numbers, since only some have labels: {shown}.', fix)]
+    levels = [cleaned(labels.get(code, "")) or numbers.spell(code) for code in codes]
+    uses = Counter(levels)
+    levels = [level if uses[level] == 1 else f"{level} ({numbers.spell(code)})" for level, code in zip(levels, codes)]
+    return replace(numbers.as_category(), levels=levels), []
 
 
 def _tidy(piece: Words, respaced: dict[str, str]) -> list[str]:

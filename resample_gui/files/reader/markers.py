@@ -12,9 +12,15 @@ _ANYWHERE = re.compile(
 # Among labels these may be meant: sodium, North Dakota, no treatment.
 _AMONG_VALUES = re.compile(
     r"na|nan|nd|nr|nc|null|none|nil|missing|unknown|blank|empty|no data|not (available|applicable|measured|recorded)"
-    r"|[*_/:]+|#{2,}",
+    r"|[*_/:]+|#{2,}|: [a-z]{1,3}",
     re.IGNORECASE,
 )
+# These give the reason why there is no number. That is seldom chance, so they become missing with a warning.
+NO_RESULT = re.compile(
+    r"\.[a-z]|undet(ermined|ected|\.)?|no ?c[tq]|not? (detected|amp\w*)|over(flow)?|ovrflw|out of range|tntc|invalid",
+    re.IGNORECASE,
+)
+BELOW_UNSTATED_LIMIT = re.compile(r"(< ?|below )(l?lo[dq]|m?dl|detection.*)|bdl|blq|bql|blo[dq]", re.IGNORECASE)
 INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
 
 

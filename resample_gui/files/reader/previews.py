@@ -1,30 +1,47 @@
-"""A quick look at the start of a file: its lines, the settings that were found, and the rows that result."""
+"""A quick look at the start of a file: its cells, the settings that were found, and the rows that result."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
+from resample_gui.core.reading import Area, Doubt, Reading
 from resample_gui.core.table import Table
 from resample_gui.files.reader.body import Body
+from resample_gui.files.reader.classes import Row
+from resample_gui.files.reader.dialect import sample_rows
 from resample_gui.files.reader.layout import find_layout
-from resample_gui.files.reader.records import line_start, lines_of, open_quote
-from resample_gui.files.reader.text import Text, read_head
-from resample_gui.files.reader.workbook import is_workbook, read_sheet, sheet_names
+from resample_gui.files.reader.loaded import Loaded
+from resample_gui.files.reader.records import line_number, line_start, open_quote
+from resample_gui.files.reader.rewriting import grid_of
+from resample_gui.files.reader.sheets import book_of
+from resample_gui.files.reader.sources import Format, opened
+from resample_gui.files.reader.statistical import read_stated
+from resample_gui.files.reader.text import HEAD_BYTES, Text, read_text, spellings
+from resample_gui.files.reader.workbook import read_sheet
 
 PREVIEW_LINES = 2000
-LAYOUT_FIELDS = ("separator", "decimal", "header_row", "encoding", "sheet")
+LAYOUT_FIELDS = ("separator", "decimal", "header_row", "header_rows", "range", "encoding", "sheet")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Preview:
-    """`detected` has the settings in force, chosen or found. Either `table` or `error` is set."""
+    """Either `table` or `error` is set. The rest is filled in as far as the reading got."""
 
-    lines: tuple[str, ...] = ()
-    detected: Reading | None = None
+    format: Format = "text"
     sheets: tuple[str, ...] = ()
+    # The settings in force, chosen or found.
+    detected: Reading = field(default_factory=Reading)
+    # The file's first words that are not ASCII, under each encoding that can read them.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    # Each row of the file with its line, counting from 0. Its first cell is in the column `left`.
+    cells: list[tuple[int, Row]] = field(default_factory=list)
+    left: int = 0
+    # Where the table was found, with its header, and the lines of that header.
+    area: Area | None = None
+    header_lines: range = range(0)
     table: Table | None = None
     error: InputError | None = None
     whole: bool = True
@@ -32,29 +49,59 @@ class Preview:
 
 def preview(path: str | os.PathLike[str], reading: Reading | None = None) -> Preview:
     """Reads only the first lines, leaves the filter out, and never raises an InputError."""
-    path, reading = Path(path), reading or Reading()
     seen = Preview()
     try:
-        if is_workbook(path):
-            seen = replace(seen, sheets=sheet_names(path))
-            text = _sheet_head(path, reading.sheet, path.stat().st_mtime_ns)
-        else:
-            text = read_head(path, reading.encoding)
-        data = text.data[: line_start(text.data, PREVIEW_LINES + (reading.header_row or 0))]
-        found: dict[str, object] = {"encoding": text.encoding, "sheet": text.sheet}
-        whole = text.whole and len(data) == len(text.data)
-        seen = replace(seen, lines=tuple(lines_of(data)), detected=Reading.model_validate(found), whole=whole)
-        layout = find_layout(replace(text, data=data), reading)
-        decimal = reading.decimal or layout.habits.decimal or "."
-        found |= {"separator": layout.separator, "header_row": layout.header_row, "decimal": decimal}
-        seen = replace(seen, detected=Reading.model_validate(found))
-        # The cut may have fallen inside a quoted cell.
-        if not whole and (quote := open_quote(layout.data, layout.start, len(layout.data), layout.separator)):
-            layout = replace(layout, data=layout.data[: max(layout.data.rfind(b"\n", 0, quote), layout.start) + 1])
-        table = Body(layout, reading, lambda _: None).read()
-        return replace(seen, table=replace(table, problems=(*text.problems, *table.problems)))
+        _look(seen, Path(path), reading or Reading())
     except InputError as error:
-        return replace(seen, error=error)
+        seen.error = error
+    return seen
+
+
+def _look(seen: Preview, path: Path, reading: Reading) -> None:
+    lines = PREVIEW_LINES + max(reading.header_row or 0, reading.area.top if reading.area else 0)
+    with opened(path) as source:
+        seen.format = source.format
+        if source.format == "workbook":
+            with book_of(source) as book:
+                seen.sheets = tuple(book.names)
+            about_sheet = reading.sheet, reading.range, reading.skip_hidden_rows
+            text = _sheet_start(path, path.stat().st_mtime_ns, *about_sheet, lines)
+        elif source.format == "text":
+            seen.spellings = spellings(source.start(HEAD_BYTES))
+            text = read_text(source, reading.encoding, only_start=True)
+        else:
+            seen.table = Loaded.of(read_stated(source, reading, PREVIEW_LINES), reading).unfiltered
+            seen.whole = seen.table.rows < PREVIEW_LINES
+            return
+    data = text.data[: line_start(text.data, lines)]
+    seen.whole = text.whole and len(data) == len(text.data)
+    _look_at_text(seen, replace(text, data=data), reading)
+
+
+def _look_at_text(seen: Preview, text: Text, reading: Reading) -> None:
+    seen.detected = Reading(encoding=text.encoding, sheet=text.sheet)
+    try:
+        grid = grid_of(text, reading)
+    except InputError:
+        # The cells are shown all the same, so that the user can mark them again.
+        whole = grid_of(text, reading.model_copy(update={"range": None, "header_row": None, "separator": None}))
+        seen.cells, seen.left = sample_rows(bytes(whole.data), whole.separator), whole.left
+        raise
+    seen.cells, seen.left = sample_rows(bytes(grid.data), grid.separator), grid.left
+    seen.detected = seen.detected.model_copy(update={"separator": grid.separator})
+    # The cut may have fallen inside a quoted cell.
+    if not seen.whole and (quote := open_quote(grid.data, 0, len(grid.data), grid.separator)):
+        grid = replace(grid, data=grid.data[: grid.data.rfind(b"\n", 0, quote) + 1 or None])
+    layout = find_layout(grid, reading)
+    body, seen.header_lines = Body(layout, reading, lambda _: None), layout.header_lines
+    header_row = layout.header_lines.start + 1 if layout.header else 0
+    found = {"header_row": header_row, "header_rows": len(layout.header_lines), "decimal": body.parser.decimal}
+    seen.detected = seen.detected.model_copy(update=found)
+    table = Loaded.of(body.read(), reading).unfiltered
+    seen.table = replace(table, problems=(*text.problems, *table.problems))
+    left = max(grid.left, grid.area.left if grid.area else 0)
+    bottom = line_number(layout.data, body.end - 1)
+    seen.area = Area(layout.header_lines.start, left + body.places[0], bottom, left + body.places[-1] + 1)
 
 
 def needs_preview(outcome: Table | InputError) -> bool:
@@ -62,10 +109,13 @@ def needs_preview(outcome: Table | InputError) -> bool:
     if isinstance(outcome, InputError):
         return outcome.field in LAYOUT_FIELDS
     fixes = [problem.fix for problem in outcome.problems if problem.severity == "warning" and problem.fix]
-    return any(name in LAYOUT_FIELDS for fix in fixes for name in fix.changes.get("reading", ()))
+    return any(isinstance(problem, Doubt) for problem in outcome.problems) or any(
+        name in LAYOUT_FIELDS for fix in fixes for name in fix.changes.get("reading", ())
+    )
 
 
 @lru_cache(4)
-def _sheet_head(path: Path, sheet: str | None, _changed: int) -> Text:
+def _sheet_start(path: Path, _changed: int, sheet: str | None, area: str | None, skip_hidden: bool, lines: int) -> Text:
     """Kept, because a sheet can only be unpacked whole."""
-    return read_sheet(path, sheet, PREVIEW_LINES)
+    with opened(path) as source, book_of(source) as book:
+        return read_sheet(book, Reading(sheet=sheet, range=area, skip_hidden_rows=skip_hidden), lines)

@@ -31,14 +31,15 @@ def lines_of(data: Data) -> list[str]:
     return str(data, "utf-8-sig").replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
-def split_rows(lines: Sequence[str], separator: Separator) -> Iterator[tuple[int, Row]]:
+def split_rows(lines: Sequence[str], separator: Separator, quoted: bool = True) -> Iterator[tuple[int, Row]]:
     """Each row, with the position of its first line."""
     if separator == "spaces":
         lines = [line.replace("\t", " ").strip(" ") for line in lines]
-    reader = csv.reader((line + "\n" for line in lines), delimiter=CHARACTERS[separator], skipinitialspace=True)
+    ended, quote = (line + "\n" for line in lines), '"' if quoted else None
+    reader = csv.reader(ended, delimiter=CHARACTERS[separator], skipinitialspace=True, quotechar=quote)
     start = 0
     for row in reader:
-        yield start, [cell.strip() for cell in row]
+        yield start, list(map(str.strip, row))
         start = reader.line_num
 
 

@@ -1,19 +1,21 @@
 """Takes what is not a row of data out of a block of lines, and deals with rows of the wrong length."""
 
-import csv
-import io
 from dataclasses import dataclass
+from itertools import pairwise
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
-from resample_gui.core.reading import Reading
+from resample_gui.core.reading import Reading, doubt
 from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment
 from resample_gui.files.reader.footer import is_inner_total
-from resample_gui.files.reader.layout import KEEP_ROWS, Layout
-from resample_gui.files.reader.records import CHARACTERS, line_number, lines_of, split_rows
+from resample_gui.files.reader.header import header_after_gap
+from resample_gui.files.reader.layout import KEEP_ROWS, MARK_IT, Layout
+from resample_gui.files.reader.records import line_number, lines_of, split_rows
+from resample_gui.files.reader.rewriting import written
 
 # Looking for these in a block's bytes is far quicker than matching each of its rows.
 TOTAL_HINTS = (b"total", b"sum", b"gesamt", b"mean")
 SUBTOTAL_HINTS = (b"subtotal", b"sub-total", b"sub total", b"zwischensumme", b"sous-total")
+_ONE_CELL = Fix("Read as one cell", KEEP_ROWS.changes)
 _MESSAGES = {
     "empty": "Skipped {rows} with nothing in {them} ({lines}).",
     "comment": 'Skipped {rows} of comments ({lines}), such as "{text}".',
@@ -21,7 +23,12 @@ _MESSAGES = {
     "total": 'Skipped {rows} of totals ({lines}), such as "{text}".',
     "long": 'Left out {rows} with more cells than there are columns ({lines}), such as "{text}".',
     "remark": 'Dropped text beyond the last column in {rows} ({lines}), such as "{text}".',
-    "table": 'Another table starts in {lines}, with "{text}". Only the first was read.',
+    "table": 'Another table starts in {lines}, with "{text}". Only the first was read. To read another, '
+    + MARK_IT
+    + ".",
+    "block": "The header comes again after a gap ({lines}), and the rows under it were read as more of one table. "
+    f"If they are another, {MARK_IT}.",
+    "quote": 'A quote that opens in {lines} would swallow whole rows into one cell, so it was read as text: "{text}".',
     "joined": 'The last column holds an unquoted separator in {rows} ({lines}), which was read as text: "{text}".',
     "short": 'The last cells of {rows} are absent and were read as missing ({lines}). Check that "{text}" lines up.',
 }
@@ -38,15 +45,23 @@ class Repair:
 
 def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[bytes, list[Repair]]:
     """The block with only rows of data, none of them too long."""
-    rows, repairs = [], []
+    rows: list[Row] = []
+    repairs: list[Repair] = []
     needed = max((place + 1 for place, found in enumerate(layout.classes) if found != "empty"), default=0)
     header = layout.header[layout.row_names :]
-    gap = -2
-    for line, row in split_rows(lines_of(layout.data[start:end]), layout.separator):
-        if gap == line - 1 and not reading.keep_rows and _starts_a_table(row, header, layout):
+    numbered = _unswallowed(lines_of(layout.data[start:end]), layout, reading, repairs)
+    cells, may_end = [row for _, row in numbered], reading.ends_at_a_gap
+    for index, (line, row) in enumerate(numbered):
+        if index and any(row) and not any(cells[index - 1]) and may_end:
+            if row == header and not agreement(row, layout.classes)[0]:
+                repairs.append(Repair("block", line))
+                continue
+            if index > 1 and _starts_a_table(cells, index, layout):
+                repairs.append(Repair("table", line, excerpt(row)))
+                break
+        if _repeats_numbers(row, header, layout) and may_end:
             repairs.append(Repair("table", line, excerpt(row)))
             break
-        gap = gap if any(row) else line
         if what := _not_data(row, header, layout, reading.keep_rows):
             repairs.append(Repair(what, line, excerpt(row) if what != "empty" else ""))
             continue
@@ -63,9 +78,21 @@ def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[by
                 glue = {"comma": ", ", "semicolon": "; "}.get(layout.separator, " ")
                 row[layout.width - 1] = glue.join(filled(row[layout.width - 1 :]))
         rows.append(row[: layout.width])
-    text = io.StringIO()
-    csv.writer(text, delimiter=CHARACTERS[layout.separator], lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
-    return text.getvalue().encode(), repairs
+    return written(rows, layout.separator).encode(), repairs
+
+
+def _unswallowed(lines: list[str], layout: Layout, reading: Reading, repairs: list[Repair]) -> list[tuple[int, Row]]:
+    """The rows. A quoted cell whose lines are each a row of the table comes from two stray quotes, and is split."""
+    numbered, rows = list(split_rows(lines, layout.separator)), []
+    for (line, row), (end, _) in pairwise([*numbered, (len(lines), [])]):
+        apart = list(split_rows(lines[line:end], layout.separator, quoted=False)) if end > line + 1 else []
+        fits = all(len(one) == layout.width > 1 and not agreement(one, layout.classes)[1] for _, one in apart)
+        if apart and fits and not reading.keep_rows:
+            repairs.append(Repair("quote", line, excerpt(apart[0][1])))
+            rows += [(line + offset, one) for offset, one in apart]
+        else:
+            rows.append((line, row))
+    return rows
 
 
 def _not_data(row: Row, header: Row, layout: Layout, keep_rows: bool) -> str | None:
@@ -82,10 +109,17 @@ def _not_data(row: Row, header: Row, layout: Layout, keep_rows: bool) -> str | N
     return "total" if any(hint in start for hint in TOTAL_HINTS) and is_inner_total(row, layout.classes) else None
 
 
-def _starts_a_table(row: Row, header: Row, layout: Layout) -> bool:
-    cells = filled(row)
+def _repeats_numbers(row: Row, header: Row, layout: Layout) -> bool:
+    """Whether a header of numbers comes again, as it does above each of a plate reader's blocks."""
+    return len(row) > 3 and row[1:] == header[1:] and agreement(row, layout.classes)[0] > 2
+
+
+def _starts_a_table(rows: list[Row], index: int, layout: Layout) -> bool:
+    row, cells = rows[index], filled(rows[index])
     names = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
-    return names and row != header and not is_comment(row) and agreement(row, layout.classes)[1] > 1
+    return (names and not is_comment(row) and agreement(row, layout.classes)[1] > 1) or (
+        header_after_gap(rows, index) is not None
+    )
 
 
 def _long_row(row: Row, layout: Layout) -> str | None:
@@ -123,6 +157,9 @@ def told_repairs(layout: Layout, blocks: list[tuple[int, list[Repair]]]) -> list
         text = message.format(
             rows=counted(len(found), "row"), lines=lines + listed(numbers), them=them, text=found[0][1].text
         )
-        tell = warning if what in ("long", "remark", "short", "table") else note
-        problems.append(tell(text, KEEP_ROWS if what in ("comment", "header", "total", "table") else None))
+        tell = (
+            doubt if what in ("table", "block") else warning if what in ("long", "remark", "short", "quote") else note
+        )
+        fix = KEEP_ROWS if what in ("comment", "header", "total") else _ONE_CELL if what == "quote" else None
+        problems.append(tell(text, fix))
     return problems

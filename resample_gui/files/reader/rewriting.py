@@ -1,46 +1,111 @@
-"""Rewrites, line for line, the few kinds of text that pandas cannot split."""
+"""Makes a file's text into a grid of cells that pandas can split, rewriting it line for line where it cannot."""
 
 import csv
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from resample_gui.core.problems import InputError
+from resample_gui.core.problems import InputError, Problem
+from resample_gui.core.reading import Area, Reading, Separator
 from resample_gui.core.stopping import checkpoint
-from resample_gui.files.reader.dialect import DELIMITERS, aligned_rows, find_separator, first_lines, sample_rows
-from resample_gui.files.reader.records import Data, line_end, line_start, lines_of, split_rows
+from resample_gui.files.reader.classes import Row
+from resample_gui.files.reader.dialect import (
+    DELIMITERS,
+    aligned_rows,
+    check_width,
+    find_separator,
+    first_lines,
+    sample_rows,
+)
+from resample_gui.files.reader.records import CHARACTERS, Data, line_end, line_start, lines_of, row_end, split_rows
+from resample_gui.files.reader.text import Text
 
 _ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+_STEP = 100_000
 
 
-def with_tabs(data: Data, start: int) -> Data:
+@dataclass(frozen=True)
+class Grid:
+    """The table is looked for past `skipped` lines, within `area`. The first cell of a row is in the column `left`."""
+
+    data: Data
+    separator: Separator
+    skipped: int
+    area: Area | None
+    left: int
+    doubts: list[Problem]
+
+    def cropped(self) -> Data:
+        """Only the cells in the area, on the lines where they were."""
+        if (area := self.area) is None:
+            return self.data
+        places = slice(max(0, area.left - self.left), max(0, area.right - self.left))
+        start, result = line_start(self.data, self.skipped), bytearray(b"\n" * self.skipped)
+        last = len(self.data) if area.bottom is None else line_start(self.data, area.bottom)
+        while start < last:
+            checkpoint()
+            end = row_end(self.data, start, min(start + _STEP, last - 1), self.separator)
+            rows = (row[places] for _, row in split_rows(lines_of(self.data[start:end]), self.separator))
+            result += written(rows, self.separator).encode()
+            start = end
+        return result
+
+
+def grid_of(text: Text, reading: Reading) -> Grid:
+    workbook, area = text.sheet is not None, reading.area
+    skipped = max((reading.header_row or 0) - 1, area.top if area else 0)
+    inner = None if reading.separator and not workbook else _unwrapped(text.data, workbook)
+    data = inner or (text.data if workbook else _with_doubled_quotes(text.data))
+    start = line_start(data, skipped)
+    if skipped and start == len(data):
+        field = "range" if area else "header_row"
+        raise InputError(f"The file ends before line {skipped + 1:,}. Choose an earlier line.", field)
+    sample = first_lines(data, start)
+    if not sample.strip(b' \t\r\n,;"') and not area:
+        raise InputError("The file is empty: it has no rows. Check that it was saved in full.", "data")
+    check_width(1 + max(map(sample[: line_end(sample, 0)].count, b",;\t|")))
+    if area and area.bottom:
+        sample = sample[: line_start(sample, max(1, area.bottom - skipped))]
+    chosen = "comma" if workbook and not inner else reading.separator
+    separator, doubts = (chosen, []) if chosen else find_separator(sample)
+    return Grid(
+        _with_tabs(data, start) if separator == "aligned" else data, separator, skipped, area, text.left, doubts
+    )
+
+
+def written(rows: Iterable[Row], separator: Separator) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=CHARACTERS[separator], lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue()
+
+
+def _with_tabs(data: Data, start: int) -> Data:
     """Aligned text as tab-separated text. The table begins at or after `start`."""
     score, split = aligned_rows(lines_of(first_lines(data, start)))
     if not score:
         raise InputError("The lines do not line up in columns. Choose another separator.", "separator")
-
-    def tabbed(lines: list[str]) -> str:
-        csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(map(split, lines))
-        return text.getvalue()
-
-    return _rewritten(data, tabbed)
+    return _rewritten(data, lambda lines: written(map(split, lines), "aligned"))
 
 
-def with_doubled_quotes(data: Data) -> Data:
+def _with_doubled_quotes(data: Data) -> Data:
     """R and databases put a backslash before a quote inside a cell, where CSV doubles it."""
     if not re.search(rb'\\"\w', first_lines(data)):
         return data
     return _rewritten(data, lambda lines: "\n".join([*lines, ""]).replace('\\"', '""'))
 
 
-def unwrapped(data: Data, workbook: bool) -> Data | None:
+def _unwrapped(data: Data, workbook: bool) -> Data | None:
     """The rows inside a file with a whole row in each cell, as a spreadsheet saves text that it did not split."""
     sample = first_lines(data, line_start(data, 0))
     first = lines_of(sample)[0]
     if not ((workbook or _ONE_QUOTED_CELL.fullmatch(first)) and re.search(r"\S[,;\t|]\S", first)):
         return None
     rows = [row for _, row in sample_rows(sample, "comma") if any(row)]
-    if any(len(row) > 1 for row in rows) or find_separator(_first_cells(lines_of(sample)).encode()) not in DELIMITERS:
+    if (
+        any(len(row) > 1 for row in rows)
+        or find_separator(_first_cells(lines_of(sample)).encode())[0] not in DELIMITERS
+    ):
         return None
     return _rewritten(data, _first_cells)
 
@@ -53,7 +118,7 @@ def _rewritten(data: Data, rewrite: Callable[[list[str]], str]) -> Data:
     result, start = bytearray(), 0
     while start < len(data):
         checkpoint()
-        end = line_end(data, start + 100_000)
+        end = line_end(data, start + _STEP)
         result += rewrite(lines_of(data[start:end])).encode()
         start = end
     return result

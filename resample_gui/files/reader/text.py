@@ -1,167 +1,138 @@
-"""Turns a file into UTF-8 text, or says why it holds no table."""
+"""Turns a text file into UTF-8."""
 
 import codecs
 import io
-import mmap
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
-from pathlib import Path
+from itertools import islice
 
-import numpy as np
-from charset_normalizer import from_bytes
+import chardet
 
-from resample_gui.core.problems import Fix, InputError, Problem
+from resample_gui.core.problems import Fix, InputError, Problem, note, quoted
+from resample_gui.core.reading import doubt
 from resample_gui.core.stopping import checkpoint
-from resample_gui.files.reader.records import Data
+from resample_gui.files.reader.records import Data, line_end
+from resample_gui.files.reader.sources import SAVE_AS, Source
 
-MOST_BYTES = 4 * 10**9
 HEAD_BYTES = 1 << 20
-_STEP = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_OTHER_FORMATS = {
-    rb"%PDF-": "a PDF document",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "compressed",
-    rb"PAR1\x15": "a Parquet file",
-    rb"\$FL[23]@": "an SPSS file",
-    rb"<stata_dta>": "a Stata file",
-    rb"SQLite format": "a database",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    rb"\{\\rtf": "rich text",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
+WESTERN = "cp1252"
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    WESTERN: "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "koi8-r": "Cyrillic, KOI8",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5hkscs": "Chinese, traditional",
+    "cp949": "Korean",
 }
-SAVE_AS = "Save the table as CSV or .xlsx, and open that."
+# The preview offers these too. They are so like the ones above that detecting them would misread commoner files.
+RARER_ENCODINGS = {"cp1257": "Baltic", "cp874": "Thai", "mac-roman": "Old Mac", "utf-16-le": "UTF-16, unmarked"}
+_STEP = 1 << 18
+_WORD = re.compile(rb"[@-\xff]{2,}")
+_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_MOST_CONTROL_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class Text:
-    """`data` is UTF-8, perhaps with a BOM, and its lines end in LF or CR LF. Unless `whole`, the file goes on."""
+    """`data` is UTF-8, perhaps with a BOM, and its lines end in LF or CR LF. Unless `whole`, the file goes on.
+
+    A sheet's text starts at its first row, but `left` columns from its edge.
+    """
 
     data: Data
     whole: bool = True
     encoding: str | None = None
     sheet: str | None = None
     problems: tuple[Problem, ...] = ()
+    left: int = 0
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[io.BufferedReader]:
-    try:
-        if path.is_dir():
-            raise InputError(f'"{path}" is a folder. Choose a data file inside it.', "data")
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise InputError(
-                f'"{path.name}" is {size / 1e9:,.1f} GB, and the limit is {MOST_BYTES / 1e9:g} GB. '
-                "Save the rows and columns that you need as a smaller file.",
-                "data",
-            )
-        with path.open("rb") as file:
-            yield file
-    except FileNotFoundError:
-        raise InputError(f'There is no file "{path}". Check its name and folder.', "data") from None
-    except OSError as error:
-        raise InputError(
-            f'"{path}" cannot be opened: {error.strerror}. Check that you may read it, and close it in other programs.',
-            "data",
-        ) from None
+def read_text(source: Source, chosen: str | None, only_start: bool = False) -> Text:
+    raw = source.start(HEAD_BYTES) if only_start else source.read()
+    whole = not only_start or len(raw) < HEAD_BYTES
+    foreign = list(islice((stretch for stretch in _stretches(raw) if not stretch.isascii()), 4))
+    sample = b"".join(foreign)
+    words = _foreign_words(sample if whole else sample[: sample.rfind(b"\n") + 1 or None])
+    encoding = chosen or (_detected(words) if foreign else "utf-8")
+    data = _decoded(raw, encoding, whole, source) if foreign or chosen or _LONE_RETURN.search(raw) else raw
+    if not whole:
+        data = data[: data.rfind(b"\n") + 1 or None]
+    problems = () if chosen or encoding.startswith("utf") else (_about(encoding, words),)
+    return Text(_without_controls(data, source), whole, encoding, None, problems)
 
 
-def read_head(path: Path, encoding: str | None) -> Text:
-    """The first lines of a text file."""
-    with opened(path) as file:
-        raw = file.read(HEAD_BYTES)
-    for signature, what in _OTHER_FORMATS.items():
-        if re.match(signature, raw):
-            raise InputError(f'"{path.name}" is {what}, not a table in text or a workbook. {SAVE_AS}', "data")
-    if len(raw) < HEAD_BYTES:
-        return _decoded(raw, encoding, path)
-    text = _decoded(raw[: _between_characters(raw, len(raw))], encoding, path)
-    return Text(text.data[: text.data.rfind(b"\n") + 1 or None], False, text.encoding)
+def spellings(raw: bytes) -> dict[str, str]:
+    """The first words that are not ASCII, under each encoding in which they are text at all."""
+    words, found = b", ".join(_foreign_words(raw)[:4]), {}
+    for encoding in (ENCODINGS | RARER_ENCODINGS) if words else ():
+        with suppress(UnicodeError):
+            found[encoding] = words.decode(encoding)
+    return {encoding: text for encoding, text in found.items() if not encoding.startswith("utf-16")}
 
 
-def read_text(path: Path, encoding: str | None) -> Text:
-    head = read_head(path, encoding)
-    if head.whole:
-        return head
-    with opened(path) as file:
-        # Memory in large pages fills five times as fast as a bytes object does.
-        raw = mmap.mmap(-1, path.stat().st_size, access=mmap.ACCESS_COPY)
-        with suppress(AttributeError, OSError):
-            raw.madvise(getattr(mmap, "MADV_HUGEPAGE"))  # noqa: B009
-        for start in range(0, len(raw), 16 * _STEP):
-            checkpoint()
-            file.readinto(memoryview(raw)[start : start + 16 * _STEP])
-    return _decoded(raw, encoding, path)
+def _foreign_words(raw: bytes) -> list[bytes]:
+    """The words that are not ASCII. Among a table's digits they are too thinly spread to show their language."""
+    return [word for word in dict.fromkeys(_WORD.findall(raw)) if not word.isascii()]
 
 
-def _between_characters(raw: Data, near: int) -> int:
-    """A place at or before `near` that splits neither a UTF-8 character nor a UTF-16 pair of bytes."""
-    return next((end for end in range(near, 0, -2) if raw[end - 1] < 0x80), 0)
+def _detected(words: list[bytes]) -> str:
+    found = chardet.detect(b" ".join(words), include_encodings=[*ENCODINGS, "utf-8-sig"], empty_input_encoding=WESTERN)
+    return codecs.lookup(found["encoding"] or WESTERN).name.removesuffix("-sig")
 
 
 def _stretches(raw: Data) -> Iterator[bytes]:
-    for start, end in pairwise([*(_between_characters(raw, near) for near in range(0, len(raw), _STEP)), len(raw)]):
+    """Runs of whole lines. A large file in one piece would stall the window."""
+    start = 0
+    while start < len(raw):
         checkpoint()
-        yield bytes(raw[start:end])
+        yield bytes(raw[start : (start := line_end(raw, start + _STEP))])
 
 
-def _decoded(raw: Data, encoding: str | None, path: Path) -> Text:
-    # Only what is not ASCII tells the encoding, wherever it lies. A whole large file would stall the window.
-    telling = b"".join(islice((stretch for stretch in _stretches(raw) if not stretch.isascii()), 4))
-    if not encoding:
-        # The library ranks by likeness to prose, which a table of signs and digits lacks, so our order decides.
-        matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
-    if not encoding:
-        raise _not_text(path)
+def _decoded(raw: Data, encoding: str, whole: bool, source: Source) -> Data:
     try:
-        data = _as_utf8(raw, encoding, plain=not telling)
+        "".encode(encoding)  # refuses codecs that are not text encodings, such as base64
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+        data = bytearray()
+        for stretch in _stretches(raw):
+            data += decoder.decode(stretch).encode()
+        data += decoder.decode(b"", final=whole).encode()
     except LookupError:
         raise InputError(f'There is no encoding "{encoding}". Try utf-8, utf-16 or cp1252.', "encoding") from None
     except UnicodeError:
-        raise InputError(f'"{path.name}" is not text in {encoding}. Choose another encoding.', "encoding") from None
+        raise _not_text(source, f"text in another encoding than {encoding}") from None
+    return data
+
+
+def _about(encoding: str, words: list[bytes]) -> Problem:
+    message = f"The text is not Unicode, and was read in the encoding {encoding} ({ENCODINGS.get(encoding, 'other')})"
+    if shown := [word.decode(encoding, "replace")[:20] for word in words[:3]]:
+        message += f", which gives {quoted(shown)}"
+    tell = note if encoding == WESTERN else doubt
+    return tell(f"{message}. If any letters look wrong, choose another encoding.")
+
+
+def _without_controls(data: Data, source: Source) -> Data:
     start = data[:4096]
-    if len(_CONTROLS.findall(re.sub(rb"\0{2,}", b"", start))) > 2 + len(start) / 20:
-        raise _not_text(path, Fix("Read as UTF-16", {"reading": {"encoding": "utf-16-le"}}) if raw[1] == 0 else None)
+    if len(_CONTROLS.findall(re.sub(rb"\0{2,}", b"", start))) > 2 + len(start) * _MOST_CONTROL_SHARE:
+        fix = Fix("Read as UTF-16", {"reading": {"encoding": "utf-16-le"}}) if data[1] == 0 else None
+        raise _not_text(source, "text in an unusual encoding", fix)
     # NULs pad the cells of some exports, and Ctrl-Z ends files from DOS.
     if data.find(b"\0") >= 0 or b"\x1a" in data[-3:]:
-        data = b"".join(stretch.translate(None, b"\0\x1a") for stretch in _stretches(data))
-    return Text(data, True, encoding.replace("_", "-"))
-
-
-def _not_text(path: Path, fix: Fix | None = None) -> InputError:
-    return InputError(
-        f'"{path.name}" is a binary file, or text in an unusual encoding. Choose its encoding if it is text. '
-        f"Otherwise, {SAVE_AS[0].lower()}{SAVE_AS[1:]}",
-        "encoding",
-        fix,
-    )
-
-
-def _has_lone_returns(raw: Data) -> bool:
-    characters = np.frombuffer(raw, np.uint8)
-    parts = (characters[at : at + _STEP + 1] for at in range(0, len(raw), _STEP)) if raw.find(b"\r") >= 0 else ()
-    return raw[-1:] == b"\r" or any(((part[:-1] == 13) & (part[1:] != 10)).any() for part in parts)
-
-
-def _as_utf8(raw: Data, encoding: str, plain: bool) -> Data:
-    """`plain` says that every byte is ASCII. Text that is already as it should be is checked, but not copied."""
-    if encoding in ("utf_8", "utf-8") and not _has_lone_returns(raw):
-        for stretch in () if plain else _stretches(raw):
-            stretch.decode()
-        return raw
-    "".encode(encoding)  # refuses codecs that are not text encodings, such as base64
-    decoder, data = codecs.getincrementaldecoder(encoding)(), bytearray()
-    for stretch in _stretches(raw):
-        data += decoder.decode(stretch).encode()
-    data += decoder.decode(b"", final=True).encode()
-    if not _has_lone_returns(data):
-        return data
-    characters = np.frombuffer(data, np.uint8)
-    returns = np.flatnonzero(characters == 13)
-    characters[returns[characters.take(returns + 1, mode="clip") != 10]] = 10
+        return b"".join(stretch.translate(None, b"\0\x1a") for stretch in _stretches(data))
     return data
+
+
+def _not_text(source: Source, what: str, fix: Fix | None = None) -> InputError:
+    message = f'"{source.path.name}" is a binary file, or {what}. If it is text, choose its encoding. {SAVE_AS}'
+    return InputError(message, "encoding", fix)

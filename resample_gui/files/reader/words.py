@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from resample_gui.core.arrays import Array, Floats, Ints
+from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.stopping import checkpoint
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
@@ -28,6 +28,13 @@ def _narrowed(text: bytes) -> bytes:
 def shape_of(cell: str) -> str:
     """The cell with every digit as 9. A million numbers or dates have a handful of shapes, each studied once."""
     return visible(_narrowed(cell.encode()).translate(_NINES).decode())
+
+
+def shapes_of(cells: Sequence[str]) -> list[str]:
+    text = "\0".join(cells)
+    if cells and text.isascii() and not re.search(r"\s", text):
+        return text.encode().translate(_NINES).decode().split("\0")
+    return list(map(shape_of, cells))
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,10 @@ class Cells:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pieces = pieces
         self.texts = [piece for piece in pieces if isinstance(piece, Words)]
-        self.starts = np.cumsum([0, *(piece.count for piece in self.texts)])
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum([0, *(piece.count for piece in self.texts)])
 
     @cached_property
     def weights(self) -> Ints:
@@ -128,8 +138,20 @@ class Cells:
             found += [visible(words[number]) for number in some - start]
         return found
 
-    def spread(self, values: Array) -> Array:
-        """One value per row, from one per word."""
-        starts = iter(self.starts)
-        parts = [values[next(starts) :][piece.codes] if isinstance(piece, Words) else piece for piece in self.pieces]
+    def first_rows(self, chosen: Mask, most: int) -> list[tuple[int, str]]:
+        """The first rows that hold one of the chosen words, each with its word."""
+        numbers = self.spread(np.where(chosen, np.arange(len(chosen)), np.nan), np.nan)
+        rows = np.flatnonzero(~np.isnan(numbers))[:most]
+        distinct = np.unique(numbers[rows]).astype(int)
+        words = dict(zip(distinct.tolist(), self.words(distinct)))
+        return [(row, words[int(numbers[row])]) for row in rows.tolist()]
+
+    def spread(self, values: Array, for_numbers: float | None = None) -> Array:
+        """One value per row, from one per word. Plain numbers stand as they are, unless a value is given for them."""
+        starts, parts = iter(self.starts), []
+        for piece in self.pieces:
+            if isinstance(piece, Words):
+                parts.append(values[next(starts) :][piece.codes])
+            else:
+                parts.append(piece if for_numbers is None else np.full(len(piece), for_numbers))
         return np.concatenate(parts)

@@ -3,90 +3,68 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
 from itertools import islice
-from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+from python_calamine import CellError
 
-from resample_gui.core.problems import InputError, note, quoted
+from resample_gui.core.problems import Fix, Problem, counted, listed, note, quoted, warning
+from resample_gui.core.reading import Area, Reading, column_letters
 from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import suggestion
-from resample_gui.files.reader.text import SAVE_AS, Text, opened
+from resample_gui.files.reader.classes import Row
+from resample_gui.files.reader.sheet_marks import Cell
+from resample_gui.files.reader.sheets import Book, Sheet
+from resample_gui.files.reader.text import Text
 
-MOST_WORKBOOK_BYTES = 300 * 10**6
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_CELLS_A_STEP = 20_000
 
 
-def is_workbook(path: Path) -> bool:
-    """Goes by the content, since exports named .xls are often text."""
-    with opened(path) as file:
-        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-@contextmanager
-def _book(path: Path) -> Iterator[CalamineWorkbook]:
-    if (size := path.stat().st_size) > MOST_WORKBOOK_BYTES:
-        raise InputError(
-            f'"{path.name}" is {size / 1e6:,.0f} MB, and the limit for a workbook is {MOST_WORKBOOK_BYTES / 1e6:g} MB. '
-            "Save the sheet as CSV, and open that.",
-            "data",
-        )
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            yield book
-    except PasswordError:
-        raise InputError(f'"{path.name}" has a password. Save a copy without one, and open that.', "data") from None
-    except (CalamineError, OSError) as error:
-        if "Cell limit" in str(error):
-            raise InputError(
-                f'A sheet of "{path.name}" spans more than the limit of 100 million cells. '
-                "Delete any stray cells far from the table, or save the table as CSV.",
-                "sheet",
-            ) from None
-        raise InputError(
-            f'"{path.name}" is a damaged workbook, or an archive or document that is not one ({error}). {SAVE_AS}',
-            "data",
-        ) from None
-
-
-def sheet_names(path: Path) -> tuple[str, ...]:
-    with _book(path) as book:
-        return tuple(book.sheet_names)
-
-
-def read_sheet(path: Path, name: str | None, most_rows: int | None = None) -> Text:
-    with _book(path) as book:
-        names = book.sheet_names
-        if name is not None and name not in names:
-            raise InputError(f'There is no sheet "{name}". {suggestion(name, names, "sheets")}', "sheet")
-        sheet = _first_table(book) if name is None else book.get_sheet_by_name(name, load_merged_cells=False)
-    others = [other for other in names if other != sheet.name] if name is None else []
-    told = [note(f'Read the sheet "{sheet.name}". The workbook also has {quoted(others)}.')] if others else []
-    data = bytearray()
-    rows: Iterator[Sequence[object]] = islice(sheet.iter_rows(preserve_errors=True), most_rows if sheet.height else 0)
-    while batch := list(islice(rows, 1 + 20_000 // max(sheet.width, 1))):
+def read_sheet(book: Book, reading: Reading, most_rows: int | None = None) -> Text:
+    sheet = book.first_table() if reading.sheet is None else book.sheet(reading.sheet)
+    data, rows = bytearray(), islice(_rows(sheet, reading.skip_hidden_rows), most_rows)
+    while batch := list(islice(rows, 1 + _CELLS_A_STEP // max(sheet.width, 1))):
         checkpoint()
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_spelt, row) for row in batch)
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(batch)
         data += text.getvalue().encode()
-    return Text(data, most_rows is None or sheet.total_height < most_rows, None, sheet.name, tuple(told))
+    problems = [*_about_sheets(book, sheet, reading), *_about_marks(sheet, reading)]
+    return Text(data, most_rows is None or sheet.height <= most_rows, None, sheet.name, tuple(problems), sheet.left)
 
 
-def _first_table(book: CalamineWorkbook) -> CalamineSheet:
-    """The first sheet that is more than a cover or a column of notes, or else the fullest."""
-    sheets = []
-    for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
-        checkpoint()
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-        rows = islice(sheet.iter_rows(), 200) if sheet.height else ()
-        if sum(any(not isinstance(cell, str) for cell in row) for row in rows) > 2:
-            return sheet
-        sheets.append(sheet)
-    if not sheets:
-        raise CalamineError("it has no sheets")
-    return max(sheets, key=lambda sheet: sheet.height * sheet.width)
+def _labels(sheet: Sheet) -> list[Area]:
+    """The merged cells that stand beside several rows. One across the whole sheet is a title or a note."""
+    return [
+        area
+        for area in sheet.marks.merged
+        if (area.bottom or 0) - area.top > 1
+        and 0 <= area.left - sheet.left < sheet.width
+        and (area.right - area.left == 1 or 2 * (area.right - area.left) <= sheet.width)
+    ]
+
+
+def _rows(sheet: Sheet, skip_hidden: bool) -> Iterator[Row]:
+    hidden = set(sheet.marks.hidden if skip_hidden else ())
+    starting: dict[int, list[Area]] = {}
+    for area in _labels(sheet):
+        starting.setdefault(area.top, []).append(area)
+    uncalculated: dict[int, list[int]] = {}
+    for index, place in sheet.marks.uncalculated:
+        if 0 <= place - sheet.left < sheet.width:
+            uncalculated.setdefault(index, []).append(place - sheet.left)
+    running: list[tuple[Area, str]] = []
+    for index, cells in enumerate(sheet.rows()):
+        if not cells:
+            yield []
+            continue
+        row = list(map(_spelt, cells))
+        for place in uncalculated.get(index, ()):
+            row[place] = ""
+        running = [(area, label) for area, label in running if index < (area.bottom or 0)]
+        for area, label in running if any(row) else ():
+            row[area.left - sheet.left] = label
+        running += [(area, row[area.left - sheet.left]) for area in starting.get(index, ())]
+        yield [] if index in hidden else row
 
 
 def _spelt(cell: object) -> str:
@@ -100,6 +78,43 @@ def _spelt(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, timedelta):
-        seconds = round(cell.total_seconds())
-        return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        seconds, milliseconds = divmod(round(abs(cell.total_seconds()) * 1000), 1000)
+        clock = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}.{milliseconds:03}".removesuffix(".000")
+        return f"-{clock}" if cell < timedelta(0) else clock
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
     return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _named(cell: Cell) -> str:
+    return f"{column_letters(cell[1])}{cell[0] + 1}"
+
+
+def _about_sheets(book: Book, sheet: Sheet, reading: Reading) -> Iterator[Problem]:
+    others = [f'"{name}" (hidden)' if name in book.hidden else f'"{name}"' for name in book.names if name != sheet.name]
+    if others and reading.sheet is None:
+        yield note(f'Read the sheet "{sheet.name}". The workbook also has {listed(others)}.')
+
+
+def _about_marks(sheet: Sheet, reading: Reading) -> Iterator[Problem]:
+    area = reading.area or Area(0, 0, None, sheet.left + sheet.width + 1)
+    rows, places = range(area.top, area.bottom or sheet.height + 1), range(area.left, area.right)
+    if labels := [str(merged) for merged in _labels(sheet) if merged.top in rows and merged.left in places]:
+        yield note(f"The merged cells {listed(labels, 3)} were read into each row that they span.")
+    if hidden := [str(row + 1) for row in sheet.marks.hidden if row in rows and row < sheet.height]:
+        which = f"{counted(len(hidden), 'hidden row')} of the sheet ({listed(hidden)})"
+        if reading.skip_hidden_rows:
+            yield note(f"Left out {which}.")
+        else:
+            fix = Fix("Leave out hidden rows", {"reading": {"skip_hidden_rows": True}})
+            yield warning(f"Read {which} along with the rest.", fix)
+    if cells := [_named(cell) for cell in sheet.marks.uncalculated if cell[0] in rows and cell[1] in places]:
+        yield warning(
+            f"The workbook has no saved value for {counted(len(cells), 'formula')} ({listed(cells, 3)}), which became "
+            "missing. Open it in Excel or LibreOffice and save it, so that the values are worked out."
+        )
+    if sheet.strays and not reading.range:
+        yield note(
+            f"Left out {counted(len(sheet.strays), 'stray cell')} far from the table "
+            f"({listed(map(_named, sheet.strays), 3)}), holding {quoted(map(_spelt, sheet.strays.values()), 3)}."
+        )
