@@ -109,7 +109,7 @@ class Documents(QObject):
             ):
                 self.open_analysis(analysis, unsaved=True)
 
-    def preview(self, opening: Opening | None = None) -> None:
+    def preview(self, opening: Opening | None = None, refused: bool = False) -> None:
         """Let the user say how a file is read: the one that is open, or one that could not be."""
         from resample_gui.gui.import_preview import ImportPreview
 
@@ -120,7 +120,7 @@ class Documents(QObject):
         dialog = ImportPreview(opening.draft.data, before, self._window)
         accepted = dialog.exec()
         dialog.deleteLater()
-        if accepted and (dialog.reading != before or opening.is_new):
+        if accepted and (dialog.reading != before or refused):
             draft = replace(opening.draft, reading=dialog.reading.model_dump(mode="json", exclude_defaults=True))
             self._session.open(replace(opening, draft=draft))
 
@@ -130,7 +130,7 @@ class Documents(QObject):
         if opening.is_new and not (path := opening.file or dataset.path).is_relative_to(ASSETS):
             self._note_recent(path)
         if opening.is_new and dataset.doubtful and not opening.draft.method and not opening.draft.reading:
-            self.preview()
+            self.preview(opening)
 
     def _note_recent(self, path: Path) -> None:
         QSettings().setValue("recent", [str(each) for each in dict.fromkeys([path, *self.recent])][:_MOST_RECENT])
@@ -144,7 +144,7 @@ class Documents(QObject):
         answers = ([error.fix.label] if error.fix else []) + [_IMPORT] * needs_preview(error)
         answer = dialogs.ask(self._window, str(error), *answers, icon=dialogs.Icon.Warning)
         if answer == _IMPORT:
-            self.preview(opening)
+            self.preview(opening, refused=True)
         elif answer and error.fix:
             self._session.open(replace(opening, draft=edits.with_reading(opening.draft, error.fix.changes)))
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFont, QGuiApplication
+from PySide6.QtCore import QAbstractTableModel, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QTableView
 
 from resample_gui.core.reading import Area, column_letters
@@ -60,10 +60,12 @@ class RawGrid(CompactView):
         super().__init__(self._cells, "In the file")
         self.setAccessibleDescription("Shift and the arrow keys mark a range, as dragging does.")
         self.setAlternatingRowColors(False)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.horizontalHeader().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("0" * 11))
         self._settling = QTimer(self, interval=_SETTLE_MILLISECONDS)
         self._settling.timeout.connect(self._finish_marking)
+        self.selectionModel().selectionChanged.connect(lambda: self._settling.start())
 
     def show_cells(self, seen: Preview) -> None:
         cells, width = self._cells, seen.left + max((len(row) for _, row in seen.cells), default=0)
@@ -77,9 +79,14 @@ class RawGrid(CompactView):
         cells.endResetModel()
         self.horizontalHeader().setStretchLastSection(width == 1)
 
-    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        super().selectionChanged(selected, deselected)
-        self._settling.start()
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        # Qt stops scrolling when the pointer leaves the grid, which is just where people drag it to scroll.
+        edge, at = self.viewport().rect(), event.position()
+        inside = QPointF(min(max(at.x(), 0), edge.right()), min(max(at.y(), 0), edge.bottom()))
+        where = self.viewport().mapToGlobal(inside)
+        super().mouseMoveEvent(
+            QMouseEvent(event.type(), inside, where, event.button(), event.buttons(), event.modifiers())
+        )
 
     def _finish_marking(self) -> None:
         """Marking ends when the button or the Shift key is let go. One cell alone is only a click."""

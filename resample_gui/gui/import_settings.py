@@ -17,7 +17,7 @@ _CHOICES: dict[str, Mapping[str, str]] = {
     "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
     "below_limit": {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"},
 }
-_ROWS = (("sheet", "encoding", "separator", "decimal", "below_limit"), ("range", "header_row", "header_rows"))
+_ROWS = (("sheet", "encoding", "decimal", "below_limit", "separator"), ("range", "header_row", "header_rows"))
 _LABELS = {
     "header_row": "Header starts at &line",
     "header_rows": "&Header rows",

@@ -9,7 +9,7 @@ from resample_gui.files.reader.profile import SETTING_OR_UNITS, Profile
 # A reading scores the worth of its rows, plus the quality of its names, less that of names which it skips.
 NAMES_WEIGHT, SKIPPED_NAMES_WEIGHT = 2.0, 0.5
 CLEAR_LEAD = 0.5
-GOOD_NAMES = 0.75
+GOOD_NAMES, GOOD_ROW = 0.75, 0.5
 # Above one or two columns, a title and a header differ in little but their number of words.
 WORDY = 0.6
 MOST_HEADER_ROWS, MOST_TITLES = 5, 3

@@ -1,7 +1,7 @@
 """Works out, from the first lines, where the table starts and how its cells are written, and says what is in doubt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note
@@ -22,7 +22,7 @@ from resample_gui.files.reader.classes import (
     usual_width,
 )
 from resample_gui.files.reader.dialect import SEP_LINE, check_width, first_lines, sample_rows
-from resample_gui.files.reader.header import CLEAR_LEAD, COLUMNS_WEIGHED, Head, HeaderSearch, first_table
+from resample_gui.files.reader.header import CLEAR_LEAD, COLUMNS_WEIGHED, GOOD_ROW, Head, HeaderSearch, first_table
 from resample_gui.files.reader.names import is_wrapped, joined, names_all
 from resample_gui.files.reader.records import Data, line_start, lines_of, row_end
 from resample_gui.files.reader.rewriting import Grid
@@ -73,6 +73,9 @@ def find_layout(grid: Grid, reading: Reading) -> Layout:
     header, row_names, width = _fit_header(top.header, body)
     some = [row[:width] for row in spaced(body, 2000)]
     problems = [*grid.doubts, *top.doubts(), *top.notes()]
+    if grid.area and any(under := grid.row_under()) and top.search.profile.worth(under) >= GOOD_ROW:
+        fix = Fix("Read on to the end", {"reading": {"range": str(replace(grid.area, bottom=None))}})
+        problems.append(doubt(f'The rows go on under the range, with "{excerpt(under)}".', fix))
     header_lines = range(lines[top.first], lines[top.head.data])
     return Layout(
         data, start, separator, header_lines, header, row_names, width, column_classes(some, width), some, problems
@@ -171,7 +174,7 @@ class _Top:
             yield doubt(
                 f"{taken}, which looks much like the data.", Fix("Read as data", {"reading": {"header_row": 0}})
             )
-        elif sum(len(row) == search.profile.width and search.profile.worth(row) >= 0.5 for row in lost) > 1:
+        elif sum(len(row) == search.profile.width and search.profile.worth(row) >= GOOD_ROW for row in lost) > 1:
             yield doubt(f"{taken}, but some lines above it look like data. If they are, {MARK_IT}.")
 
     def notes(self) -> Iterator[Problem]:

@@ -40,16 +40,25 @@ class Grid:
         """Only the cells in the area, on the lines where they were."""
         if (area := self.area) is None:
             return self.data
-        places = slice(max(0, area.left - self.left), max(0, area.right - self.left))
         start, result = line_start(self.data, self.skipped), bytearray(b"\n" * self.skipped)
         last = len(self.data) if area.bottom is None else line_start(self.data, area.bottom)
         while start < last:
             checkpoint()
             end = row_end(self.data, start, min(start + _STEP, last - 1), self.separator)
-            rows = (row[places] for _, row in split_rows(lines_of(self.data[start:end]), self.separator))
-            result += written(rows, self.separator).encode()
+            result += written(self._cells(area, start, end), self.separator).encode()
             start = end
         return result
+
+    def row_under(self) -> Row:
+        """The cells just under the area."""
+        if self.area is None or self.area.bottom is None:
+            return []
+        start = line_start(self.data, self.area.bottom)
+        return self._cells(self.area, start, line_end(self.data, start))[0]
+
+    def _cells(self, area: Area, start: int, end: int) -> list[Row]:
+        places = slice(max(0, area.left - self.left), max(0, area.right - self.left))
+        return [row[places] for _, row in split_rows(lines_of(self.data[start:end]), self.separator)]
 
 
 def grid_of(text: Text, reading: Reading) -> Grid:
