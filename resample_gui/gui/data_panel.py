@@ -129,10 +129,8 @@ class DataPanel(QWidget):
         self.columns.show_roles(roles.get("response"), roles.get("predictors", []) if predicts else None)
         role = next((role for role in ("group_by", "order_by") if roles.get(role)), None)
         self.dependence.offer(_DEPENDENCE, role)
-        self.key.offer(
-            [(each.name, each.name) for each in columns if role == "group_by" or each.kind != "category"],
-            roles.get(role or ""),
-        )
+        keys = [each.name for each in (columns if role else ()) if role == "group_by" or each.kind != "category"]
+        self.key.offer([(name, name) for name in keys], roles.get(role or ""))
         self.key.setVisible(role is not None)
         if not self.filter.isModified():
             self.filter.setText(" and ".join(draft.reading.get("filter", ())))

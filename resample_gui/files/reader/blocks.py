@@ -1,14 +1,16 @@
 """Has pandas parse the rows, in blocks that are small enough for progress, Cancel and a second thread."""
 
 import io
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from resample_gui.core.arrays import Mask
+from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.problems import InputError
 from resample_gui.core.reading import Reading
 from resample_gui.files.reader.classes import class_of, class_of_shape, column_shapes
@@ -16,11 +18,12 @@ from resample_gui.files.reader.contents import Habits
 from resample_gui.files.reader.layout import Layout
 from resample_gui.files.reader.markers import STANDARD, is_missing_value
 from resample_gui.files.reader.numbers import EXACT
-from resample_gui.files.reader.records import CHARACTERS, line_number
+from resample_gui.files.reader.records import CHARACTERS, line_number, lines_of, split_rows
 from resample_gui.files.reader.repairs import SUBTOTAL_HINTS, TOTAL_HINTS, Repair, repaired
 from resample_gui.files.reader.words import Piece, Words, are_whole
 
 WIDE = 1000
+_CODE = re.compile(r"0\d+|\d\d+[eE]\d+")
 
 
 @dataclass
@@ -104,7 +107,11 @@ class BlockParser:
 
     def _read(self, text: bytes, as_words: dict[int, str], places: Collection[int]) -> dict[int, Piece]:
         layout = self.layout
-        missing = {place: [*STANDARD, *self.markers.get(place, ())] for place in places if place not in as_words}
+        missing: Any = STANDARD
+        if layout.width > WIDE and not as_words:
+            missing = [*STANDARD, *set().union(*self.markers.values())]
+        elif as_words or self.markers:
+            missing = {place: [*STANDARD, *self.markers.get(place, ())] for place in places if place not in as_words}
         # pandas takes the width from the first row, so it is given one of the right length. The row's letters stop
         # it from making numbers of a category's levels, and its zeros from making booleans of words.
         cells = ("x" if place in as_words else "0" for place in range(layout.width))
@@ -116,7 +123,7 @@ class BlockParser:
             usecols=None if len(places) == layout.width else list(places),
             dtype=as_words or None,
             decimal=self.decimal,
-            na_values=missing if as_words or self.markers else STANDARD,
+            na_values=missing,
             keep_default_na=False,
             skipinitialspace=b" " in text,
             skip_blank_lines=False,
@@ -127,12 +134,30 @@ class BlockParser:
         return _pieces_of(frame, as_words)
 
     def _pieces(self, text: bytes) -> dict[int, Piece]:
-        pieces = self._read(text, self.as_words, range(self.layout.width))
-        whole = {place: one for place, one in pieces.items() if not isinstance(one, Words) and are_whole(one)}
-        highest = {place: np.fmax.reduce(values) for place, values in whole.items()}
-        least = EXACT if whole and not _has_codes(text, CHARACTERS[self.layout.separator]) else -np.inf
-        coded = [place for place in whole if highest[place] > least]
+        places = range(self.layout.width)
+        if len(places) <= WIDE or len(self.as_words) in (0, len(places)):
+            pieces = self._read(text, self.as_words, places)
+        else:
+            # Told the type of one column, pandas spends three times as long on every other.
+            pieces = self._read(text, {}, places)
+            pieces |= self._read(text, self.as_words, self.as_words)
+        numbers = {place: one for place, one in pieces.items() if not isinstance(one, Words)}
+        coded = self._may_be_codes(text, numbers)
         return pieces | self._read(text, dict.fromkeys(coded, "category"), coded) if coded else pieces
+
+    def _may_be_codes(self, text: bytes, numbers: dict[int, Floats]) -> list[int]:
+        """The columns of whole numbers that may have lost how they were written, or some of their digits."""
+        separator = self.layout.separator
+        if len(numbers) > WIDE:
+            highest = np.fmax.reduce(list(numbers.values()), axis=1)
+            suspects = {place for place, value in zip(numbers, highest.tolist()) if value > EXACT}
+            for _, row in split_rows(lines_of(text), separator) if _has_codes(text, CHARACTERS[separator]) else ():
+                codes = set(filter(_CODE.fullmatch, set(row)))
+                suspects.update(place for place, cell in enumerate(row if codes else ()) if cell in codes)
+            return [place for place in sorted(suspects) if place in numbers and are_whole(numbers[place])]
+        whole = {place: values for place, values in numbers.items() if are_whole(values)}
+        least = EXACT if whole and not _has_codes(text, CHARACTERS[separator]) else -np.inf
+        return [place for place, values in whole.items() if np.fmax.reduce(values) > least]
 
     def _has_odd_rows(self, text: bytes, pieces: dict[int, Piece]) -> bool:
         """Whether a row may be empty, short, a total or the header again. The slow search runs only then."""
@@ -178,17 +203,14 @@ def _may_have_comments(text: bytes) -> bool:
 
 
 def _pieces_of(frame: pd.DataFrame, as_words: dict[int, str]) -> dict[int, Piece]:
-    pieces: dict[int, Piece] = {}
-    if frame.shape[1] > max(len(frame), WIDE):
-        # A Series for each of many short columns would cost more than parsing them did.
-        for place in [place for place, kind in zip(frame.columns.tolist(), frame.dtypes) if kind.kind not in "iuf"][
-            :WIDE
-        ]:
-            pieces[place] = _piece(frame[place], as_words.get(place, ""))
-        if len(pieces) < WIDE:
-            numbers = frame.drop(columns=list(pieces)) if pieces else frame
-            return pieces | dict(zip(numbers.columns.tolist(), np.ascontiguousarray(numbers.to_numpy(float)[1:].T)))
-    return {place: _piece(series, as_words.get(place, "")) for place, series in frame.items()}
+    places = frame.columns.tolist()
+    others = [place for place, kind in zip(places, frame.dtypes.tolist()) if kind.kind not in "iuf"]
+    if len(places) <= WIDE or len(others) > WIDE:
+        return {place: _piece(series, as_words.get(place, "")) for place, series in frame.items()}
+    # A Series for each of many short columns would cost more than parsing them did.
+    pieces = {place: _piece(frame[place], as_words.get(place, "")) for place in others}
+    frame.isetitem(frame.columns.get_indexer(others).tolist(), np.zeros((len(frame), len(others))))
+    return dict(zip(places, np.ascontiguousarray(frame.to_numpy(float)[1:].T))) | pieces
 
 
 def _piece(series: pd.Series, kind: str) -> Piece:

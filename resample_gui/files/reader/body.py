@@ -29,6 +29,7 @@ BLOCK_BYTES = 4 << 20
 BLOCK_BYTES_A_COLUMN = 4000
 TAIL_BYTES = 16 << 10
 _COLUMNS_COMPARED = 20
+_LINE_START = 25 * WIDE
 THREADS = min(4, os.cpu_count() or 1)
 
 
@@ -102,7 +103,9 @@ class Body:
         """Where the table ends in the last span."""
         layout = self.layout
         lines = lines_of(layout.data[start:end])
-        numbered = [(line, row[:WIDE]) for line, row in split_rows(lines, layout.separator)]
+        # The first cells of a wide row show well enough whether it is data.
+        starts = [line if '"' in line[_LINE_START:] else line[:_LINE_START] for line in lines]
+        numbered = [(line, row[:WIDE]) for line, row in split_rows(starts, layout.separator)]
         rows = [row for _, row in numbered]
         cut = len(rows)
         if not self.reading.keep_rows:

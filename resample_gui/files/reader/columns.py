@@ -26,6 +26,8 @@ _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
 _SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}
 # Odd cells are slips if there are this many values for each, or if they are this few different words.
 _VALUES_A_SLIP, _FEW_WORDS = 9, 3
+# The years 2000 to 2035, as a spreadsheet counts days.
+_RECENT_DAYS = 36_526, 49_674
 _MOST_STEPS_OF_A_SCALE = 12
 
 
@@ -228,7 +230,7 @@ class ColumnReader:
             self.problems.append(warning(f'In "{self.name}", {count} became missing.'))
             return self._finished(np.where(endless, np.nan, values))
         self.codes = suspected_codes(values, lowest, highest)
-        if lowest > 10_000 and not self.kind and _DATE_NAME.search(self.name):
+        if lowest > 10_000 and not self.kind and (_DATE_NAME.search(self.name) or _like_days(values, lowest, highest)):
             message = f'"{self.name}" was read as numbers, but {lowest:.0f} may be a date written as a number.'
             self.problems.append(note(message, self._fix("date")))
         return Column(self.name, "number", values)
@@ -257,6 +259,12 @@ class ColumnReader:
         if found.zoned:
             self.spellings.append("time zones, which were converted to UTC")
         return Column(self.name, "date", self.cells.spread(found.values))
+
+
+def _like_days(values: Floats, lowest: float, highest: float) -> bool:
+    """Whether these could be a spreadsheet's counts of days. Sums of money in that range are mostly round."""
+    first, last = _RECENT_DAYS
+    return first <= lowest and highest <= last and len(values) > 4 and are_whole(values) and (values % 10 > 0).any()
 
 
 def _without(cells: Cells, missing: tuple[str, ...]) -> Cells:

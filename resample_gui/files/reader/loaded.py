@@ -14,7 +14,7 @@ from resample_gui.files.reader.totals import about_totals
 
 # These choices bear on every column, but not on where the table lies or how its cells are parted.
 _ABOUT_VALUES = ("missing", "date_order", "last_year", "clock", "below_limit")
-_COLUMNS_A_STEP = 500
+_PROGRESS_STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Loaded:
         for place, raw in enumerate(contents.columns):
             checkpoint()
             findings.append(ColumnReader(raw, reading, contents.habits).read())
-            if place < _COLUMNS_A_STEP or place % _COLUMNS_A_STEP == 0:
+            if place % (1 + len(contents.columns) // _PROGRESS_STEPS) == 0:
                 progress(place / len(contents.columns))
         return cls._assembled(contents, reading, findings)
 

@@ -98,7 +98,7 @@ Piece = Words | Floats
 
 def are_whole(values: Floats) -> bool:
     """Whether none has decimals. The first few settle it for most columns."""
-    return not any((np.floor(some) < some).any() for some in (values[:50], values))
+    return not any((np.floor(some) < some).any() for some in (values[:50], values[50:]))
 
 
 class Cells:
