@@ -32,3 +32,7 @@ def offered(table: Table) -> dict:
     """The changes to the reading that the table's only fix makes."""
     (fix,) = [problem.fix for problem in table.problems if problem.fix]
     return fix.changes["reading"]
+
+
+def warned(table: Table) -> str:
+    return " ".join(problem.message for problem in table.problems if problem.severity == "warning")

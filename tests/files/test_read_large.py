@@ -5,7 +5,7 @@ from files.reading_cases import opened, plain, said
 
 from resample_gui.core.problems import InputError
 from resample_gui.core.stopping import Stopped, stop_when
-from resample_gui.files.reader import body, load, preview, text
+from resample_gui.files.reader import blocks, body, load, preview, text
 
 ROWS, LATE = 6000, 4000
 
@@ -77,6 +77,23 @@ def test_three_hundred_columns(tmp_path):
     names = [f"v{n}" for n in range(300)]
     table = opened(tmp_path, "\n".join(",".join(map(str, row)) for row in [names, range(300), range(300, 0, -1)]))
     assert (plain(table), table.problems) == ({name: [n, 300 - n] for n, name in enumerate(names)}, ())
+
+
+@pytest.mark.parametrize(("cell", "expected"), [("5", 5), ("007", "007"), ("10E2", "10E2"), ("n.d.", None)])
+def test_a_wide_file_keeps_labels_codes_and_gaps(tmp_path, cell, expected):
+    width = blocks.WIDE + 200
+    rows = [[f"s{row}", *(str((row * 7 + place * place) % 50 + 100) for place in range(width))] for row in range(12)]
+    rows[9][-1] = cell
+    lines = [["id", *(f"v{place}" for place in range(width))], *rows, ["Source: the lab"]]
+    table = plain(opened(tmp_path, "\n".join(map(",".join, lines))))
+    assert (table["id"], table["v3"]) == ([row[0] for row in rows], [float(row[4]) for row in rows])
+    assert table[f"v{width - 1}"][9] == expected
+
+
+def test_a_second_table_far_down_ends_the_first(tmp_path):
+    table = opened(tmp_path, with_late_row("Total,9,\n\nsite,depth,area,volume\nA,1,2,3\nB,4,5,6"))
+    assert table.rows == LATE and plain(table)["x"][LATE - 1] == LATE - 0.5
+    assert f"line {LATE + 4}" in said(table)
 
 
 def test_progress_rises_to_one_and_a_stop_ends_it(tmp_path):

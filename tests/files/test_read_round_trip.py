@@ -1,12 +1,16 @@
-"""Random tables, written in random dialects, come back as they were."""
+"""Random tables, written in random dialects and layouts, come back as they were."""
 
 import csv
 import io
 from datetime import date, timedelta
 from random import Random
 
+import openpyxl
 import pytest
 from files.reading_cases import opened, plain
+
+from resample_gui.core.reading import Area, Reading
+from resample_gui.files.reader import load, needs_preview
 
 NAMES = ["id", "mass", "Größe", "unit price", "n", "dose (mg)", "day", "group", "x1", "load, kg"]
 LEVELS = ["north", "São Tomé", "a, b", "None", 'the "best"', "x;y", "B12", "low dose"]
@@ -62,3 +66,94 @@ def test_random_tables_survive_random_dialects(tmp_path, seed):
     for _ in range(60):
         content = written(table := random_table(random), random)
         assert plain(opened(tmp_path, content)) == as_read(table), content
+
+
+SETTINGS = [["Device: X200"], ["Operator", "Smith"], ["Wavelength", 600, "nm"], ["Gain", 2], ["Date:", "2020-01-01"]]
+TRAITS = ["mass", "length", "width", "depth", "speed", "score"]
+
+
+def measurements(random: Random) -> dict[str, list]:
+    rows = random.choice([4, 9, 30])
+    table = {"animal": [f"a{row}" for row in range(rows)]}
+    for name in random.sample(TRAITS, random.choice([2, 4])):
+        table[name] = [round(random.uniform(1, 90), 2) for _ in range(rows)]
+    if random.random() < 0.5:
+        table["diet"] = [["grass", "hay"][row % 2] for row in range(rows)]
+    return table
+
+
+def with_header(table: dict[str, list], random: Random) -> tuple[list[list], list[str]]:
+    """The rows of a header in one of its styles, and the names that it stands for."""
+    names = list(table)
+    numbers = [name in TRAITS for name in names]
+    style = random.choice(["plain", "hash", "gap", "units", "survey", "wrapped", "groups"])
+    if style == "hash":
+        return [[f"# {names[0]}", *names[1:]]], names
+    if style == "gap":
+        return [names, [], []], names
+    if style == "units":
+        return [names, ["[mm]" if number else "" for number in numbers]], names
+    if style == "survey":
+        return [names, ["", *["Response"] * (len(names) - 1)]], names
+    if style == "wrapped":
+        tops = ["total" if number else name for name, number in zip(names, numbers)]
+        ends = [name if number else "" for name, number in zip(names, numbers)]
+        return [tops, ends], [f"{top} {end}".strip() for top, end in zip(tops, ends)]
+    if style == "groups" and sum(numbers) == 4:
+        rows = [["", "Left", "", "Right", "", "diet"], ["animal", "x", "y", "x", "y", ""]]
+        return [row[: len(names)] for row in rows], ["animal", "Left x", "Left y", "Right x", "Right y", "diet"]
+    return [names], names
+
+
+def laid_out(table: dict[str, list], random: Random) -> tuple[list[list], dict[str, list]]:
+    header, names = with_header(table, random)
+    above = random.choice([[], [["Feeding trial"]], [*random.sample(SETTINGS, 4), []], [["Feeding trial, spring"], []]])
+    below = random.choice([[], [["Remarks"], ["", "none"]], [["Confidential"]], [[], ["Source: the farm"]]])
+    return [*above, *header, *map(list, zip(*table.values())), *below], dict(zip(names, table.values()))
+
+
+def saved(folder, rows: list[list], random: Random):
+    if random.random() < 0.15:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append([None if cell == "" else cell for cell in row])
+        book.save(folder / "data.xlsx")
+        return folder / "data.xlsx"
+    width = random.choice([0, max(map(len, rows))])
+    with (folder / "data.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=random.choice(",;\t")).writerows(row + [""] * (width - len(row)) for row in rows)
+    return folder / "data.csv"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_tables_survive_random_layouts_with_no_warning(tmp_path, seed):
+    random = Random(seed)
+    for _ in range(60):
+        rows, expected = laid_out(measurements(random), random)
+        table = load(saved(tmp_path, rows, random))
+        assert (plain(table), needs_preview(table)) == (expected, False), rows
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_of_two_blocks_the_first_is_read_with_a_doubt_and_a_range_gives_the_second(tmp_path, seed):
+    random = Random(seed)
+    for _ in range(40):
+        (upper, first), (lower, second) = (laid_out(measurements(random), random) for _ in range(2))
+        if list(first) == list(second):
+            continue
+        path = saved(tmp_path, rows := [*upper, [], *lower], random)
+        table = load(path)
+        assert needs_preview(table) and plain(table) in (first, second), rows
+        area = Area(len(upper) + 1, 0, len(rows), len(second))
+        assert plain(load(path, Reading(range=str(area)))) == second, rows
+
+
+def test_a_sentence_above_aligned_columns_is_never_their_header(tmp_path):
+    random = Random(1)
+    words = ["the", "readings", "were", "taken", "near", "old", "pier", "every", "morning", "since", "spring"]
+    for _ in range(60):
+        table = measurements(random)
+        sentence = " ".join(random.sample(words, random.randrange(3, 9))).capitalize() + random.choice(["", "."])
+        lines = ["".join(f"{cell:>9}" for cell in row) for row in [list(table), *zip(*table.values())]]
+        assert plain(opened(tmp_path, "\n".join([sentence, *lines]))) == table, sentence
+        assert "Column 1" in plain(opened(tmp_path, "\n".join([sentence, *lines[1:]]))), sentence

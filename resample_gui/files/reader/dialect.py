@@ -30,6 +30,7 @@ FOR_A_LINE_ABOVE = 0.2
 # Spaces also part words, so they must do clearly better than a real separator.
 FOR_SPACES = 0.9
 CLOSE_SECOND = 0.97
+_WITH_A_WORD = re.compile(r"^\S+ +[^\W\d]{3,}$")
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
 
@@ -71,20 +72,30 @@ def find_separator(sample: bytes) -> tuple[Separator, list[Problem]]:
     if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
         tables["spaces"] = _table_rows(sample, "spaces")
         scores["spaces"] = FOR_SPACES * _score(tables["spaces"], "spaces", quoted=b'" "' in sample)
+        tabbed = tables.get("tab", [])
+        if _typical(tabbed) == _typical(tables["spaces"]) and any(
+            len(row) == len(_typical(tabbed)) and _all_text(row) for row in tabbed
+        ):
+            del scores["spaces"]
         if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:100]):
             scores["aligned"] = FOR_SPACES * aligned_rows(lines)[0]
     tables["none"] = _table_rows(sample, "none")
     scores["none"] = _score_as_one_column([row[0] for row in tables["none"]])
     # A tie goes to the earlier, and so to plain spaces, which pandas splits by itself.
     best, *others = sorted(scores, key=lambda name: -round(scores[name], 4))
-    if scores["none"] >= scores[best] > 0 and best == "comma" and UNIT.fullmatch(tables[best][0][-1]):
-        return "none", [_doubt("none", best)]
-    if not scores[best]:
-        name = tables["none"][0][0].replace(", ", "") if tables["none"] else ""
-        return "none", [_doubt("none", other) for other in DELIMITERS if CHARACTERS[other] in name][:1]
-    close = [other for other in others if scores[other] >= CLOSE_SECOND * scores[best] and other != "aligned"]
-    close = [other for other in close if best != "aligned" and tables[other][-1:] != tables[best][-1:]]
+    if best == "none" or not scores[best]:
+        name = _name_of_one_column([row[0] for row in tables["none"]])
+        held = [other for other in DELIMITERS if CHARACTERS[other] in name and (scores[best] or ", " not in name)]
+        return "none", [_doubt("none", other) for other in held[:1]]
+    close = [other for other in others if other != "aligned" and scores[other] >= CLOSE_SECOND * scores[best]]
+    close += ["none"] if best == "comma" and scores["none"] else []
+    close = [other for other in close if best != "aligned" and _typical(tables[other]) != _typical(tables[best])]
     return best, [_doubt(best, other) for other in close[:1]]
+
+
+def _typical(rows: list[Row]) -> Row:
+    """A row that is likely to be data."""
+    return rows[2 * len(rows) // 3] if rows else []
 
 
 def _doubt(taken: Separator, other: Separator) -> Problem:
@@ -99,12 +110,23 @@ def _doubt(taken: Separator, other: Separator) -> Problem:
 def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
     rows = [row for _, row in sample_rows(sample, separator) if any(row) and not is_ruler(row)]
     plain = [row for row in rows if not is_comment(row)]
-    return plain if len(plain) > 1 else rows
+    width = usual_width(plain)
+    return [row for row in rows if not is_comment(row) or len(row) == width > 1] if len(plain) > 1 else rows
+
+
+def _first_value(lines: list[str]) -> int:
+    return next((index for index, line in enumerate(lines[:10]) if class_of(line) in VALUES), len(lines))
+
+
+def _name_of_one_column(lines: list[str]) -> str:
+    """The line above the values, or else the first, without any unit in brackets."""
+    start = _first_value(lines)
+    return re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1 if start < len(lines) else 0]) if start else ""
 
 
 def _score_as_one_column(lines: list[str]) -> float:
     """For a name above values such as 7,5 or 1 200 or 3 May 2024, which only look like several cells."""
-    start = next((index for index, line in enumerate(lines[:10]) if class_of(line) in VALUES), len(lines))
+    start, name = _first_value(lines), _name_of_one_column(lines)
     body = [line for line in lines[start : start + 200] if class_of(line) != "missing"]
     while body and class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
         body.pop()
@@ -112,14 +134,13 @@ def _score_as_one_column(lines: list[str]) -> float:
     if not values or len(values) < 0.8 * len(body) or any(re.search(r"\t|  ", line) for line in values):
         return 0
     # A header of two names has the mark between them, and so has every row. "mass, kg" may be one name.
-    name = re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1]) if start else ""
+    parted = [line for line in values if "," in line]
     by_spaces = " " in name and all(" " in line and class_of(line) == "number" for line in values)
-    if by_spaces or (
-        re.search("," if ":" in values[0] else ",(?! )", name) and 2 * sum("," in line for line in values) > len(values)
-    ):
+    if by_spaces or (re.search("," if ":" in values[0] else ",(?! )", name) and 2 * len(parted) > len(values)):
         return 0
+    named = start and not (", " in name and parted == values and not UNIT.fullmatch(name.partition(", ")[2]))
     share = len(body) / (len(body) + FOR_A_LINE_ABOVE * max(0, start - 1))
-    return share * (1 + FOR_VALUES) + (FOR_A_HEADER if start else 0)
+    return share * (1 + FOR_VALUES) + (FOR_A_HEADER if named else 0)
 
 
 def _is_tidy(rows: list[Row]) -> bool:
@@ -139,7 +160,8 @@ def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float
     start = rows.index(regular[0])
     cells = [cell for row in spaced(regular, 400) for cell in row[:100]]
     classes = list(map(class_of, cells))
-    values = sum(found in VALUES for found in classes) / len(cells)
+    # "17 ctrl" passes for a number with a unit, but is more often two cells.
+    values = sum(found in VALUES and not _WITH_A_WORD.search(cell) for cell, found in zip(cells, classes)) / len(cells)
     left_over = sum(found == "text" and bool(_LEFT_OVER.search(cell)) for cell, found in zip(cells, classes))
     ragged = sum(len(row) > 1 for row in rows[start:]) - len(regular)
     if len(regular) + ragged < min(2, len(rows)) or (not values and len(regular) + ragged <= len(rows) / 2):

@@ -58,7 +58,8 @@ class FooterSearch:
     ) -> None:
         self.rows, self.classes, self.is_level, self.adds_up = rows, classes, is_level, adds_up
         self.used = sum(found != "empty" for found in classes)
-        self.body = rows[max(0, len(rows) - 2 * MOST_FOOTER_ROWS) : max(1, len(rows) // 2, len(rows) - 20)]
+        written = list(filter(any, rows[-2 * MOST_FOOTER_ROWS :]))
+        self.body = written[: max(1, len(written) // 2, len(written) - 20)]
 
     def find(self) -> int:
         """The position of the first row that is not part of the table."""
@@ -129,9 +130,9 @@ class FooterSearch:
             misfit = other > fitting or len(row) > len(self.classes) or (after_gap and 2 * len(row) < self.used)
             return misfit and (after_gap or len(cells[0].split()) > longest + 1)
         # A lone word is a note where no row of data is so bare, unless it is written like the labels above it.
-        rows = [above for above in self.body if above is not row and any(above)]
+        rows = [above for above in self.body if above is not row]
         like = any(shape_of(above[place]) == shape_of(cells[0]) for above in rows if above[place:])
-        bare = self.used > 2 and len(rows) > 1 and all(agreement(above, self.classes)[0] for above in rows)
+        bare = self.used > 2 and bool(rows) and all(agreement(above, self.classes)[0] for above in rows)
         if _HEADING.fullmatch(cells[0]) or (bare and not like):
             return True
         return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2

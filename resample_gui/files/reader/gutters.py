@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from resample_gui.files.reader.classes import Row, is_comment, is_ruler
+from resample_gui.files.reader.classes import Row, is_comment, is_prose, is_ruler
 
 
 def gutters(lines: Sequence[str]) -> list[int]:
@@ -17,7 +17,9 @@ def gutters(lines: Sequence[str]) -> list[int]:
     gapped = [index for index, line in enumerate(table) if "  " in line.rstrip()]
     if len(gapped) < 2:
         return []
-    start = gapped[0] - (gapped[0] > 0 and len(table[gapped[0] - 1]) >= 0.9 * len(table[gapped[0]]))
+    start = gapped[0]
+    if start and not is_prose(table[start - 1]) and len(table[start - 1]) >= 0.9 * len(table[start]):
+        start -= 1
     table = table[start : gapped[-1] + 1]
     width = max(map(len, table))
     ink = np.array([line.ljust(width) for line in table]).view(np.uint32).reshape(len(table), width) != ord(" ")

@@ -3,17 +3,27 @@
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, takewhile
 
-from resample_gui.files.reader.classes import Row, agreement, filled, is_comment, is_ruler, is_sentence, is_setting
-from resample_gui.files.reader.profile import SETTING_OR_UNITS, Profile
+from resample_gui.files.reader.classes import (
+    VALUES,
+    Row,
+    agreement,
+    class_of,
+    filled,
+    is_comment,
+    is_ruler,
+    is_sentence,
+    is_setting,
+)
+from resample_gui.files.reader.profile import SETTING_OR_UNITS, Profile, is_series, plain_numbers
 
 # A reading scores the worth of its rows, plus the quality of its names, less that of names which it skips.
 NAMES_WEIGHT, SKIPPED_NAMES_WEIGHT = 2.0, 0.5
 CLEAR_LEAD = 0.5
-GOOD_NAMES, GOOD_ROW = 0.75, 0.5
+GOOD_NAMES, GOOD_ROW = 0.5, 0.5
 # Above one or two columns, a title and a header differ in little but their number of words.
 WORDY = 0.6
 MOST_HEADER_ROWS, MOST_TITLES = 5, 3
-ROWS_WEIGHED, COLUMNS_WEIGHED = 40, 200
+ROWS_WEIGHED, ROWS_AHEAD, COLUMNS_WEIGHED = 40, 15, 200
 # A first block is taken for the table unless a later one has this many times its cells.
 DWARFED = 10
 
@@ -109,19 +119,29 @@ class HeaderSearch:
         return profile.used * sum(len(row) <= profile.width and profile.worth(row) > 0 for row in rows)
 
 
-def header_after_gap(rows: list[Row], start: int) -> int | None:
-    """The header of a table that begins at `start`, perhaps under titles, or None if the rows only go on."""
-    run = [row[:COLUMNS_WEIGHED] for row in takewhile(any, rows[start : start + 15])]
+def starts_a_table(rows: list[Row], start: int) -> bool:
+    """Whether a header, perhaps under titles, comes at this row after a gap, and the rows do not just go on."""
+    before = next(filter(any, reversed(rows[max(0, start - MOST_HEADER_ROWS) : start])), [])
+    alike = list(map(class_of, before)) == list(map(class_of, rows[start]))
+    if (
+        alike
+        and (len(filled(before)) > 1 or class_of(before[0]) in VALUES)
+        and not is_series(plain_numbers(rows[start]))
+    ):
+        return False
+    ahead = [row[:COLUMNS_WEIGHED] for row in rows[start : start + ROWS_AHEAD]]
+    above = list(takewhile(lambda row: not any(class_of(cell) in VALUES for cell in row), ahead))
+    run = [*filter(any, above), *takewhile(any, ahead[len(above) :])]
     if len(run) < 2:
-        return None
+        return False
     profile = Profile(run[1:])
-    for place, row in enumerate(run[: min(MOST_TITLES + 1, len(run) - 1)]):
+    for row in run[:-1][: MOST_TITLES + 1]:
         fitting, other = agreement(row, profile.classes)
         if (other > fitting and profile.quality(row) >= GOOD_NAMES) or profile.has_values_as_names(row):
-            return start + place
+            return True
         if fitting and profile.is_wide(row):
             break
-    return None
+    return False
 
 
 def first_table(rows: list[Row]) -> tuple[HeaderSearch, int | None]:
@@ -131,7 +151,7 @@ def first_table(rows: list[Row]) -> tuple[HeaderSearch, int | None]:
     for before, index in pairwise(written):
         # A lone row above a gap is a title or a header, and belongs with what follows.
         lone = before - starts[-1] < ROWS_WEIGHED and sum(len(filled(row)) > 1 for row in rows[starts[-1] : index]) < 2
-        if not any(rows[index - 1]) and not lone and header_after_gap(rows, index) is not None:
+        if not any(rows[index - 1]) and not lone and starts_a_table(rows, index):
             starts.append(index)
     blocks = [HeaderSearch(rows, range(start, end)) for start, end in pairwise([*starts, len(rows)])]
     largest, passed = max(blocks, key=lambda block: block.cells), None

@@ -103,7 +103,8 @@ class _Top:
             raise InputError(f"Line {reading.header_row:,} is empty. Choose the line with the names.", "header_row")
         self.search, self.passed = HeaderSearch(narrowed, range(len(rows))), None
         found, passed = first_table(narrowed)
-        if not (reading.header_row or reading.range) or (found.span.start == 0 and reading.ends_at_a_gap):
+        fixed = reading.header_row or (reading.range and (reading.header_rows is not None or passed is not None))
+        if not fixed or (found.span.start == 0 and reading.ends_at_a_gap):
             self.search, self.passed = found, passed
         self.rivals: list[Head] = []
         self.head, self.first, self.named = self._chosen() or self._found()

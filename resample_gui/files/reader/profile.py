@@ -102,14 +102,14 @@ class Profile:
     def has_values_as_names(self, row: Row) -> bool:
         """Whether a row of numbers is a header of years, doses or wavelengths."""
         places = [place for place, found in enumerate(self.classes[: len(row)]) if found == "number"]
-        top = _plain_numbers([row[place] for place in places])
+        top = plain_numbers([row[place] for place in places])
         # Wavelengths rise along the row, and lie far from the readings under them.
-        if not _is_series(top) and not (len(top) > 2 and top == sorted(set(top))):
+        if not is_series(top) and not (len(top) > 2 and top == sorted(set(top))):
             return False
-        below = [_plain_numbers([other[place] for place in places]) for other in self.body if other is not row]
+        below = [plain_numbers([other[place] for place in places]) for other in self.body if other is not row]
         readings = [abs(value) for values in below for value in values]
-        apart = _is_series(top) or top[0] > 5 * max(readings, default=top[0])
-        return apart and bool(readings) and 2 * sum(map(_is_series, below)) <= len(below)
+        apart = is_series(top) or top[0] > 5 * max(readings, default=top[0])
+        return apart and bool(readings) and 2 * sum(map(is_series, below)) <= len(below)
 
     def _has_values_beside_a_corner(self, row: Row) -> bool:
         """Whether the first cell is blank, or a name over values, and the other cells all differ."""
@@ -149,16 +149,16 @@ class Profile:
             return True
         if not other:
             # Under two rows of names, pandas gives the name of the index a row of its own.
-            return grouped and not names[0] and cells == row[:1] and not known
+            return self.used > 2 and not names[0] and cells == row[:1] and not known
         wordy = all(" " in cell for cell in cells) and len(row) > 1
         return self.is_units(row) or (known < other and (wordy or (other > 1 and len(set(cells)) > 1)))
 
 
-def _plain_numbers(cells: list[str]) -> list[float]:
+def plain_numbers(cells: list[str]) -> list[float]:
     return [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(r"-?\d+([.,]\d+)?", cell)]
 
 
-def _is_series(numbers: list[float]) -> bool:
+def is_series(numbers: list[float]) -> bool:
     """Whether these are years in order, or a run of whole numbers in equal steps. Either may come again."""
     once = list(dict.fromkeys(numbers))
     if len(once) > 1 and numbers == once * (len(numbers) // len(once)):

@@ -1,13 +1,13 @@
 """Takes what is not a row of data out of a block of lines, and deals with rows of the wrong length."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
 from resample_gui.core.reading import Reading, doubt
-from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment
+from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment, is_setting
 from resample_gui.files.reader.footer import is_inner_total
-from resample_gui.files.reader.header import header_after_gap
+from resample_gui.files.reader.header import ROWS_AHEAD, starts_a_table
 from resample_gui.files.reader.layout import KEEP_ROWS, MARK_IT, Layout
 from resample_gui.files.reader.records import line_number, lines_of, split_rows
 from resample_gui.files.reader.rewriting import written
@@ -56,7 +56,7 @@ def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[by
             if row == header and not agreement(row, layout.classes)[0]:
                 repairs.append(Repair("block", line))
                 continue
-            if index > 1 and _starts_a_table(cells, index, layout):
+            if (rows or start > layout.start) and _is_another_block(cells, index, layout):
                 repairs.append(Repair("table", line, excerpt(row)))
                 break
         if _repeats_numbers(row, header, layout) and may_end:
@@ -114,12 +114,16 @@ def _repeats_numbers(row: Row, header: Row, layout: Layout) -> bool:
     return len(row) > 3 and row[1:] == header[1:] and agreement(row, layout.classes)[0] > 2
 
 
-def _starts_a_table(rows: list[Row], index: int, layout: Layout) -> bool:
-    row, cells = rows[index], filled(rows[index])
-    names = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
-    return (names and not is_comment(row) and agreement(row, layout.classes)[1] > 1) or (
-        header_after_gap(rows, index) is not None
-    )
+def _is_another_block(rows: list[Row], start: int, layout: Layout) -> bool:
+    """Whether a header or a list of settings comes at this row after a gap."""
+    row, cells = rows[start], filled(rows[start])
+    distinct = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
+    if distinct and not is_comment(row) and agreement(row, layout.classes)[1] > 1:
+        return True
+    run = list(takewhile(any, rows[start : start + ROWS_AHEAD]))
+    odd = sum(is_setting(one) or agreement(one, layout.classes)[1] > 0 for one in run)
+    uneven = len({len(filled(one)) for one in run}) > 1
+    return (uneven and odd > 1 and 2 * odd >= len(run)) or starts_a_table(rows, start)
 
 
 def _long_row(row: Row, layout: Layout) -> str | None:

@@ -38,6 +38,8 @@ ENCODINGS = {
 RARER_ENCODINGS = {"cp1257": "Baltic", "cp874": "Thai", "mac-roman": "Old Mac", "utf-16-le": "UTF-16, unmarked"}
 _STEP = 1 << 18
 _WORD = re.compile(rb"[@-\xff]{2,}")
+# °C, µg and m² belong to no language, and their two bytes make a character in several.
+_UNIT = re.compile(rb"[\xb0\xb5][A-Za-z]{1,3}|[a-z]{1,2}[\xb2\xb3]")
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _MOST_CONTROL_SHARE = 0.05
@@ -87,6 +89,7 @@ def _foreign_words(raw: bytes) -> list[bytes]:
 
 
 def _detected(words: list[bytes]) -> str:
+    words = [word for word in words if not _UNIT.fullmatch(word)]
     found = chardet.detect(b" ".join(words), include_encodings=[*ENCODINGS, "utf-8-sig"], empty_input_encoding=WESTERN)
     return codecs.lookup(found["encoding"] or WESTERN).name.removesuffix("-sig")
 
