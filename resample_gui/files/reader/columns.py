@@ -161,7 +161,9 @@ class ColumnReader:
         timed = np.isfinite(found.values)
         if self.cells.weights[timed].sum() <= self.cells.parsed + self.cells.weights[found.odd].sum():
             return None
-        if found.are_ratios and not self.kind:
+        # Beside 1:5 or 56:60, 6:10 is a ratio or a span.
+        misfits = [word for word in self.cells.words(np.flatnonzero(found.odd)[:20]) if re.fullmatch(r"\d+:\d+", word)]
+        if (found.are_ratios or (misfits and found.guessed)) and not self.kind:
             return self._labels()
         if self.cells.parsed:
             self.cells = self._words()
@@ -264,7 +266,7 @@ class ColumnReader:
 def _like_days(values: Floats, lowest: float, highest: float) -> bool:
     """Whether these could be a spreadsheet's counts of days. Sums of money in that range are mostly round."""
     first, last = _RECENT_DAYS
-    return first <= lowest and highest <= last and len(values) > 4 and are_whole(values) and (values % 10 > 0).any()
+    return first <= lowest and highest <= last and len(values) > 4 and are_whole(values) and any(values[:100] % 10)
 
 
 def _without(cells: Cells, missing: tuple[str, ...]) -> Cells:

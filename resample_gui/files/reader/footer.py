@@ -115,23 +115,21 @@ class FooterSearch:
             and not (_NOTE.match(cells[0]) and (after_gap or ":" in cells[0]))
         ):
             return False
-        if class_of(cells[0]) != "text" or any(
-            row[:1] == above[:1] for above in self.body if above is not row and row[0]
-        ):
+        place, rows = row.index(cells[0]), [above for above in self.body if above is not row]
+        labels = [above[place] for above in rows if place < len(above)]
+        if class_of(cells[0]) != "text" or cells[0] in labels:
             return False
         opens = is_comment(row) or _NOTE.match(cells[0])
         if self.used == 1:
             return bool(opens and (other or after_gap)) or (after_gap and other > 0)
         if opens and (other or fitting or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
             return True
-        place = row.index(cells[0])
-        longest = max((len(above[place].split()) for above in self.body if place < len(above)), default=0)
+        longest = max((len(label.split()) for label in labels), default=0)
         if len(cells) > 1:
             misfit = other > fitting or len(row) > len(self.classes) or (after_gap and 2 * len(row) < self.used)
             return misfit and (after_gap or len(cells[0].split()) > longest + 1)
         # A lone word is a note where no row of data is so bare, unless it is written like the labels above it.
-        rows = [above for above in self.body if above is not row]
-        like = any(shape_of(above[place]) == shape_of(cells[0]) for above in rows if above[place:])
+        like = shape_of(cells[0]) in map(shape_of, labels)
         bare = self.used > 2 and bool(rows) and all(agreement(above, self.classes)[0] for above in rows)
         if _HEADING.fullmatch(cells[0]) or (bare and not like):
             return True

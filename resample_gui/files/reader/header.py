@@ -137,7 +137,8 @@ def starts_a_table(rows: list[Row], start: int) -> bool:
     profile = Profile(run[1:])
     for row in run[:-1][: MOST_TITLES + 1]:
         fitting, other = agreement(row, profile.classes)
-        if (other > fitting and profile.quality(row) >= GOOD_NAMES) or profile.has_values_as_names(row):
+        numbered = profile.valued > 1 and profile.has_values_as_names(row)
+        if numbered or (other > 2 * fitting and profile.quality(row) >= GOOD_NAMES):
             return True
         if fitting and profile.is_wide(row):
             break
@@ -157,7 +158,10 @@ def first_table(rows: list[Row]) -> tuple[HeaderSearch, int | None]:
     largest, passed = max(blocks, key=lambda block: block.cells), None
     for block in blocks[: blocks.index(largest)]:
         if block.is_table():
-            if DWARFED * block.cells >= largest.cells and 2 * block.profile.used >= largest.profile.used:
+            large = DWARFED * block.cells >= largest.cells and 2 * block.profile.used >= largest.profile.used
+            if large and 2 * sum(len(rows[index]) == block.profile.width for index in block.written) > len(
+                block.written
+            ):
                 return block, passed
             passed = block.span.start if passed is None else passed
     return largest, passed

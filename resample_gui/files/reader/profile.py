@@ -37,7 +37,8 @@ class Profile:
         self.width = usual_width(rows)
         regular = [row for row in rows if len(row) == self.width]
         fullest = max(len(filled(row)) for row in regular)
-        regular = [row for row in regular if 2 * len(filled(row)) > fullest]
+        full = [row for row in regular if 2 * len(filled(row)) > fullest]
+        regular = full if len(full) > 1 else regular
         self.body = spaced(regular[(len(regular) + 2) // 3 :] or regular)
         self.classes = column_classes(self.body)
         self.places = [place for place, found in enumerate(self.classes) if found != "empty"]
@@ -141,7 +142,7 @@ class Profile:
         if fitting:
             again = len(set(cells)) < len(cells) or self.lacks_its_label(row)
             return grouped and again and self.has_values_as_names(row)
-        if any(map(FILLER.fullmatch, cells)) and (grouped or not known):
+        if sum(bool(FILLER.fullmatch(cell)) for cell in cells) > (0 if grouped or not row[0] else 1):
             return True
         if len(cells) >= max(2, self.valued) and set(cells) <= {"-", "–"}:
             return True

@@ -130,7 +130,10 @@ def _filled_cells(file: Any, name: str) -> dict[Cell, object]:
     cells: dict[Cell, object] = {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")
-        sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[name]
+        try:
+            sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[name]
+        except (KeyError, TypeError, ValueError) as error:
+            raise CalamineError(str(error)) from None
         sheet.reset_dimensions()
         for row, values in enumerate(sheet.iter_rows(values_only=True)):
             if values:

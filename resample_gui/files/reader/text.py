@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 import chardet
 
 from resample_gui.core.problems import Fix, InputError, Problem, note, quoted
 from resample_gui.core.reading import doubt
 from resample_gui.core.stopping import checkpoint
-from resample_gui.files.reader.records import Data, line_end
+from resample_gui.files.reader.records import Data
 from resample_gui.files.reader.sources import SAVE_AS, Source
 
 HEAD_BYTES = 1 << 20
@@ -37,11 +36,13 @@ ENCODINGS = {
 # The preview offers these too. They are so like the ones above that detecting them would misread commoner files.
 RARER_ENCODINGS = {"cp1257": "Baltic", "cp874": "Thai", "mac-roman": "Old Mac", "utf-16-le": "UTF-16, unmarked"}
 _STEP = 1 << 18
+_SAMPLE_BYTES = 1 << 19
+_LETTERS = bytes(range(ord("@"), 256))
 _WORD = re.compile(rb"[@-\xff]{2,}")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 # °C, µg and m² belong to no language, and their two bytes make a character in several.
 _UNIT = re.compile(rb"[\xb0\xb5][A-Za-z]{1,3}|[a-z]{1,2}[\xb2\xb3]")
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _MOST_CONTROL_SHARE = 0.05
 
 
@@ -63,15 +64,24 @@ class Text:
 def read_text(source: Source, chosen: str | None, only_start: bool = False) -> Text:
     raw = source.start(HEAD_BYTES) if only_start else source.read()
     whole = not only_start or len(raw) < HEAD_BYTES
-    foreign = list(islice((stretch for stretch in _stretches(raw) if not stretch.isascii()), 4))
-    sample = b"".join(foreign)
-    words = _foreign_words(sample if whole else sample[: sample.rfind(b"\n") + 1 or None])
+    foreign, plain = _survey(raw)
+    words = _foreign_words(foreign if whole and len(foreign) < _SAMPLE_BYTES else foreign.rstrip(_LETTERS))
     encoding = chosen or (_detected(words) if foreign else "utf-8")
-    data = _decoded(raw, encoding, whole, source) if foreign or chosen or _LONE_RETURN.search(raw) else raw
+    data = raw if plain and not chosen else _decoded(raw, encoding, whole, source)
     if not whole:
         data = data[: data.rfind(b"\n") + 1 or None]
     problems = () if chosen or encoding.startswith("utf") else (_about(encoding, words),)
     return Text(_without_controls(data, source), whole, encoding, None, problems)
+
+
+def _survey(raw: Data) -> tuple[bytes, bool]:
+    """The first stretches that are not ASCII, wherever they lie, and whether the bytes can be used as they are."""
+    foreign, lone_returns = b"", False
+    for stretch in _stretches(raw):
+        lone_returns = lone_returns or (b"\r" in stretch and bool(_LONE_RETURN.search(stretch)))
+        if not stretch.isascii() and len(foreign := foreign + stretch) >= _SAMPLE_BYTES:
+            break
+    return foreign, not foreign and not lone_returns
 
 
 def spellings(raw: bytes) -> dict[str, str]:
@@ -95,11 +105,13 @@ def _detected(words: list[bytes]) -> str:
 
 
 def _stretches(raw: Data) -> Iterator[bytes]:
-    """Runs of whole lines. A large file in one piece would stall the window."""
+    """Runs of whole lines, if they are short. A large file in one piece would stall the window."""
     start = 0
     while start < len(raw):
         checkpoint()
-        yield bytes(raw[start : (start := line_end(raw, start + _STEP))])
+        end = raw.find(b"\n", start + _STEP, start + 2 * _STEP) + 1 or start + 2 * _STEP
+        yield bytes(raw[start:end])
+        start = end
 
 
 def _decoded(raw: Data, encoding: str, whole: bool, source: Source) -> Data:
