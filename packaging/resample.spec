@@ -1,6 +1,7 @@
 # PyInstaller's specification for Linux, Windows and macOS. packaging/build.py runs it.
 import re
 import sys
+from importlib import metadata
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
@@ -8,6 +9,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 from resample_gui import __version__
 
 ICON = str(Path(workpath).parent / "icon.png")
+CHARDET_RUNTIME = [file.name.partition(".")[0] for file in metadata.files("chardet") if "__mypyc" in file.name]
 
 UNUSED_MODULES = [
     *(f"PySide6.Qt{name}" for name in "Network Qml Quick QuickWidgets Sql Test Xml DBus Designer Help Concurrent".split()),
@@ -33,8 +35,9 @@ def wanted(entry):
 
 analysis = Analysis(
     [str(Path(SPECPATH, "launch.py"))],
-    datas=[*collect_data_files("resample_gui"), *collect_data_files("dask"), *collect_data_files("distributed", includes=["*.yaml"])],
-    hiddenimports=collect_submodules("resample_gui"),
+    datas=[*collect_data_files("resample_gui"), *collect_data_files("chardet", includes=["**/*.bin"]), *collect_data_files("dask"), *collect_data_files("distributed", includes=["*.yaml"])],
+    # These libraries import parts of themselves from compiled code, where PyInstaller cannot look.
+    hiddenimports=[*(name for package in ("resample_gui", "chardet", "pyreadstat") for name in collect_submodules(package)), *CHARDET_RUNTIME],
     excludes=UNUSED_MODULES,
     # numba finds its cache by the source file. Without one it goes by the working directory, and compiles in each.
     module_collection_mode={"resample_gui": "py"},

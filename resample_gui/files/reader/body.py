@@ -18,11 +18,12 @@ from resample_gui.files.reader.classes import Row, excerpt, is_ruler
 from resample_gui.files.reader.contents import Contents, RawColumn
 from resample_gui.files.reader.footer import FooterSearch
 from resample_gui.files.reader.habits import habits_of
-from resample_gui.files.reader.layout import KEEP_ROWS, MARK_IT, Layout, no_rows
+from resample_gui.files.reader.layout import Layout, no_rows
 from resample_gui.files.reader.names import distinct_names
 from resample_gui.files.reader.numbers import Numbers
 from resample_gui.files.reader.records import line_start, lines_of, row_end, split_rows, table_end
 from resample_gui.files.reader.repairs import Repair, told_repairs
+from resample_gui.files.reader.top import KEEP_ROWS, MARK_IT
 from resample_gui.files.reader.words import Cells, Words
 
 BLOCK_BYTES = 4 << 20

@@ -30,6 +30,9 @@ FOR_A_LINE_ABOVE = 0.2
 # Spaces also part words, so they must do clearly better than a real separator.
 FOR_SPACES = 0.9
 CLOSE_SECOND = 0.97
+# One column has its first value within so many lines, and values in this share of the lines that follow.
+MOST_LINES_ABOVE, MOSTLY_VALUES = 10, 0.8
+LINES_SCORED, CELLS_SCORED, COLUMNS_SCORED, MOST_STRAY_QUOTES = 200, 400, 100, 5
 _WITH_A_WORD = re.compile(r"^\S+ +[^\W\d]{3,}$")
 _LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
 
@@ -55,7 +58,7 @@ def first_lines(data: Data, start: int = 0) -> bytes:
 
 def sample_rows(sample: bytes, separator: Separator) -> list[tuple[int, Row]]:
     # A stray quote would hide the layout. It is reported later, if it lies within the table.
-    for _ in range(5):
+    for _ in range(MOST_STRAY_QUOTES):
         if (quote := open_quote(sample, 0, len(sample), separator)) is None:
             break
         sample = sample[:quote] + b"'" + sample[quote + 1 :]
@@ -71,13 +74,9 @@ def find_separator(sample: bytes) -> tuple[Separator, list[Problem]]:
     scores = {name: _score(rows, name) for name, rows in tables.items()}
     if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
         tables["spaces"] = _table_rows(sample, "spaces")
-        scores["spaces"] = FOR_SPACES * _score(tables["spaces"], "spaces", quoted=b'" "' in sample)
-        tabbed = tables.get("tab", [])
-        if _typical(tabbed) == _typical(tables["spaces"]) and any(
-            len(row) == len(_typical(tabbed)) and _all_text(row) for row in tabbed
-        ):
-            del scores["spaces"]
-        if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:100]):
+        if not _only_tabs(tables.get("tab", []), tables["spaces"]):
+            scores["spaces"] = FOR_SPACES * _score(tables["spaces"], "spaces", quoted=b'" "' in sample)
+        if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:LINES_SCORED]):
             scores["aligned"] = FOR_SPACES * aligned_rows(lines)[0]
     tables["none"] = _table_rows(sample, "none")
     scores["none"] = _score_as_one_column([row[0] for row in tables["none"]])
@@ -91,6 +90,12 @@ def find_separator(sample: bytes) -> tuple[Separator, list[Problem]]:
     close += ["none"] if best == "comma" and scores["none"] else []
     close = [other for other in close if best != "aligned" and _typical(tables[other]) != _typical(tables[best])]
     return best, [_doubt(best, other) for other in close[:1]]
+
+
+def _only_tabs(by_tabs: list[Row], by_spaces: list[Row]) -> bool:
+    """Whether tabs alone give the same data, and a header for it."""
+    typical = _typical(by_tabs)
+    return typical == _typical(by_spaces) and any(len(row) == len(typical) and _all_text(row) for row in by_tabs)
 
 
 def _typical(rows: list[Row]) -> Row:
@@ -115,7 +120,7 @@ def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
 
 
 def _first_value(lines: list[str]) -> int:
-    return next((index for index, line in enumerate(lines[:10]) if class_of(line) in VALUES), len(lines))
+    return next((index for index, line in enumerate(lines[:MOST_LINES_ABOVE]) if class_of(line) in VALUES), len(lines))
 
 
 def _name_of_one_column(lines: list[str]) -> str:
@@ -127,11 +132,11 @@ def _name_of_one_column(lines: list[str]) -> str:
 def _score_as_one_column(lines: list[str]) -> float:
     """For a name above values such as 7,5 or 1 200 or 3 May 2024, which only look like several cells."""
     start, name = _first_value(lines), _name_of_one_column(lines)
-    body = [line for line in lines[start : start + 200] if class_of(line) != "missing"]
+    body = [line for line in lines[start : start + LINES_SCORED] if class_of(line) != "missing"]
     while body and class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
         body.pop()
     values = [line for line in body if class_of(line) in VALUES]
-    if not values or len(values) < 0.8 * len(body) or any(re.search(r"\t|  ", line) for line in values):
+    if not values or len(values) < MOSTLY_VALUES * len(body) or any(re.search(r"\t|  ", line) for line in values):
         return 0
     # A header of two names has the mark between them, and so has every row. "mass, kg" may be one name.
     parted = [line for line in values if "," in line]
@@ -158,7 +163,7 @@ def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float
     if not regular:
         return 0
     start = rows.index(regular[0])
-    cells = [cell for row in spaced(regular, 400) for cell in row[:100]]
+    cells = [cell for row in spaced(regular, CELLS_SCORED) for cell in row[:COLUMNS_SCORED]]
     classes = list(map(class_of, cells))
     # "17 ctrl" passes for a number with a unit, but is more often two cells.
     values = sum(found in VALUES and not _WITH_A_WORD.search(cell) for cell, found in zip(cells, classes)) / len(cells)
@@ -183,7 +188,7 @@ def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float
 
 
 def _all_text(row: Row) -> bool:
-    return all(class_of(cell) not in VALUES for cell in row[:100])
+    return all(class_of(cell) not in VALUES for cell in row[:COLUMNS_SCORED])
 
 
 def aligned_rows(lines: list[str]) -> tuple[float, Callable[[str], Row]]:

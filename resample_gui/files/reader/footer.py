@@ -25,7 +25,7 @@ _NOTE = re.compile(
     re.I,
 )
 _HEADING = re.compile(r"(?:remarks?|notes?|comments?|legend|footnotes?|end|eof)\W*", re.I)
-MOST_FOOTER_ROWS = 100
+USUAL_FOOTER_ROWS, MOST_FOOTER_ROWS = 20, 100
 
 
 def label_of(row: Row) -> tuple[int, str]:
@@ -59,7 +59,7 @@ class FooterSearch:
         self.rows, self.classes, self.is_level, self.adds_up = rows, classes, is_level, adds_up
         self.used = sum(found != "empty" for found in classes)
         written = list(filter(any, rows[-2 * MOST_FOOTER_ROWS :]))
-        self.body = written[: max(1, len(written) // 2, len(written) - 20)]
+        self.body = written[: max(1, len(written) // 2, len(written) - USUAL_FOOTER_ROWS)]
 
     def find(self) -> int:
         """The position of the first row that is not part of the table."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from resample_gui.files.reader.classes import Row, is_comment, is_prose, is_ruler
 
+NEARLY_AS_LONG = 0.9
+
 
 def gutters(lines: Sequence[str]) -> list[int]:
     """The positions at which the columns of a table in fixed widths are parted."""
@@ -18,7 +20,7 @@ def gutters(lines: Sequence[str]) -> list[int]:
     if len(gapped) < 2:
         return []
     start = gapped[0]
-    if start and not is_prose(table[start - 1]) and len(table[start - 1]) >= 0.9 * len(table[start]):
+    if start and not is_prose(table[start - 1]) and len(table[start - 1]) >= NEARLY_AS_LONG * len(table[start]):
         start -= 1
     table = table[start : gapped[-1] + 1]
     width = max(map(len, table))

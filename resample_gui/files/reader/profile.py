@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 from resample_gui.files.reader.classes import (
     FILLER,
@@ -27,6 +27,10 @@ from resample_gui.files.reader.words import shape_of
 WORTH_OF_A_FULL_ROW, WORTH_OF_A_SPARSE_ROW = 0.25, -0.1
 # A row's quality as names runs from 0 to 1. These scale it down.
 UNPROVEN, COMMENTED, SETTING_OR_UNITS = 0.6, 0.7, 0.3
+# Rising numbers are names if they are this many times the readings under them.
+FAR_ABOVE = 5
+YEARS = range(1900, 2101)
+_FIRST_ROWS = 50
 
 
 class Profile:
@@ -39,12 +43,13 @@ class Profile:
         fullest = max(len(filled(row)) for row in regular)
         full = [row for row in regular if 2 * len(filled(row)) > fullest]
         regular = full if len(full) > 1 else regular
+        # The first third may be titles and settings.
         self.body = spaced(regular[(len(regular) + 2) // 3 :] or regular)
         self.classes = column_classes(self.body)
         self.places = [place for place, found in enumerate(self.classes) if found != "empty"]
         self.used, self.valued = len(self.places), sum(found in VALUES for found in self.classes)
         # Labels such as A1 and A2 count as one, and a header that was pasted in again counts once.
-        self._rows = {tuple(row) for row in (*regular[:50], *self.body)}
+        self._rows = {tuple(row) for row in (*regular[:_FIRST_ROWS], *self.body)}
         self._labels = {
             place: Counter(shape_of(row[place]) for row in self._rows if row[place])
             for place in self.places
@@ -84,8 +89,9 @@ class Profile:
     def quality(self, row: Row) -> float:
         scale = SETTING_OR_UNITS if is_setting(row) else 1.0
         if is_comment(row) and not (row[0] == "#" and len(row) == self.width):
-            row, scale = uncommented(row, len(row) > self.width), COMMENTED if scale == 1 else 0
-            scale = scale if len(row) == self.width else 0
+            if is_setting(row) or len(row := uncommented(row, len(row) > self.width)) != self.width:
+                return 0
+            scale = COMMENTED
         if is_sentence(row) or not (self.is_wide(row) or (len(row) == self.width and len(filled(row)) > 1)):
             return 0
         if self._has_values_beside_a_corner(row):
@@ -109,7 +115,7 @@ class Profile:
             return False
         below = [plain_numbers([other[place] for place in places]) for other in self.body if other is not row]
         readings = [abs(value) for values in below for value in values]
-        apart = is_series(top) or top[0] > 5 * max(readings, default=top[0])
+        apart = is_series(top) or top[0] > FAR_ABOVE * max(readings, default=top[0])
         return apart and bool(readings) and 2 * sum(map(is_series, below)) <= len(below)
 
     def _has_values_beside_a_corner(self, row: Row) -> bool:
@@ -134,8 +140,7 @@ class Profile:
         """Whether a row under the names is more of the header, and not a row of data with an odd cell."""
         fitting, other = agreement(row, self.classes)
         cells, (known, new) = filled(row), self.labels(row)
-        tops = [top for top, _ in zip_longest(names, row, fillvalue="")]
-        later = [tops[place] for place in self.places[1:] if place < len(tops)]
+        later = [names[place] if place < len(names) else "" for place in self.places[1:]]
         grouped = not all(later) or len(set(later)) < len(later)
         if is_comment(row) and not is_comment(names):
             return False
@@ -167,6 +172,6 @@ def is_series(numbers: list[float]) -> bool:
     if not numbers or not all(number.is_integer() for number in numbers):
         return False
     steps = {later - earlier for earlier, later in pairwise(numbers)}
-    if all(1900 <= number <= 2100 for number in numbers):
+    if all(int(number) in YEARS for number in numbers):
         return all(step > 0 for step in steps) or all(step < 0 for step in steps)
     return len(numbers) > 2 and len(steps) == 1 and min(steps) > 0 and (len(numbers) > 3 or numbers[0] in (0, 1))

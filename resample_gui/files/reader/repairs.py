@@ -8,9 +8,10 @@ from resample_gui.core.reading import Reading, doubt
 from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment, is_setting
 from resample_gui.files.reader.footer import is_inner_total
 from resample_gui.files.reader.header import ROWS_AHEAD, starts_a_table
-from resample_gui.files.reader.layout import KEEP_ROWS, MARK_IT, Layout
+from resample_gui.files.reader.layout import Layout
 from resample_gui.files.reader.records import line_number, lines_of, split_rows
 from resample_gui.files.reader.rewriting import written
+from resample_gui.files.reader.top import KEEP_ROWS, MARK_IT
 
 # Looking for these in a block's bytes is far quicker than matching each of its rows.
 TOTAL_HINTS = (b"total", b"sum", b"gesamt", b"mean")

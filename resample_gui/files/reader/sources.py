@@ -21,6 +21,8 @@ MOST_BYTES = 4 * 10**9
 MOST_UNPACKED_BYTES = 2 * 10**9
 SAVE_AS = "Save the table as CSV or .xlsx, and open that."
 _STEP = 1 << 22
+# A larger stated size is the end of a file that was cut short, not a size.
+_BEST_COMPRESSION = 1100
 _SIGNATURE_BYTES = 1 << 17
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _FORMATS: dict[bytes, Format] = {
@@ -150,7 +152,7 @@ def _inside(path: Path, file: io.BufferedReader) -> Any:
     if signature.startswith(_GZIP):
         # The last four bytes state the size, which refuses most oversized files before any is unpacked.
         file.seek(max(0, file.seek(0, io.SEEK_END) - 4))
-        if MOST_UNPACKED_BYTES < (stated := int.from_bytes(file.read(), "little")) < 1100 * file.tell():
+        if MOST_UNPACKED_BYTES < (stated := int.from_bytes(file.read(), "little")) < _BEST_COMPRESSION * file.tell():
             check_unpacked(path, stated)
         file.seek(0)
         return gzip.GzipFile(fileobj=file)

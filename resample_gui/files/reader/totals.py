@@ -10,11 +10,11 @@ from resample_gui.core.reading import Reading
 from resample_gui.core.table import Column, Table
 from resample_gui.files.reader.footer import is_total_label
 
-_LABEL_COLUMNS, _NUMBER_COLUMNS, _MOST_LEVELS = 3, 8, 1000
+_LABEL_COLUMNS, _NUMBER_COLUMNS, _MOST_LEVELS, _FIRST_ROWS = 3, 8, 1000, 1000
 # Published totals differ from the sum of their rounded parts by about this share.
 _ROUNDING = 0.002
-# Among fewer rows than this, one column's first number is the sum of the rest too often by chance.
-_LEAST_ROWS_ALONE = 5
+# Among fewer rows or more columns, some column's first number is the sum of the rest too often by chance.
+_LEAST_ROWS_ALONE, _FEW_COLUMNS = 5, 3
 
 
 def about_totals(table: Table, reading: Reading) -> Iterator[Problem]:
@@ -54,8 +54,8 @@ def _first_row_adds_up(table: Table) -> bool:
     numbers = list(islice((column for column in table.columns if column.kind == "number"), _NUMBER_COLUMNS))
     for column in numbers:
         first, rest = column.values[0], column.values[1:]
-        if len(rest) > 1 and first > max(0, np.fmax.reduce(rest[:_MOST_LEVELS])) and np.count_nonzero(rest > 0) > 1:
+        if len(rest) > 1 and first > max(0, np.fmax.reduce(rest[:_FIRST_ROWS])) and np.count_nonzero(rest > 0) > 1:
             with np.errstate(over="ignore", invalid="ignore"):
                 gap = abs(np.nansum(rest) / first - 1)
             close, exact = close + (gap <= _ROUNDING), exact + (gap <= 1e-9)
-    return close > 1 or (exact == 1 and table.rows >= _LEAST_ROWS_ALONE and len(numbers) <= _LABEL_COLUMNS)
+    return close > 1 or (exact == 1 and table.rows >= _LEAST_ROWS_ALONE and len(numbers) <= _FEW_COLUMNS)
