@@ -1,11 +1,14 @@
 """The data panel: the file, its columns and their roles, and how its rows depend on one another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note
+from resample_gui.core.reading import Doubt
 from resample_gui.gui.column_list import ColumnList
 from resample_gui.gui.draft import ROLES, roles_in
 from resample_gui.gui.session import Session
@@ -13,6 +16,12 @@ from resample_gui.gui.widgets import Choice, ProblemList, Text, button, heading
 
 _DEPENDENCE = [(None, "independent"), ("group_by", "grouped by…"), ("order_by", "in time order by…")]
 _MOST_LEVELS_TICKED = 30
+_PREVIEW = Fix("Open the preview…", {})
+
+
+def _with_button(problem: Problem) -> Problem:
+    """A doubt that no one change answers leads to the preview."""
+    return replace(problem, fix=_PREVIEW) if isinstance(problem, Doubt) and problem.fix is None else problem
 
 
 class DataPanel(QWidget):
@@ -41,7 +50,7 @@ class DataPanel(QWidget):
         self.filter.editingFinished.connect(self._filter)
         self.columns.columns.ticked.connect(self._tick)
         self.columns.kind_chosen.connect(lambda name, kind: session.apply_fix({"reading": {"kinds": {name: kind}}}))
-        self.problems.fix_chosen.connect(session.apply_fix)
+        self.problems.fix_chosen.connect(self._answer)
         session.data_changed.connect(self._show_data)
         session.draft_changed.connect(self._show_draft)
         session.status_changed.connect(self._show_error)
@@ -112,20 +121,25 @@ class DataPanel(QWidget):
         predicts = "predictors" in roles_in(draft.method)
         self.response.offer([(each.name, each.name) for each in columns], roles.get("response"))
         self._form.setRowVisible(self.response, predicts)
-        self.problems.show_problems([*dataset.table.problems, *(self._about_response() if predicts else ())])
+        problems = sorted(map(_with_button, dataset.table.problems), key=lambda each: each.severity != "warning")
+        self.problems.show_problems([*problems, *(self._about_response() if predicts else ())])
         self.hint.say("Tick the predictors:" * predicts)
         self.all.setVisible(predicts)
         self.none.setVisible(predicts)
         self.columns.show_roles(roles.get("response"), roles.get("predictors", []) if predicts else None)
         role = next((role for role in ("group_by", "order_by") if roles.get(role)), None)
         self.dependence.offer(_DEPENDENCE, role)
-        self.key.offer(
-            [(each.name, each.name) for each in columns if role == "group_by" or each.kind != "category"],
-            roles.get(role or ""),
-        )
+        keys = [each.name for each in (columns if role else ()) if role == "group_by" or each.kind != "category"]
+        self.key.offer([(name, name) for name in keys], roles.get(role or ""))
         self.key.setVisible(role is not None)
         if not self.filter.isModified():
             self.filter.setText(" and ".join(draft.reading.get("filter", ())))
+
+    def _answer(self, changes: Mapping[str, Any]) -> None:
+        if changes:
+            self._session.apply_fix(changes)
+        else:
+            self.preview_asked.emit()
 
     def _about_response(self) -> Iterator[Problem]:
         presets = self._session.presets

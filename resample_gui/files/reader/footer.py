@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from resample_gui.files.reader.classes import VALUES, Class, Row, agreement, class_of, filled, is_comment, is_ruler
+from resample_gui.files.reader.words import shape_of
 
 _TOTAL = r"totals?|sum|summe|gesamt|gesamtsumme|insgesamt|totale|totaal|totalt|total général|somme|suma|合计|合計|итого"
 _PLAIN_TOTAL = re.compile(
@@ -23,7 +24,8 @@ _NOTE = re.compile(
     r"|(?:generated|exported|printed|downloaded|retrieved|last updated|copyright|end of)\b",
     re.I,
 )
-MOST_FOOTER_ROWS = 100
+_HEADING = re.compile(r"(?:remarks?|notes?|comments?|legend|footnotes?|end|eof)\W*", re.I)
+USUAL_FOOTER_ROWS, MOST_FOOTER_ROWS = 20, 100
 
 
 def label_of(row: Row) -> tuple[int, str]:
@@ -56,7 +58,8 @@ class FooterSearch:
     ) -> None:
         self.rows, self.classes, self.is_level, self.adds_up = rows, classes, is_level, adds_up
         self.used = sum(found != "empty" for found in classes)
-        self.body = rows[max(0, len(rows) - 2 * MOST_FOOTER_ROWS) : max(1, len(rows) // 2, len(rows) - 20)]
+        written = list(filter(any, rows[-2 * MOST_FOOTER_ROWS :]))
+        self.body = written[: max(1, len(written) // 2, len(written) - USUAL_FOOTER_ROWS)]
 
     def find(self) -> int:
         """The position of the first row that is not part of the table."""
@@ -112,18 +115,22 @@ class FooterSearch:
             and not (_NOTE.match(cells[0]) and (after_gap or ":" in cells[0]))
         ):
             return False
-        if class_of(cells[0]) != "text" or any(
-            row[:1] == above[:1] for above in self.body if above is not row and row[0]
-        ):
+        place, rows = row.index(cells[0]), [above for above in self.body if above is not row]
+        labels = [above[place] for above in rows if place < len(above)]
+        if class_of(cells[0]) != "text" or cells[0] in labels:
             return False
         opens = is_comment(row) or _NOTE.match(cells[0])
         if self.used == 1:
             return bool(opens and (other or after_gap)) or (after_gap and other > 0)
         if opens and (other or fitting or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
             return True
-        place = row.index(cells[0])
-        longest = max((len(above[place].split()) for above in self.body if place < len(above)), default=0)
+        longest = max((len(label.split()) for label in labels), default=0)
         if len(cells) > 1:
-            misfit = other > fitting or len(row) > len(self.classes)
+            misfit = other > fitting or len(row) > len(self.classes) or (after_gap and 2 * len(row) < self.used)
             return misfit and (after_gap or len(cells[0].split()) > longest + 1)
+        # A lone word is a note where no row of data is so bare, unless it is written like the labels above it.
+        like = shape_of(cells[0]) in map(shape_of, labels)
+        bare = self.used > 2 and bool(rows) and all(agreement(above, self.classes)[0] for above in rows)
+        if _HEADING.fullmatch(cells[0]) or (bare and not like):
+            return True
         return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2
