@@ -83,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_outputs(run)
     for kind, method in command.METHODS.items():
         name = command.command_of(kind)
-        sub = add(name, (method.__doc__ or "").splitlines()[0], aliases=[kind] * (kind != name))
+        sub = add(name, (method.__doc__ or "").splitlines()[0], aliases=([kind] if kind != name else []))
         sub.set_defaults(kind=kind)
         _add_flags(sub.add_argument_group("the method"), command.flags(method) | {"seed": fields_of(Analysis)["seed"]})
         if "group_by" in fields_of(method):
@@ -100,7 +100,9 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
 def _add_flags(group: Any, flags: dict[str, FieldSpec]) -> None:
     for flag, spec in flags.items():
         options = [kind for kind, each in spec.kinds.items() if each.label] or spec.choices
-        summary = f"{spec.info.description}{f' One of: {listed(options, 20)}.' * bool(options)}"
+        summary = spec.info.description or ""
+        if options:
+            summary += f" One of: {listed(options, 20)}."
         if spec.default not in (None, (), {}, False):
             summary += f" Default: {spec.default[0] if isinstance(spec.default, tuple) else spec.default}."
         settings: dict[str, Any] = {
@@ -188,7 +190,7 @@ def _finish(results: Iterator[Result]) -> Result:
                 shown, width = time.monotonic(), max(width, len(line))
                 print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
     finally:
-        print(f"\r{' ' * width}\r" * bool(width), end="", file=sys.stderr)
+        print((f"\r{' ' * width}\r" if width else ""), end="", file=sys.stderr)
     return result
 
 

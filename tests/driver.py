@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from resample_gui.gui.column_list import NAME
+from resample_gui.gui.widgets.column_list import NAME
 
 
 class Driver:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from resample_gui.gui.app import open_window
-from resample_gui.gui.export_dialog import ExportDialog
+from resample_gui.gui.dialogs.export_dialog import ExportDialog
 
 DIFFERENCE = {"kind": "difference", "of": "median", "column": "body_mass_g", "by": "sex", "levels": ["female", "male"]}
 

@@ -12,7 +12,7 @@ from analyses import EXAMPLES
 import resample_gui
 from resample_gui.cli import main
 from resample_gui.files.assets import MANUAL
-from resample_gui.gui.manual import PAGES, Manual
+from resample_gui.gui.dialogs.manual import PAGES, Manual
 
 TEXTS = {path: path.read_text(encoding="utf-8") for path in [MANUAL.parent / "README.md", *sorted(MANUAL.glob("*.md"))]}
 BLOCKS = [

@@ -11,9 +11,9 @@ from resample_gui.api import run
 from resample_gui.core.version import __version__
 from resample_gui.files.assets import ASSETS
 from resample_gui.gui import appearance
-from resample_gui.gui.crashes import report_exception
+from resample_gui.gui.dialogs.crashes import report_exception
+from resample_gui.gui.state.worker import Lane
 from resample_gui.gui.window import MainWindow
-from resample_gui.gui.worker import Lane
 from resample_gui.plot.collector import start_garbage_collector
 
 # Painting takes and drops the GIL hundreds of times, and waits this long for a busy worker each time.

@@ -13,11 +13,12 @@ from resample_gui.core.methods.bootstrap import MOST_RESAMPLES
 from resample_gui.core.version import __version__
 from resample_gui.files.assets import ASSETS
 from resample_gui.files.command import as_command, as_python
-from resample_gui.gui import appearance, dialogs
+from resample_gui.gui import appearance
+from resample_gui.gui.dialogs import messages as dialogs
 from resample_gui.gui.documents import EXAMPLES
-from resample_gui.gui.method_selector import CHOICES, FRONT
-from resample_gui.gui.session import SCHEDULER_SETTING
-from resample_gui.gui.widgets import literal
+from resample_gui.gui.panels.method_selector import CHOICES, FRONT
+from resample_gui.gui.state.session import SCHEDULER_SETTING
+from resample_gui.gui.widgets.basic import literal
 from resample_gui.report.lessons import TITLES
 
 if TYPE_CHECKING:

@@ -14,10 +14,12 @@ from resample_gui.core.problems import InputError
 from resample_gui.files import saved
 from resample_gui.files.assets import ASSETS
 from resample_gui.files.atomic import write_atomic
-from resample_gui.gui import dialogs, edits
-from resample_gui.gui.crashes import Recovery, own_folder
-from resample_gui.gui.draft import Draft
-from resample_gui.gui.session import Opening, Session
+from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.state import edits
+from resample_gui.gui.state.draft import Draft
+from resample_gui.gui.state.folders import own_folder
+from resample_gui.gui.state.recovery import Recovery
+from resample_gui.gui.state.session import Opening, Session
 
 EXAMPLES = {
     "Auto": "Auto: which degree of polynomial predicts fuel use best?",
@@ -111,7 +113,7 @@ class Documents(QObject):
 
     def preview(self, opening: Opening | None = None, refused: bool = False) -> None:
         """Let the user say how a file is read: the one that is open, or one that could not be."""
-        from resample_gui.gui.import_preview import ImportPreview
+        from resample_gui.gui.dialogs.import_preview import ImportPreview
 
         opening = opening or Opening(self._session.draft)
         if opening.draft.data is None:

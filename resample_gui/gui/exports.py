@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.problems import InputError
 from resample_gui.files.tables import as_text, write_table
-from resample_gui.gui import dialogs
-from resample_gui.gui.results import METHODS, ResultsPanel
-from resample_gui.gui.session import Session
-from resample_gui.gui.worker import Lane
+from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.panels.results import METHODS, ResultsPanel
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.state.worker import Lane
 from resample_gui.report.content import Grid, Sheet
 
 
@@ -37,7 +37,7 @@ class Exports(QObject):
         return self._session.outcome.dataset.path
 
     def plot(self) -> None:
-        from resample_gui.gui.export_dialog import ExportDialog
+        from resample_gui.gui.dialogs.export_dialog import ExportDialog
 
         if (report := self._results.report) is None:
             return

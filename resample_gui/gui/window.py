@@ -9,18 +9,18 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QScrollArea, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from resample_gui.gui.commands import Commands
-from resample_gui.gui.crashes import report_exception
-from resample_gui.gui.data_panel import DataPanel
+from resample_gui.gui.dialogs.crashes import report_exception
+from resample_gui.gui.dialogs.manual import Manual
 from resample_gui.gui.documents import Documents
 from resample_gui.gui.exports import Exports
-from resample_gui.gui.form import ParameterForm
-from resample_gui.gui.manual import Manual
-from resample_gui.gui.method_selector import MethodSelector
-from resample_gui.gui.results import ResultsPanel
-from resample_gui.gui.run_bar import RunBar
-from resample_gui.gui.session import Session
-from resample_gui.gui.welcome import Welcome
-from resample_gui.gui.widgets import heading
+from resample_gui.gui.panels.data_panel import DataPanel
+from resample_gui.gui.panels.form import ParameterForm
+from resample_gui.gui.panels.method_selector import MethodSelector
+from resample_gui.gui.panels.results import ResultsPanel
+from resample_gui.gui.panels.run_bar import RunBar
+from resample_gui.gui.panels.welcome import Welcome
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets.basic import heading
 from resample_gui.report.lessons import TITLES
 
 if TYPE_CHECKING:

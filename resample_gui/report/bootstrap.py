@@ -138,7 +138,7 @@ def _intervals(result: BootstrapResult, focus: int) -> Grid:
         rows.append([f"Automatic: {entry.words['interval'] or 'none'}", *_figures(result, entry)[1:]])
     for kind, label in INTERVALS.items():
         ends = distribution.interval(kind, result.method.level)
-        name = capital(label) + " (choose it to compute it)" * (kind not in result.kinds)
+        name = capital(label) + (" (choose it to compute it)" if kind not in result.kinds else "")
         finest = distribution.se / 100
         rows.append([name, figure(ends.low, ends.low_error or finest), figure(ends.high, ends.high_error or finest)])
     return Grid(

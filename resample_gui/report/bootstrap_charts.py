@@ -81,7 +81,7 @@ def _forest(result: BootstrapResult, interval: str) -> Chart:
     )
     marks.append(Points(estimates / scale, places, tips=tips, picks=shown, label="Estimate"))
     title = "Coefficients, without the intercept" if coefficients else "Estimates"
-    title += f" (first {_MOST_FOREST} of {len(slopes):,})" * (len(slopes) > _MOST_FOREST)
+    title += f" (first {_MOST_FOREST} of {len(slopes):,})" if len(slopes) > _MOST_FOREST else ""
     y = Axis("", (-0.7, len(shown) - 0.3), [(place, each.name) for place, each in enumerate(entries)], reversed=True)
     return Chart("Forest", title, Axis("Estimate, in its own standard errors" if rescaled else "Estimate"), y, marks)
 

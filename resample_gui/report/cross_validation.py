@@ -72,8 +72,8 @@ def design_sentences(method: Prediction, study: Study) -> str:
     for candidate in told_apart(method.models):
         curves.setdefault(candidate.curve, []).append(candidate)
     models = listed(map(_with_settings, curves.values()), 20)
-    positive = f', with "{study.positive_name}" as the positive class,' * study.metric.of_positive
-    stratified = ", stratified by class" * bool(study.design.classes and hasattr(study.splits, "repeats"))
+    positive = f', with "{study.positive_name}" as the positive class,' if study.metric.of_positive else ""
+    stratified = ", stratified by class" if study.design.classes and hasattr(study.splits, "repeats") else ""
     return (
         f'We predicted "{method.response}" from {quoted(method.predictors, 20)} by {models}. The {study.metric.label}'
         f"{positive} was estimated by {study.splits.describe()}{stratified}. Everything learnt from the data was "

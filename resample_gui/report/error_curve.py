@@ -55,7 +55,7 @@ class CurveLayout:
 def _stretch_name(family: list[Candidate]) -> str:
     first, last = family[0], family[-1]
     name = _SHORT_NAMES.get(first.family, "kNN" if first.family == "knn" else capital(first.family))
-    span = f"{first.value:g}" + f"–{last.value:g}" * (first.value != last.value)
+    span = f"{first.value:g}" + (f"–{last.value:g}" if first.value != last.value else "")
     name = f"{name}, {axis_title(first).lower()} {span}" if first.axis else name
     return name if first.copy == 1 else f"{name} ({first.copy})"
 
@@ -118,7 +118,7 @@ def _curve(scores: Scores, layout: CurveLayout, colour: Colour, label: str, main
     estimates, se = scores.estimates[: len(candidates)], scores.se[: len(candidates)]
     repeats = scores.repeats[: len(candidates), :MOST_THIN_LINES]
     if repeats.shape[1] > 1 and scores.estimator is None:
-        first = f" (first {MOST_THIN_LINES})" * (scores.repeats.shape[1] > MOST_THIN_LINES)
+        first = f" (first {MOST_THIN_LINES})" if scores.repeats.shape[1] > MOST_THIN_LINES else ""
         each = f"Each repeat{first}" if label.startswith("Validation ±") else ""
         yield Line(*layout.joined(repeats), colour=colour, width=0.8, opacity=0.45, label=each)
         alone = [family[0] for family in layout.families if len(family) == 1]
@@ -168,7 +168,7 @@ def _off_scale(estimates: Floats, layout: CurveLayout, limits: tuple[float, floa
         (estimates > limits[1], limits[1] - inset, "↑"),
         (estimates < limits[0], limits[0] + inset, "↓"),
     ):
-        texts = [arrow + f"{value:.2g}" * bool(beyond.sum() <= 4) for value in estimates[beyond]]
+        texts = [arrow + (f"{value:.2g}" if beyond.sum() <= 4 else "") for value in estimates[beyond]]
         yield Texts(layout.x[beyond], np.full(len(texts), y), texts)
 
 

@@ -6,11 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.design import Design, associations
-from resample_gui.core.evaluation import Contest
-from resample_gui.core.models.base import Fitting
-from resample_gui.core.models.learner import refit
-from resample_gui.core.table import SECONDS_A_DAY
+from resample_gui.core.data.table import SECONDS_A_DAY
+from resample_gui.core.design.association import associations
+from resample_gui.core.design.design import Design
+from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
 from resample_gui.report.wording import model_title
 
@@ -39,7 +38,7 @@ def runs(cells: Mask) -> tuple[Ints, Ints, Ints]:
 
 
 def sample_note(shown: int, rows: int) -> str:
-    return f" ({shown:,} of {rows:,} rows drawn)" * (shown < rows)
+    return f" ({shown:,} of {rows:,} rows drawn)" if shown < rows else ""
 
 
 def typical_rows(sample: Design, count: int) -> Design:
@@ -78,7 +77,7 @@ class Slice:
     def of(cls, design: Design, steps: int = _STEPS) -> "Slice":
         sample = design.take(some_rows(design.rows))
         along = _strongest(sample)[0]
-        caption = ", other predictors held typical" * (len(design.predictors) > 1) + sample_note(
+        caption = (", other predictors held typical" if len(design.predictors) > 1 else "") + sample_note(
             sample.rows, design.rows
         )
         if along < len(design.names):
@@ -154,7 +153,7 @@ def _regions(comparison: Comparison, position: int) -> Chart:
     grid = typical_rows(sample, len(row))
     for along, edge, cell in zip(pair, edges, (column, row)):
         grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
-    winners = _predict(contest, position, grid).argmax(axis=0).reshape(_CELLS).T
+    winners = comparison.fitted_model(position).predict_design(grid).argmax(axis=0).reshape(_CELLS).T
     axes, units = zip(*(_axis_of(design, along) for along in pair))
     data, edges = data * np.array(units)[:, None], [edge * unit for edge, unit in zip(edges, units)]
     marks: list[Mark] = []
@@ -164,6 +163,10 @@ def _regions(comparison: Comparison, position: int) -> Chart:
     for level in np.argsort(-np.bincount(sample.y, minlength=design.classes), kind="stable").tolist():
         x, y = data[:, sample.y == level]
         marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))
-    caption = ", other predictors held typical" * (len(design.predictors) > 2) + sample_note(sample.rows, design.rows)
+    caption = (", other predictors held typical" if len(design.predictors) > 2 else "") + sample_note(
+        sample.rows, design.rows
+    )
     x_axis, y_axis = (replace(axis, limits=(edge[0], edge[-1])) for axis, edge in zip(axes, edges))
-    return Chart("Fit", f"{model_title(contest.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks)
+    return Chart(
+        "Fit", f"{model_title(comparison.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks
+    )

@@ -27,7 +27,7 @@ def held_out_charts(study: Study, evaluation: Evaluation, position: int, name: s
     if not len(held_out.rows):
         return []
     predictions, y = held_out.predictions[position], study.design.y[held_out.rows]
-    caption = f"{name}: held-out rows{' of the first repeat' * (evaluation.plan.repeats > 1)}"
+    caption = f"{name}: held-out rows{' of the first repeat' if evaluation.plan.repeats > 1 else ''}"
     if not study.design.classes:
         return [_against_truth(predictions[0], y, study.design.response.name, caption)]
     chances, truth = predictions[study.positive], y == study.positive
@@ -79,7 +79,7 @@ def _confusion(predictions: Floats, y: Ints, study: Study, caption: str) -> Char
     if classes <= 15:
         actual, predicted = np.indices(table.shape).reshape(2, -1)
         texts = [
-            f"{count:,.1f}".removesuffix(".0") + f" ({share:.0%})" * (classes <= 5)
+            f"{count:,.1f}".removesuffix(".0") + (f" ({share:.0%})" if classes <= 5 else "")
             for count, share in zip(table.ravel(), shares.ravel())
         ]
         marks.append(Texts(predicted, actual, texts))
@@ -139,7 +139,7 @@ def _predictions(study: Study, held_out: HeldOut | None, names: Sequence[str]) -
         "row",
         "fold",
         response.name,
-        *(name + f": P({level})" * bool(level) for name in names for level in response.levels or [""]),
+        *(name + (f": P({level})" if level else "") for name in names for level in response.levels or [""]),
     ]
     order, values = np.argsort(numbers), held_out.predictions.reshape(-1, len(numbers))
     for block in ranges(0, len(order), 2_000):

@@ -191,7 +191,7 @@ def spread_chart(result: SimulationResult, focus: int) -> Chart:
         marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=size, opacity=opacity))
     biases = ["Bias →", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
     figures = [f"{bias}\nSD {number(sd, digits=2)}" for bias, sd in zip(biases, spreads)]
-    above = [f"↑{count}" * bool(count) for count in (dots > limits[1]).sum(axis=0)]
+    above = [(f"↑{count}" if count else "") for count in (dots > limits[1]).sum(axis=0)]
     marks += [
         Intervals(places, means - spreads, means + spreads, width=2, label="Mean ± 1 SD"),
         Points(places, means, symbol="diamond", size=10, label="Mean ± 1 SD"),

@@ -123,7 +123,7 @@ def estimated(method: Estimation, names: Sequence[str], most: int) -> str:
     first = method.statistic[0]
     if len(method.statistic) == 1 and isinstance(first, Coefficients):
         model = f"{first.model.label.lower()} (degree {first.model.degree[0]})" if first.model else "regression"
-        each = f', for each "{method.for_each}"' * (method.for_each is not None)
+        each = f', for each "{method.for_each}"' if method.for_each is not None else ""
         return f'the coefficients of a {model} of "{first.response}" on {quoted(first.predictors, most)}{each}'
     return listed(names, most)
 

@@ -13,8 +13,8 @@ import pytest
 from files.reading_cases import opened, plain, said
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
-from resample_gui.core.stopping import Stopped, stop_when
+from resample_gui.core.running.stopping import Stopped, stop_when
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader import load, needs_preview, preview, sources
 
 CSV, TABLE = b"x,y\n1,2\n3,5\n", {"x": [1, 3], "y": [2, 5]}

@@ -4,7 +4,7 @@ import pytest
 from files.reading_cases import opened, plain, said
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.stopping import Stopped, stop_when
+from resample_gui.core.running.stopping import Stopped, stop_when
 from resample_gui.files.reader import blocks, body, load, preview, text
 
 ROWS, LATE = 6000, 4000

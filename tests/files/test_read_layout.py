@@ -2,7 +2,7 @@ import pytest
 from files.reading_cases import offered, opened, plain, said
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader import dialect, load, needs_preview, sources
 
 SHOPS = {"shop": ["A", "B", "C"], "sales": [1.5, 20, 3]}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from files.reading_cases import offered, opened, plain, said, warned
 
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader import load, read
 
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from files.reading_cases import opened, plain
 
-from resample_gui.core.reading import Area, Reading
+from resample_gui.core.spec.reading import Area, Reading
 from resample_gui.files.reader import load, needs_preview
 
 NAMES = ["id", "mass", "Größe", "unit price", "n", "dose (mg)", "day", "group", "x1", "load, kg"]

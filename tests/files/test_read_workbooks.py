@@ -9,7 +9,7 @@ import xlwt
 from files.reading_cases import offered, plain, said, warned
 
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader import load, preview, sheets, sources
 
 SHEET = [

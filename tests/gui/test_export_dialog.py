@@ -4,7 +4,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from resample_gui.gui.export_dialog import ExportDialog
+from resample_gui.gui.dialogs.export_dialog import ExportDialog
 from resample_gui.plot.images import Page
 from resample_gui.plot.theme import LIGHT
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPushButton, QTableView, QWidget
 
-from resample_gui.gui.method_selector import CHOICES
+from resample_gui.gui.panels.method_selector import CHOICES
 
 
 def options(app, title):

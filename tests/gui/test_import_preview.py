@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton
 
 from resample_gui.core.spec.reading import Reading
-from resample_gui.gui.import_preview import ImportPreview
+from resample_gui.gui.dialogs.import_preview import ImportPreview
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from distributed import LocalCluster
 import resample_gui
 from resample_gui.cli import main
 from resample_gui.files.assets import ASSETS
-from resample_gui.gui import running
+from resample_gui.gui.state import running
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QPushButton
 
 import resample_gui
-from resample_gui.gui import editors, running
-from resample_gui.gui.method_selector import CHOICES
+from resample_gui.gui.panels.method_selector import CHOICES
+from resample_gui.gui.state import running
+from resample_gui.gui.widgets import editors
 
 ACTIONS = int(os.environ.get("RESAMPLE_RANDOM_ACTIONS", 1_000))
 TYPED = [

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLabel
 
 import resample_gui
 from resample_gui.files.assets import ASSETS
-from resample_gui.gui import running
-from resample_gui.gui.crashes import own_folder
+from resample_gui.gui.state import running
+from resample_gui.gui.state.folders import own_folder
 from resample_gui.gui.window import MainWindow
 
 

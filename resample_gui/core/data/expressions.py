@@ -65,7 +65,7 @@ class _Parser:
             return _error(f"The formula ends where it needs {wanted}.")
         if kind == "other" and text[0] in "\"'`“":
             return _error(f"The quote at character {place} of the formula is never closed. Add the closing quote.")
-        hint = " Put a column's name in quotes if it has spaces or signs." * (kind != "sign")
+        hint = " Put a column's name in quotes if it has spaces or signs." if kind != "sign" else ""
         return _error(f'The formula has "{text}" at character {place}, where it needs {wanted}.{hint}')
 
     def _accept(self, sign: str) -> bool:

@@ -174,7 +174,7 @@ def _response(column: Column, classify: bool) -> Column:
         held = "numbers" if column.kind == "number" else "texts"
         raise InputError(
             f'"{column.name}" holds {column.distinct:,} different {held}, so it is not a set of up to {MOST_CLASSES} '
-            f"classes. Choose another response{', or a model and metric for numbers' * (held == 'numbers')}.",
+            f"classes. Choose another response{', or a model and metric for numbers' if held == 'numbers' else ''}.",
             "response",
         )
     classes = column.as_category()

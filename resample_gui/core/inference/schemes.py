@@ -48,7 +48,7 @@ class WholeRows(Scheme):
     def describe(self, sample: Sample, sampler: Sampler) -> str:
         what = "rows" if sample.rows.groups is None else f'whole groups of "{sample.rows.groups.name}"'
         strata = len(sample.units.edges) - 1
-        return f"drawing {what} with replacement{f' within each of {strata:,} strata' * (strata > 1)}"
+        return f"drawing {what} with replacement{f' within each of {strata:,} strata' if strata > 1 else ''}"
 
 
 def consecutive_blocks(rows: int, length: int) -> Units:
@@ -80,8 +80,8 @@ class BlockScheme(Scheme):
 
     def describe(self, sample: Sample, sampler: Sampler) -> str:
         assert isinstance(sampler, Blocks)
-        chosen = ", chosen by the rule of Politis and White" * (self.length is None)
-        return f"drawing {self.label.lower()} of {'mean ' * self.stationary}length {sampler.length:,}{chosen}"
+        chosen = ", chosen by the rule of Politis and White" if self.length is None else ""
+        return f"drawing {self.label.lower()} of {'mean ' if self.stationary else ''}length {sampler.length:,}{chosen}"
 
 
 class StationaryBlocks(BlockScheme):

@@ -54,7 +54,9 @@ class PolynomialModel(Model):
                 cause = f"needs a predictor with {asked + 1} different values, but the most here is {distinct}"
             else:
                 cause = f"has {design.terms(asked):,} coefficients, but a fit has only {counted(training_rows, 'row')}"
-            raise InputError(f"Degree {asked} {cause}. Use degree {highest}{' or lower' * (highest > 1)}.", "degree")
+            raise InputError(
+                f"Degree {asked} {cause}. Use degree {highest}{' or lower' if highest > 1 else ''}.", "degree"
+            )
 
     def width(self, design: Design) -> int:
         if self.keep_best and not design.factors:

@@ -93,7 +93,7 @@ class Partitions(Plan):
         rows, starts = np.empty(labels.size, np.intp), np.zeros(len(splits) + 2, np.intp)
         _sort_by_fold(labels, first, min(len(splits), self.folds), starts, rows)
         rows = rows if starts[-1] == len(rows) else rows[: starts[-1]].copy()
-        return Batch(self.design.rows, rows, starts[:-1], partition=self.folds * (len(rows) == labels.size))
+        return Batch(self.design.rows, rows, starts[:-1], partition=self.folds if len(rows) == labels.size else 0)
 
 
 @kernel()

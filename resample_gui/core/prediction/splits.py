@@ -283,7 +283,7 @@ class Rolling(Splits):
                 "folds",
             )
         tied = note(f'Rows with the same "{times.name}" as a tested row were left out of that fold\'s training.')
-        return np.minimum(stops, earlier), (tied,) * bool((earlier < stops).any())
+        return np.minimum(stops, earlier), ((tied,) if (earlier < stops).any() else ())
 
 
 ESTIMATORS = {"out_of_bag": "out-of-bag", "632": ".632", "632+": ".632+", "optimism": "optimism-corrected"}

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from resample_gui.core.declaration import Declaration, Labels, Level
+from resample_gui.core.data.table import Kind
 from resample_gui.core.problems import Fix, InputError, Problem
-from resample_gui.core.table import Kind
+from resample_gui.core.spec.declaration import Declaration, Level
+from resample_gui.core.spec.markers import Labels
 
 Separator = Literal["comma", "semicolon", "tab", "pipe", "spaces", "aligned", "none"]
 Decimal = Literal[".", ","]

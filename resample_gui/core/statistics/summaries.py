@@ -171,7 +171,7 @@ class Correlation(OfPair):
 
     @property
     def name(self) -> str:
-        return f"{'Spearman ' * (self.measure == 'spearman')}correlation of {' and '.join(self.columns)}"
+        return f"{'Spearman ' if self.measure == 'spearman' else ''}correlation of {' and '.join(self.columns)}"
 
     def estimator(self, table: Table) -> Estimator:
         x, y = self.pair(table)

@@ -13,9 +13,9 @@ from typing import Any
 
 import pandas as pd
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.arrays import contents_of
 from resample_gui.files.reader.body import Body
 from resample_gui.files.reader.contents import Contents

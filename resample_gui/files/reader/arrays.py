@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from resample_gui.core.problems import InputError, counted
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.contents import Contents, RawColumn
 from resample_gui.files.reader.names import distinct_names
 from resample_gui.files.reader.words import Cells, Words

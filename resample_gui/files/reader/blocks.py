@@ -12,7 +12,7 @@ import pandas as pd
 
 from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Reading
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.classes import class_of, class_of_shape, column_shapes
 from resample_gui.files.reader.contents import Habits
 from resample_gui.files.reader.layout import Layout

@@ -11,8 +11,8 @@ import numpy as np
 
 from resample_gui.core.arrays import Mask
 from resample_gui.core.problems import Problem, counted, note, quoted
-from resample_gui.core.reading import Reading, doubt
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading, doubt
 from resample_gui.files.reader.blocks import WIDE, Block, BlockParser, blanks
 from resample_gui.files.reader.classes import Row, excerpt, is_ruler
 from resample_gui.files.reader.contents import Contents, RawColumn
@@ -119,7 +119,7 @@ class Body:
         if cut == len(rows):
             return end
         if footer := [f'"{excerpt(row, 40)}"' for row in rows[cut:] if any(row) and not is_ruler(row)]:
-            shown = "; ".join(footer[:4]) + "; …" * (len(footer) > 4)
+            shown = "; ".join(footer[:4]) + ("; …" if len(footer) > 4 else "")
             message = f"Skipped {counted(len(footer), 'row')} of totals or notes under the table: {shown}."
             self.problems.append(note(message, KEEP_ROWS))
         return start + line_start(layout.data[start:end], numbered[cut][0])

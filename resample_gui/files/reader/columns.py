@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.table import Column, Kind
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note, quoted, warning
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Column, Kind
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.classes import class_of
 from resample_gui.files.reader.codes import suspected_codes
 from resample_gui.files.reader.contents import Habits, RawColumn

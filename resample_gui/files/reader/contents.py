@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 
+from resample_gui.core.data.table import Kind
 from resample_gui.core.problems import Problem
-from resample_gui.core.reading import DateOrder, Decimal
-from resample_gui.core.table import Kind
+from resample_gui.core.spec.reading import DateOrder, Decimal
 from resample_gui.files.reader.words import Cells
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from resample_gui.core.problems import Fix, InputError, Problem
-from resample_gui.core.reading import SEPARATOR_LABELS, Separator, doubt
+from resample_gui.core.spec.reading import SEPARATOR_LABELS, Separator, doubt
 from resample_gui.files.reader.classes import (
     UNIT,
     VALUES,

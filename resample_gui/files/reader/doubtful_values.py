@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from resample_gui.core.problems import Fix, Problem, note, quoted, warning
-from resample_gui.core.reading import Decimal, Reading
+from resample_gui.core.spec.reading import Decimal, Reading
 from resample_gui.files.reader.contents import Habits
 from resample_gui.files.reader.dates import Dates
 from resample_gui.files.reader.numbers import Numbers

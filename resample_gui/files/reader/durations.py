@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from resample_gui.core.arrays import Array, Floats
-from resample_gui.core.reading import Clock
-from resample_gui.core.table import SECONDS_A_DAY
+from resample_gui.core.data.table import SECONDS_A_DAY
+from resample_gui.core.spec.reading import Clock
 from resample_gui.files.reader.numbers import Values
 from resample_gui.files.reader.words import Cells
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
+from resample_gui.core.data.table import Column
 from resample_gui.core.problems import Fix, Problem, counted, listed, note, quoted, warning
-from resample_gui.core.reading import Reading, doubt
-from resample_gui.core.table import Column
+from resample_gui.core.spec.reading import Reading, doubt
 
 _BELOW_LIMIT = {
     "half": "were read as half the limit, since leaving them out would raise the mean",

@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from resample_gui.core.reading import DateOrder, Decimal
+from resample_gui.core.spec.reading import DateOrder, Decimal
 from resample_gui.files.reader.contents import Habits
 from resample_gui.files.reader.dates import Dates
 from resample_gui.files.reader.layout import Layout

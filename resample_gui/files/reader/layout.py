@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from resample_gui.core.problems import Fix, InputError, Problem
-from resample_gui.core.reading import Reading, Separator, doubt
+from resample_gui.core.spec.reading import Reading, Separator, doubt
 from resample_gui.files.reader.classes import (
     Class,
     Row,

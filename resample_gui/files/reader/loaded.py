@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from resample_gui.core.conditions import select_rows
-from resample_gui.core.reading import BY_COLUMN, Reading
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Table
+from resample_gui.core.data.filters import select_rows
+from resample_gui.core.data.table import Table
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import BY_COLUMN, Reading
 from resample_gui.files.reader.columns import ColumnReader
 from resample_gui.files.reader.contents import Contents
 from resample_gui.files.reader.findings import Finding, told_findings

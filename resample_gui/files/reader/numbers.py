@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from resample_gui.core.arrays import Array, Floats, Mask
-from resample_gui.core.reading import Decimal
+from resample_gui.core.spec.reading import Decimal
 from resample_gui.files.reader.markers import BELOW_UNSTATED_LIMIT, INFINITE, is_missing_value
 from resample_gui.files.reader.words import Cells
 
@@ -74,7 +74,7 @@ def number_form(shape: str) -> Form | None:
     match = _NUMBER.fullmatch(shape.translate(_PLAIN)) if len(shape) < 400 else None
     if not match or ("(" in (match["open"], match["inner"])) != (match["close"] == ")"):
         return None
-    signs = [sign for sign in match.group("open", "sign", "inner") if sign] + ["-"] * (match["close"] == "-")
+    signs = [sign for sign in match.group("open", "sign", "inner") if sign] + (["-"] if match["close"] == "-" else [])
     body = match["body"]
     readings = {mark: len(fit["tail"] or "") for mark, form in _BODIES.items() if (fit := form.fullmatch(body))}
     if not readings or len(signs) > 1:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
-from resample_gui.core.reading import Area, Doubt, Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import Area, Doubt, Reading
 from resample_gui.files.reader.body import Body
 from resample_gui.files.reader.classes import Row
 from resample_gui.files.reader.dialect import sample_rows

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
-from resample_gui.core.reading import Reading, doubt
+from resample_gui.core.spec.reading import Reading, doubt
 from resample_gui.files.reader.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment, is_setting
 from resample_gui.files.reader.footer import is_inner_total
 from resample_gui.files.reader.header import ROWS_AHEAD, starts_a_table
@@ -157,7 +157,7 @@ def told_repairs(layout: Layout, blocks: list[tuple[int, list[Repair]]]) -> list
             continue
         firsts = {start: line_number(layout.data, start) for start in {start for start, _ in found[:4]}}
         numbers = [f"{firsts[start] + repair.line}" for start, repair in found[:4]]
-        numbers += [f"{len(found) - 4:,} more"] * (len(found) > 4)
+        numbers += [f"{len(found) - 4:,} more"] if len(found) > 4 else []
         lines, them = ("line ", "it") if len(found) == 1 else ("lines ", "them")
         text = message.format(
             rows=counted(len(found), "row"), lines=lines + listed(numbers), them=them, text=found[0][1].text

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.core.reading import Area, Reading, Separator
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Area, Reading, Separator
 from resample_gui.files.reader.classes import Row
 from resample_gui.files.reader.dialect import (
     DELIMITERS,

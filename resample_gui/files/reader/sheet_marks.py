@@ -9,8 +9,8 @@ from io import StringIO
 from typing import IO, Any
 from xml.etree import ElementTree
 
-from resample_gui.core.reading import Area, column_place
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Area, column_place
 
 Cell = tuple[int, int]
 _STEP = 1 << 20

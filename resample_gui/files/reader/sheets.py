@@ -12,9 +12,9 @@ from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from resample_gui.core.data.table import suggestion
 from resample_gui.core.problems import InputError
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import suggestion
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.sheet_marks import Cell, Marks, marks_of
 from resample_gui.files.reader.sources import SAVE_AS, Source, check_unpacked
 

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from resample_gui.core.problems import InputError, quoted
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.reader.records import Data
 
 Format = Literal["text", "workbook", "arff", "sav", "por", "dta", "sas7bdat", "xport"]

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from resample_gui.core.problems import InputError, Problem, listed, note, quoted
-from resample_gui.core.reading import Reading
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.arrays import contents_of
 from resample_gui.files.reader.contents import Contents
 from resample_gui.files.reader.sources import SAVE_AS, Source

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import chardet
 
 from resample_gui.core.problems import Fix, InputError, Problem, note, quoted
-from resample_gui.core.reading import doubt
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import doubt
 from resample_gui.files.reader.records import Data
 from resample_gui.files.reader.sources import SAVE_AS, Source
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note
-from resample_gui.core.reading import Reading, Separator, doubt
+from resample_gui.core.spec.reading import Reading, Separator, doubt
 from resample_gui.files.reader.classes import (
     UNIT,
     Row,

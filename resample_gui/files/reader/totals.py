@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.problems import Fix, Problem, note, warning
-from resample_gui.core.reading import Reading
-from resample_gui.core.table import Column, Table
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.reader.footer import is_total_label
 
 _LABEL_COLUMNS, _NUMBER_COLUMNS, _MOST_LEVELS, _FIRST_ROWS = 3, 8, 1000, 1000

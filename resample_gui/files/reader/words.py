@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
 
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

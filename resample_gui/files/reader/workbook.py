@@ -10,8 +10,8 @@ from itertools import islice
 from python_calamine import CellError
 
 from resample_gui.core.problems import Fix, Problem, counted, listed, note, quoted, warning
-from resample_gui.core.reading import Area, Reading, column_letters
-from resample_gui.core.stopping import checkpoint
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Area, Reading, column_letters
 from resample_gui.files.reader.classes import Row
 from resample_gui.files.reader.sheet_marks import Cell
 from resample_gui.files.reader.sheets import Book, Sheet

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
 
-from resample_gui.gui.widgets import Choice, button
+from resample_gui.gui.widgets.basic import Choice, button
 from resample_gui.report.lessons.base import Control, Options, Slider, Values
 
 _COLUMNS = 3
@@ -48,7 +48,7 @@ class Controls(QWidget):
 
     def _list(self, control: Options, value: Any) -> QWidget:
         choice = Choice(control.label)
-        choice.offer([*control.labels.items(), *[(value, "As saved")] * (value not in control.labels)], value)
+        choice.offer([*control.labels.items(), *([(value, "As saved")] if value not in control.labels else [])], value)
         choice.chosen.connect(partial(self.changed.emit, control.name))
         return choice
 

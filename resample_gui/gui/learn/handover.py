@@ -11,9 +11,9 @@ from resample_gui.core.methods.base import Method
 from resample_gui.files import saved
 from resample_gui.files.atomic import write_atomic
 from resample_gui.files.tables import as_text
-from resample_gui.gui import dialogs
-from resample_gui.gui.crashes import own_folder
-from resample_gui.gui.dataset import Dataset
+from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.state.dataset import Dataset
+from resample_gui.gui.state.folders import own_folder
 from resample_gui.report.lessons.base import Setup
 
 

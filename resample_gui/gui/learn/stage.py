@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.runner import computing
 from resample_gui.core.running.stopping import checkpoint
-from resample_gui.gui.worker import Lane, Publish
+from resample_gui.gui.state.worker import Lane, Publish
 from resample_gui.report.lessons.base import Scene, Showing
 
 _FRAME_SECONDS = 0.1

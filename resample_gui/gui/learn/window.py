@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QListWidget, QPushButton, QSc
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.methods.simulation import Simulation
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.gui import dialogs
-from resample_gui.gui.crashes import report_exception
+from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.dialogs.crashes import report_exception
 from resample_gui.gui.learn import handover
 from resample_gui.gui.learn.controls import Controls, Player
 from resample_gui.gui.learn.stage import Stage
-from resample_gui.gui.widgets import Text, button
+from resample_gui.gui.widgets.basic import Text, button
 from resample_gui.plot.view import ChartView
 from resample_gui.report.lessons import TITLES
 from resample_gui.report.lessons.base import OwnData, Values
@@ -227,7 +227,7 @@ class LearnWindow(QWidget):
             self.progress.clear()
             return
         self.player.follow(showing.steps, None if self.stage.behind else self.stage.step, scene.caption)
-        so_far = f" · {showing.done:,} of {showing.total:,} done" * (showing.done < showing.total)
+        so_far = f" · {showing.done:,} of {showing.total:,} done" if showing.done < showing.total else ""
         self.progress.setText(f"Seed {showing.setup.seed}{so_far}")
 
     def _show_notes(self, shown: bool) -> None:
@@ -278,7 +278,7 @@ class LearnWindow(QWidget):
                 dialogs.tell(self, f"The simulation was not saved. {error}")
 
     def _export(self) -> None:
-        from resample_gui.gui.export_dialog import ExportDialog
+        from resample_gui.gui.dialogs.export_dialog import ExportDialog
 
         if (scene := self.stage.scene) is None:
             return

@@ -51,7 +51,9 @@ def _own_rows(own: OwnData, rows: int) -> tuple[Table, list[Problem]]:
     column = own.table.column(name)
     present = np.flatnonzero(column.present)
     table = Table((column,)).take(present[some_rows(len(present), rows)])
-    return table, [note(f'This uses {table.rows} evenly spaced values of "{name}".')] * (table.rows < len(present))
+    return table, (
+        [note(f'This uses {table.rows} evenly spaced values of "{name}".')] if table.rows < len(present) else []
+    )
 
 
 def _run(values: Values, own: OwnData | None) -> Iterator[Showing]:

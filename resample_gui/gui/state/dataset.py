@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.design import Design, associations
+from resample_gui.core.data.table import Column, Table
+from resample_gui.core.design.association import associations
+from resample_gui.core.design.design import Design
 from resample_gui.core.problems import Problem, warning
-from resample_gui.core.reading import Reading
-from resample_gui.core.runner import computing
-from resample_gui.core.stopping import checkpoint
-from resample_gui.core.table import Column, Table
+from resample_gui.core.running.runner import computing
+from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.spec.reading import Reading
 from resample_gui.files.saved import fingerprint
 from resample_gui.report.fit import some_rows
 

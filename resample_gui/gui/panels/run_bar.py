@@ -3,8 +3,8 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QToolButton, QWidget
 
-from resample_gui.gui.session import Session
-from resample_gui.gui.widgets import Text
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets.basic import Text
 
 _STEPS = 1000
 
@@ -37,7 +37,7 @@ class RunBar(QWidget):
         if session.opening is not None and session.opening.draft.data is not None:
             share, text = session.share_loaded, f"Reading {session.opening.draft.data.name}…"
         elif outcome is None:
-            share, text = 0.0, "Working…" * session.runner.busy
+            share, text = 0.0, ("Working…" if session.runner.busy else "")
         else:
             share, text = outcome.result.done / outcome.result.total, outcome.progress
             if not session.runner.busy and not outcome.result.complete:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
-from resample_gui.core.reading import MOST_HEADER_ROWS, SEPARATOR_LABELS, Reading
+from resample_gui.core.spec.reading import MOST_HEADER_ROWS, SEPARATOR_LABELS, Reading
 from resample_gui.files.reader import Preview
 from resample_gui.files.reader.text import ENCODINGS, RARER_ENCODINGS
 

@@ -18,11 +18,11 @@ from PySide6.QtWidgets import (
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.spec.markers import NamesColumn, NamesLevel, Swept
-from resample_gui.gui import editors
-from resample_gui.gui.draft import Place
-from resample_gui.gui.form_rows import Row, form_rows
-from resample_gui.gui.session import Session
-from resample_gui.gui.widgets import Text, tooltip
+from resample_gui.gui.state.draft import Place
+from resample_gui.gui.state.form_rows import Row, form_rows
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets import editors
+from resample_gui.gui.widgets.basic import Text, tooltip
 
 _EDITORS = {"switch": editors.Switch, "typed": editors.Typed, "formula": editors.FormulaBox}
 _INDENT = 10
@@ -98,7 +98,7 @@ class ParameterForm(QWidget):
     def _add_field(self, grid: QGridLayout, line: int, row: Row) -> None:
         spec, place = row.spec, row.place
         editor = self.editors[place] = _EDITORS.get(row.style, editors.Picker)(spec)
-        hint = " Type one value, a list or a range, such as 1-10." * bool(spec.marker(Swept))
+        hint = " Type one value, a list or a range, such as 1-10." if spec.marker(Swept) else ""
         editor.setToolTip(tip := tooltip(f"{spec.info.description}{hint}"))
         editor.changed.connect(lambda value, typed: self._change(place, value, typed))
         label = QLabel(spec.title)

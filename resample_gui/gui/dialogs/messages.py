@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from resample_gui.gui.widgets import literal
+from resample_gui.gui.widgets.basic import literal
 
 Icon = QMessageBox.Icon
 

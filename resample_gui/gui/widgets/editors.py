@@ -1,7 +1,6 @@
 """One editor for each kind of field. Each shows a value, and signals the user's changes to it."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
@@ -12,9 +11,9 @@ from resample_gui.core.data.tokens import spelt
 from resample_gui.core.spec.fields import FieldSpec
 from resample_gui.core.spec.markers import Swept
 from resample_gui.core.spec.sweeps import parse_number, parse_sweep, spell_sweep
-from resample_gui.gui.widgets import Choice
+from resample_gui.gui.state.form_rows import Options
+from resample_gui.gui.widgets.basic import Choice
 
-Options = Sequence[tuple[Any, str]]
 _LAST_WORD = re.compile(r'(?:"[^"]*|[^\W\d][\w.]*)$')
 
 
@@ -73,7 +72,7 @@ class Typed(Editor):
     def __init__(self, spec: FieldSpec) -> None:
         self.line = QLineEdit()
         super().__init__(spec, self.line)
-        self.line.setPlaceholderText("optional" * spec.optional)
+        self.line.setPlaceholderText("optional" if spec.optional else "")
         self.line.textEdited.connect(lambda text: self.changed.emit(self.parse(text), True))
 
     def parse(self, text: str) -> Any:

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from resample_gui.gui.running import RunRecord
-from resample_gui.gui.widgets import Text, button, tooltip
+from resample_gui.gui.state.running import RunRecord
+from resample_gui.gui.widgets.basic import Text, button, tooltip
 from resample_gui.report.content import Report, can_overlay
 
 

@@ -8,9 +8,9 @@ from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import connected, runner_for
 from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.running.stopping import checkpoint
-from resample_gui.gui.dataset import Dataset
-from resample_gui.gui.draft import Draft
-from resample_gui.gui.worker import Publish
+from resample_gui.gui.state.dataset import Dataset
+from resample_gui.gui.state.draft import Draft
+from resample_gui.gui.state.worker import Publish
 from resample_gui.report import build_report
 from resample_gui.report.content import Report
 from resample_gui.report.progress import Pace

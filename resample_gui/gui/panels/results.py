@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from resample_gui.core.problems import note, warning
-from resample_gui.gui.pins import Pins
-from resample_gui.gui.session import Session
-from resample_gui.gui.table_views import DataView, GridView
-from resample_gui.gui.widgets import Choice, ProblemList, Text
+from resample_gui.gui.panels.pins import Pins
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets.basic import Choice, ProblemList, Text
+from resample_gui.gui.widgets.table_views import DataView, GridView
 from resample_gui.plot.view import ChartView
 from resample_gui.report.content import Report, overlaid
 from resample_gui.report.wording import duration
@@ -134,7 +134,7 @@ class ResultsPanel(QWidget):
         self.table_tabs.offer(
             [
                 *([*(grid.name for grid in report.grids), METHODS] if report else ()),
-                *[PINNED] * bool(self.pins.outcomes),
+                *([PINNED] if self.pins.outcomes else []),
             ]
         )
         self.subject.offer(
@@ -161,7 +161,7 @@ class ResultsPanel(QWidget):
     def _show_status(self) -> None:
         session, notices = self._session, list(self._session.notices)
         stale = session.outcome is not None and not session.current and not session.runner.busy
-        earlier = " The result below is from earlier settings." * stale
+        earlier = " The result below is from earlier settings." if stale else ""
         if session.error is not None:
             notices.append(warning(f"{session.error}{earlier}", session.error.fix))
         elif session.forecast is not None:

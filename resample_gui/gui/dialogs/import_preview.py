@@ -21,14 +21,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError, counted, warning
-from resample_gui.core.reading import BY_COLUMN, MOST_HEADER_ROWS, Area, Reading
-from resample_gui.core.table import Table
+from resample_gui.core.spec.reading import BY_COLUMN, MOST_HEADER_ROWS, Area, Reading
 from resample_gui.files.reader import Preview, preview
-from resample_gui.gui.import_grid import RawGrid
-from resample_gui.gui.import_settings import ImportSettings
-from resample_gui.gui.table_views import DataView
-from resample_gui.gui.widgets import ProblemList, Text
+from resample_gui.gui.dialogs.import_grid import RawGrid
+from resample_gui.gui.dialogs.import_settings import ImportSettings
+from resample_gui.gui.widgets.basic import ProblemList, Text
+from resample_gui.gui.widgets.table_views import DataView
 
 _UNMARKED = {"range": None, "header_row": None, "header_rows": None}
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from resample_gui.gui.documents import EXAMPLES, Documents
-from resample_gui.gui.widgets import Text, button
+from resample_gui.gui.widgets.basic import Text, button
 
 
 class Welcome(QWidget):

@@ -7,10 +7,10 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.table import Column, Kind
-from resample_gui.gui.dataset import Dataset, bars
-from resample_gui.gui.table_views import ROOT, Index, Role
-from resample_gui.gui.widgets import tooltip
+from resample_gui.core.data.table import Column, Kind
+from resample_gui.gui.state.dataset import Dataset, bars
+from resample_gui.gui.widgets.basic import tooltip
+from resample_gui.gui.widgets.table_views import ROOT, Index, Role
 from resample_gui.plot.theme import theme_for
 
 NAME, KIND, MISSING, SHAPE = range(4)

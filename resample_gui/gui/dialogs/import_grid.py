@@ -6,10 +6,10 @@ from PySide6.QtCore import QAbstractTableModel, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QTableView
 
-from resample_gui.core.reading import Area, column_letters
+from resample_gui.core.spec.reading import Area, column_letters
 from resample_gui.files.reader import Preview
-from resample_gui.gui.table_views import ROOT, CompactView, Index, Role
-from resample_gui.gui.widgets import tooltip
+from resample_gui.gui.widgets.basic import tooltip
+from resample_gui.gui.widgets.table_views import ROOT, CompactView, Index, Role
 
 _SHOWN_CHARACTERS = 400
 _HEADER_SHADE, _TABLE_SHADE = 0.4, 0.13

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.spec.suitability import suitable
-from resample_gui.gui.draft import METHODS
-from resample_gui.gui.session import Session
-from resample_gui.gui.widgets import Text, button, heading, tooltip
+from resample_gui.gui.state.draft import METHODS
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets.basic import Text, button, heading, tooltip
 
 MethodChoice = tuple[str, str | None]
 

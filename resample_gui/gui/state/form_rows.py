@@ -1,6 +1,6 @@
 """The rows of the parameter form as plain data, derived from the declarations and the draft."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,10 +10,10 @@ from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, OneSetting, Placed, Role, ShownWhen
 from resample_gui.core.spec.suitability import suitable
-from resample_gui.gui.draft import METHODS, Draft, Place, Values
-from resample_gui.gui.editors import Options
-from resample_gui.gui.presets import Presets, levels_for
+from resample_gui.gui.state.draft import METHODS, Draft, Place, Values
+from resample_gui.gui.state.presets import Presets, levels_for
 
+Options = Sequence[tuple[Any, str]]
 Style = Literal["kind", "add", "switch", "picker", "typed", "formula"]
 
 
@@ -92,7 +92,7 @@ class _Walk:
         if spec.marker(IsFormula):
             return "formula", [(each.name, each.name) for each in table.columns if each.kind == "number"]
         if names := spec.marker(NamesColumn):
-            return "picker", [(None, "–")] * spec.optional + [
+            return "picker", ([(None, "–")] if spec.optional else []) + [
                 (each.name, each.name) for each in table.columns if each.kind in names.kinds
             ]
         if spec.marker(NamesLevel):
@@ -105,7 +105,7 @@ class _Walk:
                 return "picker", options or [(None, "Automatic")]
             return "picker", levels
         if spec.choices:
-            return "picker", [(None, "Automatic")] * (value is None) + [
+            return "picker", ([(None, "Automatic")] if value is None else []) + [
                 (each, spec.label(each)) for each in suitable(spec, self.situation)
             ]
         return "typed", ()

@@ -1,49 +1,19 @@
-"""What happens when something goes wrong: a log and a dialog for an exception, and the last state after a crash."""
+"""The last unsaved state, kept for after a crash."""
 
-import logging
-import traceback
 import uuid
 from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.problems import InputError
-from resample_gui.core.version import __version__
 from resample_gui.files.saved import read_analysis, write_analysis
-from resample_gui.gui import dialogs
-from resample_gui.gui.session import Session
-from resample_gui.gui.worker import Lane
+from resample_gui.gui.state.folders import own_folder
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.state.worker import Lane
 
 _SETTLE_MS = 500
-_telling: list[BaseException] = []
-
-
-def own_folder(name: str) -> Path:
-    """A folder among the user's application data."""
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), name)
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def report_exception(parent: QWidget | None, error: BaseException) -> None:
-    path, details = own_folder("logs") / "resample.log", "".join(traceback.format_exception(error))
-    handler = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True)
-    handler.setFormatter(logging.Formatter(f"%(asctime)s Resample {__version__}\n%(message)s"))
-    handler.emit(logging.makeLogRecord({"msg": details}))
-    handler.close()
-    # A fault in painting would otherwise raise dialog upon dialog.
-    if not _telling:
-        _telling.append(error)
-        text = (
-            f"Something went wrong inside Resample. Your data and settings are unchanged.\n\nThe details are in {path}"
-        )
-        dialogs.ask(parent, text, icon=dialogs.Icon.Critical, details=details)
-        _telling.clear()
 
 
 class Recovery(QObject):

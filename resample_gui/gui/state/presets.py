@@ -31,7 +31,7 @@ from resample_gui.core.spec.markers import (
     StartsAt,
 )
 from resample_gui.core.spec.suitability import suitable, usual
-from resample_gui.gui.draft import Values, parts
+from resample_gui.gui.state.draft import Values, parts
 
 MOST_LEVELS_LISTED = 500
 # Once one class has this share of the rows, the others are rare.

@@ -13,12 +13,12 @@ from resample_gui.core.problems import InputError, Problem
 from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.spec.reading import Reading
 from resample_gui.files.saved import about_change
-from resample_gui.gui import edits
-from resample_gui.gui.dataset import Dataset, about_rereading, likely_roles, load_dataset
-from resample_gui.gui.draft import Draft, Place, Values, put
-from resample_gui.gui.presets import Presets
-from resample_gui.gui.running import Request, RunRecord, refocused
-from resample_gui.gui.worker import Lane, Publish
+from resample_gui.gui.state import edits
+from resample_gui.gui.state.dataset import Dataset, about_rereading, likely_roles, load_dataset
+from resample_gui.gui.state.draft import Draft, Place, Values, put
+from resample_gui.gui.state.presets import Presets
+from resample_gui.gui.state.running import Request, RunRecord, refocused
+from resample_gui.gui.state.worker import Lane, Publish
 
 SCHEDULER_SETTING = "cluster/scheduler"
 _MOST_UNDONE = 200

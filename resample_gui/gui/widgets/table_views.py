@@ -121,7 +121,7 @@ class GridView(CompactView):
         self._fill(grid)
         chooses = grid.follows_focus and len(grid.rows) > 1
         self.selectRow(focus) if chooses else self.clearSelection()
-        self.setToolTip("Click a row to show it in the plots." * chooses)
+        self.setToolTip("Click a row to show it in the plots." if chooses else "")
         self.blockSignals(False)
 
     def _fill(self, grid: Grid) -> None:

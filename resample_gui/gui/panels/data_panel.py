@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, note
-from resample_gui.core.reading import Doubt
-from resample_gui.gui.column_list import ColumnList
-from resample_gui.gui.draft import ROLES, roles_in
-from resample_gui.gui.session import Session
-from resample_gui.gui.widgets import Choice, ProblemList, Text, button, heading
+from resample_gui.core.spec.reading import Doubt
+from resample_gui.gui.state.draft import ROLES, roles_in
+from resample_gui.gui.state.session import Session
+from resample_gui.gui.widgets.basic import Choice, ProblemList, Text, button, heading
+from resample_gui.gui.widgets.column_list import ColumnList
 
 _DEPENDENCE = [(None, "independent"), ("group_by", "grouped by…"), ("order_by", "in time order by…")]
 _MOST_LEVELS_TICKED = 30
@@ -123,7 +123,7 @@ class DataPanel(QWidget):
         self._form.setRowVisible(self.response, predicts)
         problems = sorted(map(_with_button, dataset.table.problems), key=lambda each: each.severity != "warning")
         self.problems.show_problems([*problems, *(self._about_response() if predicts else ())])
-        self.hint.say("Tick the predictors:" * predicts)
+        self.hint.say("Tick the predictors:" if predicts else "")
         self.all.setVisible(predicts)
         self.none.setVisible(predicts)
         self.columns.show_roles(roles.get("response"), roles.get("predictors", []) if predicts else None)
@@ -157,7 +157,7 @@ class DataPanel(QWidget):
 
     def _tick(self, name: str, ticked: bool) -> None:
         others = [other for other in self._session.draft.roles.get("predictors", []) if other != name]
-        self._session.set_roles(predictors=others + [name] * ticked)
+        self._session.set_roles(predictors=[*others, name] if ticked else others)
 
     def _tick_all(self) -> None:
         roles = self._session.draft.roles
@@ -189,6 +189,6 @@ class DataPanel(QWidget):
         text = self.filter.text().strip()
         self.filter_error.say("")
         if text != " and ".join(self._session.draft.reading.get("filter", ())):
-            self._session.set_reading(self._session.draft.reading | {"filter": (text,) * bool(text)})
+            self._session.set_reading(self._session.draft.reading | {"filter": ((text,) if text else ())})
         # Until it has been applied, the text is kept for the user to mend.
         self.filter.setModified(self._session.opening is not None)

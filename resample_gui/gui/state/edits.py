@@ -10,8 +10,8 @@ from resample_gui.core.data.table import Table
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import declarations_in, fields_of
 from resample_gui.core.spec.markers import Role
-from resample_gui.gui.draft import METHODS, ROLES, Draft, Values, put
-from resample_gui.gui.presets import Presets
+from resample_gui.gui.state.draft import METHODS, ROLES, Draft, Values, put
+from resample_gui.gui.state.presets import Presets
 
 
 def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = None) -> Draft:

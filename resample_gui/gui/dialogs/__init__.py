@@ -1,0 +1,1 @@
+"""Windows of their own: messages, the import preview, exports and the manual."""
