@@ -8,6 +8,7 @@ import json
 import logging
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 
 from resample_gui import api
 from resample_gui.core.analysis import Analysis, as_analysis
-from resample_gui.core.data.table import Table, suggestion
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError, listed
 from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import connected
@@ -23,10 +24,9 @@ from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import Situation
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.version import __version__
-from resample_gui.files import command, saved
-from resample_gui.files.tables import write_table
+from resample_gui.files import command
+from resample_gui.jobs import OUTPUTS, check_outputs, job_of_files, job_of_flags, write_outputs
 from resample_gui.report import build_report, terminal
-from resample_gui.report.content import Report
 from resample_gui.report.progress import Pace
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -46,7 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         given = vars(_parser().parse_args(arguments))
-        print(_describe(given) if given["command"] == "describe" else _analyse(given), flush=True)
+        if given["command"] == "describe":
+            print(_describe(given), flush=True)
+        else:
+            _analyse(given)
     except InputError as error:
         print(f"resample-cli: {error}{_flag_hint(error)}", file=sys.stderr)
         return BAD_INPUT
@@ -78,8 +81,8 @@ def _parser() -> argparse.ArgumentParser:
 
     describe = add("describe", "Show how a data file is read.")
     _add_data(describe)
-    run = add("run", "Run a saved analysis.")
-    run.add_argument("analysis", type=Path, metavar="ANALYSIS", help="An analysis file.")
+    run = add("run", "Run saved analyses of one table, or a project.")
+    run.add_argument("analysis", type=Path, nargs="+", metavar="FILE", help="Analysis files, or one project.")
     _add_outputs(run)
     for kind, method in command.METHODS.items():
         name = command.command_of(kind)
@@ -124,6 +127,9 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--table", type=Path, metavar="F.csv", help="Write the table of results.")
     group.add_argument("--table-name", metavar="NAME", help="Which table to write, such as Replicates.")
     group.add_argument("--report", type=Path, metavar="F.html|pdf", help="Write the whole report.")
+    group.add_argument(
+        "--project", type=Path, metavar="F.resample", help="Save the data, settings and results as a project."
+    )
     group.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 
@@ -153,31 +159,27 @@ def _from_flags(given: dict[str, Any]) -> tuple[Analysis, Table | None]:
     ), table
 
 
-def _analyse(given: dict[str, Any]) -> str:
-    analysis, table = (saved.read_analysis(given["analysis"]), None) if "analysis" in given else _from_flags(given)
-    _check_formats(given)
-    with connected(given.get("scheduler")) as client:
-        result = _finish(api.stream(analysis, table, client))
-    if "json" in given and not given.keys() & {"plot", "table", "report"}:
-        return _json(result.to_dict())
-    report = build_report(result)
-    _write(report, given, None if analysis.data is None else Path(analysis.data))
-    return _json(result.to_dict()) if "json" in given else terminal.report_text(report)
-
-
-def _check_formats(given: dict[str, Any]) -> None:
-    """Before the run, which may be long."""
-    for path in (given[name] for name in ("plot", "table", "report") if name in given):
-        if not path.parent.is_dir():
-            raise InputError(
-                f'Could not write "{path}": its folder does not exist. Create the folder, or choose another.'
-            )
-    if given.keys() & {"plot", "report"}:
-        from resample_gui import export
-
-        for name, formats in (("plot", export.PLOT_FORMATS), ("report", export.REPORT_FORMATS)):
-            if name in given:
-                export.format_of(given[name], formats)
+def _analyse(given: dict[str, Any]) -> None:
+    with tempfile.TemporaryDirectory(prefix="resample-") as folder:
+        if "analysis" in given:
+            job = job_of_files(given["analysis"], Path(folder), "project" in given)
+        else:
+            job = job_of_flags(*_from_flags(given), Path(folder), "project" in given)
+        check_outputs(given, job)
+        with connected(given.get("scheduler")) as client:
+            results = [
+                _finish(api.stream(analysis, table, client)) for analysis, table in zip(job.analyses, job.tables())
+            ]
+        if "json" in given:
+            numbers = [result.to_dict() for result in results]
+            print(_json(numbers if job.is_list else numbers[0]), flush=True)
+            if not given.keys() & set(OUTPUTS):
+                return
+        reports = [build_report(result, along=saved.along) for result, saved in zip(results, job.saved)]
+        # Printing comes first, so that an output which fails cannot cost the result.
+        if "json" not in given:
+            print(terminal.sections_text(job.sections(reports), job.is_list), flush=True)
+        write_outputs(given, job, results, reports)
 
 
 def _finish(results: Iterator[Result]) -> Result:
@@ -192,29 +194,6 @@ def _finish(results: Iterator[Result]) -> Result:
     finally:
         print((f"\r{' ' * width}\r" if width else ""), end="", file=sys.stderr)
     return result
-
-
-def _named(items: Sequence[Any], name: str | None, what: str) -> Any:
-    by_name = {item.name.casefold(): item for item in items}
-    if name is not None and name.casefold() not in by_name:
-        raise InputError(
-            f'This result has no {what} "{name}". {suggestion(name, (item.name for item in items), f"{what}s")}'
-        )
-    return items[0] if name is None else by_name[name.casefold()]
-
-
-def _write(report: Report, given: dict[str, Any], data: Path | None) -> None:
-    if "table" in given:
-        write_table(
-            _named([*report.grids, *report.sheets], given.get("table_name"), "table").records(), given["table"], data
-        )
-    if given.keys() & {"plot", "report"}:
-        from resample_gui import export
-
-        if "plot" in given:
-            export.write_plot(_named(report.drawn, given.get("plot_name"), "plot"), given["plot"], data)
-        if "report" in given:
-            export.write_report(report, given["report"], data)
 
 
 if __name__ == "__main__":

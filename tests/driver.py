@@ -3,8 +3,6 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from resample_gui.gui.widgets.column_list import NAME
-
 
 class Driver:
     """Message boxes are answered from `answers`, or else dismissed, and their texts are kept in `told`."""
@@ -30,7 +28,8 @@ class Driver:
 
     def settle(self):
         def idle():
-            return not (self.session.loader.busy or self.session.runner.busy or QApplication.activeModalWidget())
+            writing = self.window.exports.busy or self.window.documents.saver.busy
+            return not (self.session.busy or writing or QApplication.activeModalWidget())
 
         self.qtbot.waitUntil(idle, timeout=60_000)
         return self
@@ -70,6 +69,8 @@ class Driver:
         return self.settle()
 
     def editor(self, title):
+        if all(each.spec.title != title for each in self.window.form.editors.values()):
+            self.window.form.more.setChecked(True)
         return next(each for each in self.window.form.editors.values() if each.spec.title == title)
 
     def pick(self, title, text):
@@ -81,10 +82,37 @@ class Driver:
         self.qtbot.keyClicks(line, text)
         return self.settle() if settle else self
 
-    def tick(self, name):
-        view = self.window.data.columns
-        view.setCurrentIndex(view.model().index([column.name for column in view.listed].index(name), NAME))
+    def tick(self, name, predictors=None):
+        predictors = predictors or self.window.data.predictors
+        view = predictors.view
+        view.setCurrentIndex(view.model().index([column.name for column in predictors.listed].index(name), 0))
         self.qtbot.keyClick(view, Qt.Key.Key_Space)
+        return self.settle()
+
+    def ask(self, question, *columns, predictors=()):
+        """Start an analysis from one of the four questions."""
+        panel = self.window.questions
+        self.click(self.window.tabs.add)
+        self.click(panel.cards[question])
+        for choice, name in zip(panel.choices, columns):
+            self.choose(choice, name)
+        for name in predictors:
+            self.tick(name, panel.predictors)
+        self.click(panel.start)
+        return self.settle()
+
+    def predict(self, response="mpg", *predictors):
+        return self.ask("predict", response, predictors=predictors or ["horsepower"])
+
+    def show(self, position):
+        """0 is the Data tab."""
+        bar = self.window.tabs.tabs
+        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(position).center())
+        return self.settle()
+
+    def save(self, path):
+        self.file = path
+        self.menu("File", "Save project as")
         return self.settle()
 
     def error_beside(self, title):
@@ -99,7 +127,7 @@ class Driver:
 
     @property
     def result(self):
-        return self.session.outcome.result
+        return self.session.run.record.result
 
     @property
     def estimates(self):

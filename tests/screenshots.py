@@ -22,7 +22,7 @@ def main():
 
     def settle():
         loop, timer = QEventLoop(), QTimer(interval=100)
-        timer.timeout.connect(lambda: session.loader.busy or session.runner.busy or loop.quit())
+        timer.timeout.connect(lambda: session.busy or loop.quit())
         timer.start()
         loop.exec()
 

@@ -19,6 +19,7 @@ from resample_gui.core.result import Result
 from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.running.runner import Runner, computing, on_threads
 from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.markers import Rare
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.spec.validation import explained
 from resample_gui.core.version import FORMAT
@@ -35,7 +36,7 @@ class Analysis(Declaration):
     format: int = Field(FORMAT, ge=1, description="The version of this file format.")
     data: str | None = Field(None, description="The data file: absolute, or relative to the analysis file.")
     reading: Reading = Field(default_factory=Reading, description="How the data file is read.")
-    seed: int = Field(
+    seed: Annotated[int, Rare()] = Field(
         1,
         ge=0,
         lt=2**63,

@@ -4,8 +4,10 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from resample_gui.core.problems import InputError
 
@@ -24,14 +26,46 @@ _CAUSES: dict[int | None, str] = {
 }
 
 
-def write_atomic(path: Path, content: bytes | Iterable[bytes], protect: Path | None = None) -> None:
-    """Replace `path` with `content`, or leave it as it was. `protect` is the data file, which is never replaced."""
+def write_atomic(
+    path: Path, content: bytes | Iterable[bytes] | Callable[[BinaryIO], None], protect: Path | None = None
+) -> None:
+    """Replace `path` with `content`, or with what it writes, or else leave it as it was.
+
+    `protect` is the data file, which is never replaced.
+    """
+    with _draft_of(path, protect) as (draft, target):
+        with draft.open("xb") as file:
+            if callable(content):
+                content(file)
+            else:
+                file.writelines([content] if isinstance(content, bytes) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def check_writable(path: Path, protect: Path | None = None) -> None:
+    """Raise what writing there would, before the work that is to be written."""
+    with _draft_of(path, protect) as (draft, _):
+        draft.touch()
+
+
+@contextmanager
+def _draft_of(path: Path, protect: Path | None) -> Iterator[tuple[Path, Path]]:
+    """A name to write under, and the file that it is to become."""
     # Following a link keeps the link, and keeps the draft on the disk where it will stay.
     target = Path(os.path.realpath(path))
+    # Not tempfile, whose files only their owner can read.
+    draft = target.parent / f".resample-{secrets.token_hex(6)}.tmp"
     try:
         if target.exists():
             _check_replaceable(path, protect)
-        _replace(target, [content] if isinstance(content, bytes) else content)
+        try:
+            yield draft, target
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         cause = _CAUSES.get(error.errno, f"{error.strerror or error}. Choose another name or folder")
         raise InputError(f'Could not write "{path}": {cause}.') from error
@@ -45,18 +79,3 @@ def _check_replaceable(path: Path, protect: Path | None) -> None:
     # Renaming asks only the folder's permission, so it would replace a file that its owner had locked.
     if not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-
-
-def _replace(target: Path, chunks: Iterable[bytes]) -> None:
-    # Not tempfile, whose files only their owner can read.
-    draft = target.parent / f".resample-{secrets.token_hex(6)}.tmp"
-    try:
-        with draft.open("xb") as file:
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ METHODS = fields_of(Analysis)["method"].kinds
 _SHORT = {"cross_validation": "cv", "nested_cross_validation": "nested", "permutation_test": "permutation"}
 _OF_THE_COMMAND = frozenset(
     {"command", "kind", "analysis", "data", "seed", "help", "json", "scheduler"}
-    | {"plot", "plot_name", "table", "table_name", "report"}
+    | {"plot", "plot_name", "table", "table_name", "report", "project"}
 )
 
 

@@ -1,45 +1,99 @@
-"""A report as one HTML page, which needs no other file."""
+"""A written report as blocks of HTML and figures, which a web page and a PDF both lay out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from html import escape
+from itertools import count
 
-from resample_gui.report.content import Grid, Report
+from resample_gui.files.tables import inert
+from resample_gui.report.chart import Chart
+from resample_gui.report.content import Cell, Grid, Section
 
-_STYLE = """
-body { font-family: sans-serif; color: #1f2328; max-width: 52em; margin: 2em auto; padding: 0 1em; }
-h1 { font-size: 16pt; } h2 { font-size: 12pt; }
-table { border-collapse: collapse; } th, td { padding: 3px 5px; border-bottom: 1px solid #d0d4d9; }
-td.right { white-space: nowrap; }
-img { max-width: 100%; }
+STYLE = """
+h1 { font-size: 19pt; margin-bottom: 2px; } h2 { font-size: 13pt; margin-top: 22px; margin-bottom: 4px; }
+h3 { font-size: 10.5pt; margin-top: 12px; margin-bottom: 3px; } p { margin-top: 4px; margin-bottom: 6px; }
+table { border-collapse: collapse; } th, td { padding: 3px 6px; border-bottom: 1px solid #d0d4d9; }
+th { border-bottom: 1px solid #1f2328; } td.right { white-space: nowrap; }
+.quiet { color: #57606a; } .notes { white-space: pre-wrap; }
+"""
+_PAGE_STYLE = """
+body { font: 10.5pt/1.5 sans-serif; color: #1f2328; max-width: 48em; margin: 2em auto; padding: 0 1em; }
+figure { margin: 1em 0; } img { width: 100%; } table { font-size: 9.5pt; } figure, tr { break-inside: avoid; }
+h2, h3 { break-after: avoid; } @page { @bottom-center { content: counter(page); } }
 """
 
 
-def html_page(report: Report, source: str, images: Sequence[str], width: int = 760) -> str:
-    """`images` has the address of each drawn chart's picture, and `source` names the data."""
-    parts = [f"<h1>{escape(report.title)}</h1>", f"<p><b>{escape(report.headline)}</b></p>"]
-    if source:
-        parts.append(f"<p>Data: {escape(source)}</p>")
+@dataclass(frozen=True, eq=False)
+class Illustration:
+    """`caption` is HTML."""
+
+    chart: Chart
+    caption: str
+
+
+Passage = str | Illustration
+
+
+def passages(sections: Sequence[Section], source: str) -> list[Passage]:
+    """Each text is one block that a page should not break. `source` names the data."""
+    title = sections[0].title if len(sections) == 1 else f"Analyses of {source or 'simulated data'}"
+    data = f'<p class="quiet">Data: {escape(source)}</p>' if source and len(sections) == 1 else ""
+    found: list[Passage] = [f"<h1>{escape(title)}</h1>{data}"]
+    figures, tables = count(1), count(1)
+    for number, section in enumerate(sections, 1):
+        heading = f"<h2>{number}. {escape(section.title)}</h2>" if len(sections) > 1 else ""
+        found += _of_section(section, heading, figures, tables)
+    return found
+
+
+def _of_section(section: Section, heading: str, figures: Iterator[int], tables: Iterator[int]) -> Iterator[Passage]:
+    report = section.report
+
+    def illustration(chart: Chart) -> Illustration:
+        words = " ".join(filter(None, [f"{(chart.title or chart.name).rstrip('.')}.", chart.caption]))
+        return Illustration(
+            replace(chart, title=""), f'<p class="quiet"><b>Figure {next(figures)}.</b> {escape(words)}</p>'
+        )
+
+    yield f"{heading}<p><b>{escape(report.headline)}</b></p>"
+    if section.notes.strip():
+        yield f'<p class="notes">{escape(section.notes.strip())}</p>'
+    yield from map(illustration, report.drawn[:1])
+    if report.results:
+        yield f"<h3>Results</h3><p>{escape(report.results)}</p>"
+    yield f"<h3>Methods</h3><p>{escape(report.methods)}</p>"
     if report.problems:
         items = (f"<li><b>{each.severity.capitalize()}.</b> {escape(each.message)}</li>" for each in report.problems)
-        parts.append(f"<h2>Warnings and notes</h2><ul>{''.join(items)}</ul>")
-    parts.append(f"<h2>Methods</h2><p>{escape(report.methods)}</p>")
-    parts += map(_table, report.grids)
-    parts += (
-        f'<p><img src="{image}" width="{width}" alt="{escape(chart.title)}"></p>'
-        for chart, image in zip(report.drawn, images)
-    )
-    head = f'<meta charset="utf-8"><title>{escape(report.title)}</title><style>{_STYLE}</style>'
-    body = "\n".join(parts)
+        yield f"<h3>Warnings and notes</h3><ul>{''.join(items)}</ul>"
+    for grid in report.grids:
+        yield f"<h3>Table {next(tables)}. {escape(grid.name)}</h3>{html_table(grid)}"
+    yield from map(illustration, report.drawn[1:])
+
+
+def html_page(parts: Sequence[Passage], title: str, addresses: Sequence[str]) -> str:
+    """A page that needs no other file. `addresses` has the picture of each illustration."""
+    pictures = iter(addresses)
+
+    def figure(part: Illustration) -> str:
+        picture = f'<img src="{next(pictures)}" alt="{escape(part.chart.name)}">'
+        return f"<figure>{picture}<figcaption>{part.caption}</figcaption></figure>"
+
+    body = "\n".join(part if isinstance(part, str) else figure(part) for part in parts)
+    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}{_PAGE_STYLE}</style>'
     return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>\n{body}\n</body></html>\n'
 
 
-def _table(grid: Grid) -> str:
+def html_table(grid: Grid, text: Callable[[Cell], str] = str) -> str:
     sides = ["right" if numeric else "left" for numeric in grid.numeric]
-    head = "".join(f'<th align="{side}">{escape(header)}</th>' for side, header in zip(sides, grid.headers))
+    head = "".join(f'<th align="{side}">{escape(text(header))}</th>' for side, header in zip(sides, grid.headers))
     rows = (
-        "".join(f'<td class="{side}" align="{side}">{escape(str(cell))}</td>' for side, cell in zip(sides, row))
+        "".join(f'<td class="{side}" align="{side}">{escape(text(cell))}</td>' for side, cell in zip(sides, row))
         for row in grid.rows
     )
-    return (
-        f'<h2>{escape(grid.name)}</h2><table width="100%">{"".join(f"<tr>{row}</tr>" for row in (head, *rows))}</table>'
-    )
+    return f'<table width="100%"><thead><tr>{head}</tr></thead>{"".join(f"<tr>{row}</tr>" for row in rows)}</table>'
+
+
+def pasteable(grid: Grid) -> str:
+    """For the clipboard, from which a spreadsheet may take it too."""
+    table = html_table(grid, lambda cell: inert(cell) if isinstance(cell, str) else cell.text)
+    return f'<html><head><meta charset="utf-8"><style>{STYLE}</style></head><body>{table}</body></html>'

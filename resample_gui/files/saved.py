@@ -38,13 +38,13 @@ def write_analysis(analysis: Analysis, path: Path) -> None:
     content = analysis.model_dump(mode="json", exclude_none=True) | {"format": FORMAT, "version": __version__}
     content["reading"] = analysis.reading.model_dump(mode="json", exclude_defaults=True)
     if data is not None:
-        content["data"] = _relative(data.resolve(), path.resolve().parent)
+        content["data"] = relative_to(data.resolve(), path.resolve().parent)
     write_atomic(
         path, f"{json.dumps(content, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace"), protect=data
     )
 
 
-def _relative(data: Path, folder: Path) -> str:
+def relative_to(data: Path, folder: Path) -> str:
     """Relative if the data lies under this folder or the one above, so that the two can be handed in together."""
     return Path(os.path.relpath(data, folder)).as_posix() if data.is_relative_to(folder.parent) else str(data)
 

@@ -14,7 +14,8 @@ from resample_gui.files.atomic import write_atomic
 Records = Iterable[Sequence[Any]]
 
 
-def _cell(value: Any) -> Any:
+def inert(value: Any) -> Any:
+    """A cell as a spreadsheet may safely be given it."""
     if isinstance(value, str):
         # A spreadsheet runs text that starts like this as a formula, unless an apostrophe comes first.
         return (
@@ -25,7 +26,7 @@ def _cell(value: Any) -> Any:
 
 def as_text(records: Records, separator: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(_cell, record) for record in records)
+    csv.writer(text, delimiter=separator).writerows(map(inert, record) for record in records)
     return text.getvalue()
 
 

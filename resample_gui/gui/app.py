@@ -1,4 +1,4 @@
-"""`resample-gui [DATA or ANALYSIS]`."""
+"""`resample-gui [DATA, PROJECT or ANALYSIS]`."""
 
 import sys
 from pathlib import Path
@@ -43,6 +43,7 @@ def open_window(application: QApplication) -> MainWindow:
     sys.setswitchinterval(_SWITCH_SECONDS)
     start_garbage_collector()
     appearance.use_scheme(appearance.chosen_scheme())
+    application.styleHints().colorSchemeChanged.connect(appearance.follow_scheme)
     window = MainWindow()
     if sys.platform == "darwin":
         application.installEventFilter(_FinderEvents(window))
@@ -54,10 +55,8 @@ def main() -> int:
     application = QApplication(sys.argv)
     sys.excepthook = lambda _kind, error, _traceback: report_exception(application.activeWindow(), error)
     window, files, warm_up = open_window(application), application.arguments()[1:], Lane(application)
-    if files:
-        QTimer.singleShot(0, window, lambda: window.documents.open(Path(files[0])))
-    else:
-        QTimer.singleShot(0, window, window.documents.offer_recovery)
+    QTimer.singleShot(0, window, lambda: window.documents.start(Path(files[0]) if files else None))
+    if not files:
         # While the user looks for a file, an example loads the libraries and compiles the commonest loops.
         QTimer.singleShot(_PAINTED_MS, window, lambda: warm_up.start(lambda _: run(ASSETS / "examples" / "Auto.json")))
     status = application.exec()

@@ -1,20 +1,29 @@
-"""Taking a result out of the window. Whatever is exported is the result on show, with its own settings."""
+"""Taking results out of the window. Whatever is exported is the result on show, with its own settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QMimeData, QObject, QPoint, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from resample_gui.core.analysis import Analysis
-from resample_gui.core.problems import InputError
+from resample_gui.core.problems import InputError, quoted
+from resample_gui.files.document import pasteable
 from resample_gui.files.tables import as_text, write_table
-from resample_gui.gui.dialogs import messages as dialogs
-from resample_gui.gui.panels.results import METHODS, ResultsPanel
+from resample_gui.gui.dialogs import messages
+from resample_gui.gui.panels.results import WRITE_UP, ResultsPanel, paragraphs
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.state.worker import Lane
-from resample_gui.report.content import Grid, Sheet
+from resample_gui.report.content import Grid, Section, Sheet
+from resample_gui.report.figure_edits import FigureEdits
+
+if TYPE_CHECKING:
+    from resample_gui.gui.dialogs.export_dialog import ExportDialog
+    from resample_gui.gui.dialogs.figure_editor import FigureEditor
 
 
 class Exports(QObject):
@@ -25,6 +34,12 @@ class Exports(QObject):
     def __init__(self, window: QWidget, session: Session, results: ResultsPanel) -> None:
         super().__init__(window)
         self._window, self._session, self._results = window, session, results
+        self.editor: FigureEditor | None = None
+        self.dialog: ExportDialog | None = None
+        self._reports: list[tuple[Path, Iterator[float]]] = []
+        self._writer = QTimer(self, interval=0)
+        self._writer.timeout.connect(self._write_some)
+        results.chart_changed.connect(self._show_figure)
 
     @property
     def tables(self) -> list[Grid | Sheet]:
@@ -32,22 +47,78 @@ class Exports(QObject):
         return [*report.grids, *report.sheets] if report else []
 
     @property
+    def busy(self) -> bool:
+        return bool(self._reports) or any(lane.busy for lane in self.findChildren(Lane))
+
+    @property
     def _data(self) -> Path:
-        assert self._session.outcome is not None
-        return self._session.outcome.dataset.path
+        assert self._session.dataset is not None
+        return self._session.dataset.path
+
+    def edit_figure(self) -> None:
+        from resample_gui.gui.dialogs.figure_editor import FigureEditor
+
+        if self.editor is None:
+            self.editor = FigureEditor(self._window)
+            self.editor.changed.connect(
+                lambda name, edits: self._keep_edits(self._session.workspace.shown, name, edits)
+            )
+            # Over the settings, where it hides none of the figure.
+            self.editor.move(self._window.mapToGlobal(self._window.rect().topLeft() + QPoint(4, 70)))
+        self.editor.show()
+        self.editor.raise_()
+        self._show_figure()
+
+    def _show_figure(self) -> None:
+        if self.editor is None or not self.editor.isVisible():
+            return
+        tab, name = self._session.tab, self._results.plot_tabs.name
+        report = self._session.report_of(tab, edited=False) if tab else None
+        chart = next((chart for chart in report.drawn if chart.name == name), None) if report else None
+        self.editor.show_figure(chart, tab.figures.get(name) if tab else None)
+
+    def _keep_edits(self, key: int | None, name: str, edits: FigureEdits) -> None:
+        workspace = self._session.workspace
+        if (tab := workspace.tab(key)) is not None:
+            figures = {each: own for each, own in {**tab.figures, name: edits}.items() if own != FigureEdits()}
+            self._session.change(workspace.with_tab(replace(tab, figures=figures)), ("figures", name))
+
+    def _keep_labels(self, key: int, name: str, title: str, x: str, y: str) -> None:
+        tab = self._session.workspace.tab(key)
+        report = self._session.report_of(tab, edited=False) if tab else None
+        if (
+            tab is None
+            or (chart := next((each for each in report.charts if each.name == name), None) if report else None) is None
+        ):
+            return
+        edits = tab.figures.get(name, FigureEdits())
+        changes: dict[str, Any] = {"title": None if title == chart.title else title}
+        for side, text in (("x", x), ("y", y)):
+            changes[side] = getattr(edits, side).model_copy(
+                update={"text": None if text == getattr(chart, side).label else text}
+            )
+        self._keep_edits(key, name, edits.model_copy(update=changes))
 
     def plot(self) -> None:
         from resample_gui.gui.dialogs.export_dialog import ExportDialog
 
-        if (report := self._results.report) is None:
+        if (report := self._results.report) is None or (tab := self._session.tab) is None:
             return
+        if self.dialog is not None:
+            self.dialog.close()
         charts, shown = report.drawn, self._results.view.chart
-        dialog = ExportDialog(
-            charts, charts.index(shown) if shown in charts else 0, dialogs.last_folder(), self._data, self._window
+        self.dialog = ExportDialog(
+            charts, charts.index(shown) if shown in charts else 0, messages.last_folder(), self._data, self._window
         )
-        dialog.exec()
-        dialogs.remember_folder(dialog.folder)
-        dialog.deleteLater()
+        self.dialog.relabelled.connect(partial(self._keep_labels, tab.key))
+        self.dialog.finished.connect(self._plot_closed)
+        self.dialog.show()
+
+    def _plot_closed(self) -> None:
+        if self.dialog is not None:
+            messages.remember_folder(self.dialog.folder)
+            self.dialog.deleteLater()
+            self.dialog = None
 
     def copy_plot(self) -> None:
         from resample_gui.plot.images import to_image
@@ -57,21 +128,28 @@ class Exports(QObject):
             self.done.emit("Copied the plot")
 
     def copy_table(self) -> None:
-        if report := self._results.report:
-            name = self._results.table_tabs.name
+        """A word processor takes it as a table, rounded as on screen. As plain text it has every digit."""
+        if not (report := self._results.report):
+            return
+        name, content = self._results.table_tabs.name, QMimeData()
+        if name == WRITE_UP:
+            content.setText(paragraphs(report))
+        else:
             grid = next((grid for grid in report.grids if grid.name == name), report.grids[0])
-            QGuiApplication.clipboard().setText(report.methods if name == METHODS else as_text(grid.records(), "\t"))
-            self.done.emit("Copied the paragraph" if name == METHODS else "Copied the table")
+            content.setText(as_text(grid.records(), "\t"))
+            content.setHtml(pasteable(grid))
+        QGuiApplication.clipboard().setMimeData(content)
+        self.done.emit("Copied the write-up" if name == WRITE_UP else "Copied the table")
 
     def copy_code(self, spell: Callable[[Analysis], str]) -> None:
-        if outcome := self._session.outcome:
-            QGuiApplication.clipboard().setText(spell(outcome.analysis))
+        if record := self._session.run.record:
+            QGuiApplication.clipboard().setText(spell(record.analysis))
             self.done.emit("Copied")
 
     def table(self, table: Grid | Sheet) -> None:
         data = self._data
         if not (
-            path := dialogs.file_to_save(
+            path := messages.file_to_save(
                 self._window, "Save the table", f"{data.stem} {table.name.lower()}", {".csv": "CSV"}
             )
         ):
@@ -79,24 +157,50 @@ class Exports(QObject):
         # A lane for each, so that one long export never cancels another.
         lane = Lane(self)
         lane.finished.connect(lambda: self.done.emit(f"Saved {path.name}"))
-        lane.refused.connect(lambda error: dialogs.tell(self._window, str(error)))
+        lane.refused.connect(lambda error: messages.tell(self._window, str(error)))
         lane.crashed.connect(self._session.crashed)
         lane.start(lambda _: write_table(table.records(), path, data))
         self.done.emit(f"Saving {path.name}…")
 
     def report(self) -> None:
-        from resample_gui.export import write_report
+        """Of every analysis that has a result for its settings as they stand."""
+        from resample_gui.export import writing_report
 
-        if (report := self._results.report) is None:
-            return
+        session, sections, missing = self._session, [], []
+        for tab in session.workspace.tabs:
+            if session.runs[tab.key].current and (report := session.report_of(tab)) is not None:
+                sections.append(Section(tab.title, report, tab.notes))
+            else:
+                missing.append(tab.title)
+        if missing:
+            text = f"{quoted(missing)} {'has' if len(missing) == 1 else 'have'} no result for the present settings."
+            if not messages.ask(self._window, text, *(["Report the others"] if sections else [])):
+                return
         data, kinds = self._data, {".html": "Web page", ".pdf": "PDF document"}
-        if path := dialogs.file_to_save(self._window, "Save the report", f"{data.stem} report", kinds):
-            try:
-                write_report(report, path, data)
-                self.done.emit(f"Saved {path.name}")
-            except InputError as error:
-                dialogs.tell(self._window, str(error))
+        if path := messages.file_to_save(
+            self._window, "Save the report", f"{(session.file or data).stem} report", kinds
+        ):
+            self._reports.append((path, writing_report(sections, path, data)))
+            self._writer.start()
+
+    def _write_some(self) -> None:
+        path, steps = self._reports.pop(0)
+        # A message may be shown meanwhile, and must not start the next step.
+        self._writer.stop()
+        try:
+            self.done.emit(f"Writing {path.name}… {next(steps):.0%}")
+            self._reports.insert(0, (path, steps))
+        except StopIteration:
+            self.done.emit(f"Saved {path.name}")
+        except InputError as error:
+            self.done.emit("")
+            messages.tell(self._window, str(error))
+        if self._reports:
+            self._writer.start()
 
     def close(self) -> None:
+        """What was asked for is finished first."""
+        while self._reports:
+            self._write_some()
         for lane in self.findChildren(Lane):
             lane.wait()

@@ -21,7 +21,9 @@ class Theme:
     series: tuple[str, ...]
 
     def colour(self, colour: Colour, opacity: float = 1.0) -> QColor:
-        result = QColor(getattr(self, colour) if isinstance(colour, str) else self.series[colour % len(self.series)])
+        result = QColor(
+            getattr(self, colour, colour) if isinstance(colour, str) else self.series[colour % len(self.series)]
+        )
         result.setAlphaF(min(max(opacity, 0.0), 1.0))
         return result
 

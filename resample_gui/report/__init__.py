@@ -27,7 +27,7 @@ _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
 }
 
 
-def build_report(result: Result, focus: int | None = None, full: bool = True) -> Report:
+def build_report(result: Result, focus: int | None = None, full: bool = True, along: str | None = None) -> Report:
     """`focus` picks the model or statistic to show in detail. Unless `full`, costly charts are left for later."""
     with computing():
         report = _BUILDERS[type(result)](result, focus, full)

@@ -6,8 +6,9 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
-# A role, which the theme turns into a colour; a number picks from the palette for series.
-Colour = Literal["training", "validation", "ink", "faint", "accent"] | int
+# A role that the theme turns into a colour (training, validation, ink, faint or accent), a place in the palette for
+# series, or a user's own colour such as "#1f77b4".
+Colour = str | int
 Dash = Literal["solid", "dashed", "dotted"]
 
 
@@ -126,6 +127,7 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class Chart:
     """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup.
+    In a report, `caption` stands beneath it and says how to read it.
 
     `panels` fill rows of `columns`, or of as many as suit their number. The chart's own `marks` are then drawn in
     every panel, beneath the panel's, and one legend serves them all.
@@ -138,3 +140,5 @@ class Chart:
     marks: Sequence[Mark] = field(default_factory=tuple)
     panels: Sequence[Panel] = ()
     columns: int | None = None
+    caption: str = ""
+    legend: bool = True

@@ -51,11 +51,15 @@ class Sheet:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Report:
-    """Charts of a single model or statistic show `subjects[focus]`. `trace` is the first chart's main line."""
+    """Charts of a single model or statistic show `subjects[focus]`. `trace` is the first chart's main line.
+
+    `results` and `methods` are paragraphs for a paper. The Fit chart is drawn `along` one of `predictors`.
+    """
 
     title: str
     headline: str
     methods: str
+    results: str = ""
     charts: Sequence[Chart]
     grids: Sequence[Grid]
     sheets: Sequence[Sheet] = ()
@@ -63,11 +67,22 @@ class Report:
     subjects: Sequence[str] = ()
     focus: int = 0
     trace: Line | None = None
+    predictors: Sequence[str] = ()
+    along: str | None = None
 
     @property
     def drawn(self) -> list[Chart]:
         """The charts that are not waiting for the run to finish."""
         return [chart for chart in self.charts if chart.marks or chart.panels]
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One analysis in a written report, under the user's own title and with their notes."""
+
+    title: str
+    report: Report
+    notes: str = ""
 
 
 def later(name: str) -> Chart:

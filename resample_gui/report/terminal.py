@@ -1,11 +1,11 @@
 """Reports and tables as text for a terminal."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import Problem, counted
-from resample_gui.report.content import Cell, Grid, Report
+from resample_gui.report.content import Cell, Grid, Report, Section
 from resample_gui.report.wording import figure, whole
 
 _WIDTH = 100
@@ -52,3 +52,10 @@ def table_text(table: Table) -> str:
     grid = Grid("Columns", ["Column", "Kind", "Missing", "Distinct", "Mean", "Min", "Max"], rows)
     size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
     return "\n\n".join(filter(None, [size, grid_text(grid), _problems_text(table.problems)]))
+
+
+def sections_text(sections: Sequence[Section], with_titles: bool) -> str:
+    return "\n\n\n".join(
+        f"{number}. {_printable(each.title)}\n\n{report_text(each.report)}" if with_titles else report_text(each.report)
+        for number, each in enumerate(sections, 1)
+    )

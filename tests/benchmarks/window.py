@@ -74,9 +74,7 @@ class Bench:
         self.window, self.session = window, window.session
 
     def idle(self):
-        return (
-            not any(thread.isRunning() for thread in self.window.findChildren(QThread)) and not self.session.runner.busy
-        )
+        return not any(thread.isRunning() for thread in self.window.findChildren(QThread)) and not self.session.run.busy
 
     def open(self, opener):
         self.session.saved = self.session.draft
@@ -85,7 +83,7 @@ class Bench:
     def small(self, name):
         self.open(lambda: self.window.documents.open_example(name))
         first_gap = watch(lambda: None, self.idle)[1]
-        first, gap = watch(lambda: self.session.set_field(("seed",), 2), lambda: self.session.current)
+        first, gap = watch(lambda: self.session.set_field(("seed",), 2), lambda: self.session.run.current)
         gap = max(gap, first_gap, watch(lambda: None, self.idle)[1])
         print(f"| {name} | {first * 1000:.0f} ms | {gap * 1000:.0f} ms |", flush=True)
 
@@ -99,7 +97,7 @@ class Bench:
         session.set_field(("seed",), 2)
         started = time.perf_counter()
         watch(session.run, lambda: time.perf_counter() - started > seconds / 3)
-        shown = watch(self.window.commands.stop.trigger, lambda: not session.runner.busy)[0]
+        shown = watch(self.window.commands.stop.trigger, lambda: not session.run.busy)[0]
         freed = shown + watch(lambda: None, self.idle)[0]
         print(
             f"| {name} | {seconds:.1f} s | {gap * 1000:.0f} ms | {shown * 1000:.0f} ms | {freed * 1000:.0f} ms |",

@@ -23,8 +23,8 @@ def test_every_method_starts_with_settings_that_run(app, example):
     for choice, declaration in CHOICES.items():
         app.method(declaration.label)
         assert app.session.draft.choice == choice
-        assert app.session.error is None
-        assert app.session.current or app.session.forecast
+        assert app.session.run.error is None
+        assert app.session.run.current or app.session.run.forecast
 
 
 @pytest.mark.parametrize(
@@ -41,14 +41,14 @@ def test_every_kind_starts_with_settings_that_run(app, example, method, title):
         app.type("Repeats", "1").type("Folds", "2")
     for label in options(app, title):
         app.pick(title, label)
-        assert app.session.error is None, label
-        assert app.session.current or app.session.forecast
+        assert app.session.run.error is None, label
+        assert app.session.run.current or app.session.run.forecast
 
 
 def test_the_form_offers_only_what_suits_the_response(app):
     app.example("Auto")
     assert "Logistic regression" not in options(app, "Model")
-    app.window.data.columns.kind_chosen.emit("origin", "category")
+    app.window.data_page.table.kind_chosen.emit("origin", "category")
     app.settle().choose(app.window.data.response, "origin")
     assert "Polynomial regression" not in options(app, "Model")
     assert options(app, "Metric")[0] == "Error rate"
@@ -108,13 +108,13 @@ def test_a_warning_has_a_button_that_fixes_it(app, tmp_path):
 
 
 def test_a_filter_applies_and_a_bad_one_changes_nothing(app, auto):
-    line = app.open(auto).window.data.filter
+    line = app.open(auto).window.data_page.filter
     app.qtbot.keyClicks(line, "year >= 76\r")
     assert app.settle().result.rows_used == (rows := (pd.read_csv(auto).year >= 76).sum())
     line.selectAll()
     app.qtbot.keyClicks(line, "yeer > 1\r")
     assert app.settle().result.rows_used == rows
-    assert ('"year"' in app.window.data.filter_error.text(), line.text()) == (True, "yeer > 1")
+    assert ('"year"' in app.window.data_page.filter_error.text(), line.text()) == (True, "yeer > 1")
 
 
 def test_undo_and_redo_restore_settings_and_numbers(app):
@@ -139,7 +139,7 @@ def test_an_ambiguous_file_opens_the_preview_and_takes_its_choice(app, tmp_path)
     app.on_dialog = lambda dialog: (shown.append(type(dialog).__name__), dialog.reject())
     app.open(tmp_path / "odd.txt")
     before = app.session.dataset.table.column("a").values[0]
-    app.click(app.window.data.problems.findChild(QPushButton))
+    app.click(app.window.data_page.problems.findChild(QPushButton))
     assert shown == ["ImportPreview"]
     assert {before, app.settle().session.dataset.table.column("a").values[0]} == {1.234, 1234}
 
@@ -171,7 +171,7 @@ def test_a_pinned_result_is_overlaid_and_revisited_without_a_run(app):
     line = next(mark for mark in app.method("Leave-one-out").tab("Error curve").marks if mark.label == "Pin 1")
     assert list(line.y[:10]) == [entry.estimate for entry in pinned.entries]
     app.example("Portfolio").window.results.pins.list.itemActivated.emit(None)
-    assert not app.session.runner.busy
+    assert not app.session.run.busy
     assert (app.result, app.editor("Folds").line.text()) == (pinned, "10")
 
 
@@ -212,9 +212,9 @@ def coded(tmp_path):
 
 
 def test_a_response_of_0_and_1_becomes_classes_in_one_click_and_back(app, coded):
-    app.click(app.open(coded).window.data.problems.findChild(QPushButton))
+    app.click(app.open(coded).window.data_page.problems.findChild(QPushButton))
     assert app.settle().result.entries[0].name == "logistic, degree 1"
-    app.window.data.columns.kind_chosen.emit("won", "number")
+    app.window.data_page.table.kind_chosen.emit("won", "number")
     assert app.settle().result.entries[0].name == "linear, degree 1"
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QGraphicsView
 
-from resample_gui.gui.documents import EXAMPLES
+from resample_gui.gui.panels.welcome import EXAMPLES
 from resample_gui.report.chart import Boxes, Line
 
 # The book's leave-one-out MSEs for degrees 1 to 5.
@@ -37,7 +37,7 @@ def test_opening_a_file_alone_gives_an_error_curve(app, auto):
     chart = app.open(auto).tab("Error curve")
     assert app.session.draft.roles["response"] == "mpg"
     assert list(marked(chart, "Validation ± 1 SE").y) == app.estimates
-    assert "392 rows" in app.window.data.summary.text()
+    assert "392 rows" in app.window.data_page.summary.text()
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_a_doubtful_file_opens_the_preview_and_its_warning_leads_back_there(app,
     shown = []
     app.on_dialog = lambda dialog: (shown.append(type(dialog)), dialog.reject())
     app.open(path)
-    app.click(app.window.data.problems.findChild(QPushButton))
+    app.click(app.window.data_page.problems.findChild(QPushButton))
     assert shown == [ImportPreview] * 2
 
 

@@ -30,7 +30,7 @@ def test_a_run_that_waits_for_run_goes_to_the_chosen_cluster(app, cluster, monke
     assert not tasks_run(cluster)
     monkeypatch.setattr(running, "PROMPT_SECONDS", 0)
     app.type("Folds", "5").menu("Analysis", "Run")
-    assert app.settle().result.to_dict() == resample_gui.run(app.session.analysis()).to_dict()
+    assert app.settle().result.to_dict() == resample_gui.run(app.session.run.record.analysis).to_dict()
     assert tasks_run(cluster)
 
 

@@ -148,16 +148,16 @@ class Monkey:
 def check_not_stale(app):
     session = app.session
     try:
-        app.qtbot.waitUntil(lambda: not (session.loader.busy or session.runner.busy), timeout=400)
+        app.qtbot.waitUntil(lambda: not (session.busy), timeout=400)
     except app.qtbot.TimeoutError:
         return 0
-    if session.outcome is None or not session.current:
-        assert session.outcome is None or app.window.results.banner.problems
+    if session.run.record is None or not session.run.current:
+        assert session.run.record is None or app.window.results.banner.problems
         return 0
-    assert app.window.results.headline.text() == session.outcome.report.headline
+    assert app.window.results.headline.text() == session.run.record.report.headline
     if not app.result.complete:
         return 0
-    for shown, fresh in zip(app.result.entries, resample_gui.run(session.analysis()).entries, strict=True):
+    for shown, fresh in zip(app.result.entries, resample_gui.run(session.run.record.analysis).entries, strict=True):
         assert (shown.name, shown.estimate, shown.se, shown.p_value) == pytest.approx(
             (fresh.name, fresh.estimate, fresh.se, fresh.p_value), abs=1e-9
         )

@@ -16,8 +16,8 @@ from resample_gui.gui.window import MainWindow
 
 def start_long_run(app):
     app.example("Portfolio").type("Resamples", "9000000", settle=False)
-    app.session.run()
-    app.qtbot.waitUntil(lambda: app.session.current and app.result.done > 20_000, timeout=20_000)
+    app.session.run.start()
+    app.qtbot.waitUntil(lambda: app.session.run.current and app.result.done > 20_000, timeout=20_000)
 
 
 def test_stop_keeps_a_partial_result_that_run_continues(app):
@@ -36,7 +36,7 @@ def test_stop_keeps_a_partial_result_that_run_continues(app):
 def test_closing_during_a_run_is_clean(app):
     start_long_run(app)
     assert app.window.close()
-    assert not app.session.runner.busy
+    assert not app.session.run.busy
 
 
 def test_a_long_run_waits_for_run(app, monkeypatch):
@@ -51,13 +51,13 @@ def test_a_long_run_waits_for_run(app, monkeypatch):
 def test_more_resamples_equal_a_longer_run(app):
     app.example("Portfolio").menu("Analysis", "Add more resamples")
     assert app.settle().result.done == 19_999
-    assert app.result.to_dict() == resample_gui.run(app.session.analysis()).to_dict()
+    assert app.result.to_dict() == resample_gui.run(app.session.run.record.analysis).to_dict()
 
 
 def test_changing_the_metric_refits_nothing(app):
     before = app.example("Auto").result.scores.evaluation
     assert app.pick("Metric", "MAE").result.scores.evaluation is before
-    assert app.estimates == [entry.estimate for entry in resample_gui.run(app.session.analysis()).entries]
+    assert app.estimates == [entry.estimate for entry in resample_gui.run(app.session.run.record.analysis).entries]
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_the_step(app, cli):
     assert printed["results"][0]["estimate"] == pytest.approx(expected)
     add(through_the_form(app).type("Degree", "1"), "step", "Winsorising").type("Tail", "0.1")
     assert app.estimates == pytest.approx([expected])
-    assert "after winsorising" in app.session.outcome.report.methods
+    assert "after winsorising" in app.session.run.record.report.methods
 
 
 def test_the_metric(app, cli):
@@ -116,5 +116,5 @@ def test_a_field_may_have_any_name(app, cli, capsys):
     assert 'It never looked at "weight".' in [problem["message"] for problem in printed["problems"]]
     app.example("Auto").pick("Model", "Awkward").type("Its predictors", "8").tick("weight")
     assert app.estimates == pytest.approx([expected])
-    assert main([*as_arguments(app.session.outcome.analysis), "--json"]) == 0
+    assert main([*as_arguments(app.session.run.record.analysis), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["results"][0]["estimate"] == pytest.approx(expected)

@@ -27,6 +27,7 @@ from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.memory import require_memory
 from resample_gui.core.running.runner import ranges
+from resample_gui.core.spec.markers import Rare
 
 MOST_RESAMPLES = 10_000_000
 Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
@@ -47,7 +48,7 @@ class Bootstrap(Estimation):
     )
     kind: Literal["bootstrap"] = "bootstrap"
     resamples: Resamples = Field(9_999, description="How many samples to draw. More make the result steadier.")
-    until_stable: bool = Field(
+    until_stable: Annotated[bool, Rare()] = Field(
         False,
         title="Run until stable",
         description="Keep doubling the resamples until each end is sure to 0.5% of the width.",
@@ -61,7 +62,7 @@ class Bootstrap(Estimation):
     level: float = Field(
         0.95, gt=0, lt=1, title="Level", description="How often such an interval should hold the truth."
     )
-    scheme: AnyScheme | None = Field(
+    scheme: Annotated[AnyScheme | None, Rare()] = Field(
         None,
         title="Resample",
         description="What is drawn: by default rows, or stationary blocks for rows in time order.",

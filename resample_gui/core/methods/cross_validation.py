@@ -24,7 +24,7 @@ from resample_gui.core.prediction.splits import KFold, LeaveOneOut, Splits, Vali
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result, computed, known
 from resample_gui.core.running.forecast import Forecast
-from resample_gui.core.spec.markers import ShownWhen, Situation
+from resample_gui.core.spec.markers import Rare, ShownWhen, Situation
 
 
 class PredictionMethod(Prediction, DataMethod):
@@ -47,10 +47,10 @@ class CrossValidation(PredictionMethod):
 
     label = "Cross-validation"
     kind: Literal["cross_validation"] = "cross_validation"
-    select: Annotated[Selection, ShownWhen(_has_candidates, only=True)] = Field(
+    select: Annotated[Selection, ShownWhen(_has_candidates, only=True), Rare()] = Field(
         "one_se", title="Choose", description="Which of several candidates the finding and the plots are about."
     )
-    overlay: Annotated[bool, ShownWhen(lambda values, situation: not situation.in_time)] = Field(
+    overlay: Annotated[bool, ShownWhen(lambda values, situation: not situation.in_time), Rare()] = Field(
         False,
         title="Overlay the three methods",
         description="Also run the validation set, leave-one-out and k-fold, on one plot.",

@@ -12,7 +12,7 @@ from resample_gui.core.inference.sample import Sample, build_sample
 from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.problems import Problem
 from resample_gui.core.spec.declaration import Several
-from resample_gui.core.spec.markers import NamesColumn, Placed
+from resample_gui.core.spec.markers import Labels, NamesColumn, Placed
 from resample_gui.core.statistics import AnyStatistic
 
 # This many values are enough to show that rows depend on one another.
@@ -23,8 +23,8 @@ class Estimation(DataMethod):
     statistic: Annotated[Several[AnyStatistic], Placed("first")] = Field(
         title="Statistic", description="What to estimate: one statistic, or several."
     )
-    for_each: Annotated[str | None, NamesColumn()] = Field(
-        None, title="For each", description="Give a separate result for each value of this column."
+    for_each: Annotated[str | None, NamesColumn(), Labels(none="Nothing")] = Field(
+        None, title="Split by", description="Give a separate result for each value of this column."
     )
 
     def sample(self, context: RunContext, within: str | None = None) -> tuple[Sample, tuple[Problem, ...]]:

@@ -28,7 +28,7 @@ from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result
 from resample_gui.core.running.forecast import Cost, Forecast
 from resample_gui.core.running.runner import in_turn
-from resample_gui.core.spec.markers import Inner, Placed
+from resample_gui.core.spec.markers import Inner, Placed, Rare
 
 
 class NestedCrossValidation(PredictionMethod):
@@ -41,7 +41,7 @@ class NestedCrossValidation(PredictionMethod):
         "the error of a model that you tuned."
     )
     kind: Literal["nested_cross_validation"] = "nested_cross_validation"
-    inner_splits: Annotated[AnySplits | None, Placed("first"), Inner("inner")] = Field(
+    inner_splits: Annotated[AnySplits | None, Placed("first"), Inner("inner"), Rare()] = Field(
         None,
         title="Inner splits",
         description="How each training set is split to choose a model: by default 10-fold, or rolling.",

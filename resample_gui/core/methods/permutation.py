@@ -20,7 +20,7 @@ from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.runner import batch_size, ranges
 from resample_gui.core.shuffling.null import Null
 from resample_gui.core.spec.declaration import one_of
-from resample_gui.core.spec.markers import Labels, NotCarried, Placed
+from resample_gui.core.spec.markers import Labels, NotCarried, Placed, Rare
 from resample_gui.core.statistics import TESTABLE
 from resample_gui.core.statistics.base import Statistic
 
@@ -56,7 +56,7 @@ class PermutationTest(DataMethod):
         title="Alternative",
         description="Which values count as extreme: by default either way, or for a model, better.",
     )
-    studentize: bool = Field(
+    studentize: Annotated[bool, Rare()] = Field(
         True,
         title="Studentize",
         description="Divide the statistic by its standard error, take groups as the units, and allow for drift and "

@@ -18,7 +18,7 @@ from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.problems import listed
 from resample_gui.core.spec.declaration import Declaration, as_list
-from resample_gui.core.spec.markers import Placed, ShownWhen, Situation
+from resample_gui.core.spec.markers import Placed, Rare, ShownWhen, Situation
 from resample_gui.core.steps import AnyStep
 
 
@@ -64,7 +64,9 @@ class Model(Declaration):
     # Those of them where a larger value gives a simpler model.
     stiffening: ClassVar[tuple[str, ...]] = ()
 
-    steps: Annotated[tuple[AnyStep, ...], BeforeValidator(as_list), Placed("last"), ShownWhen(_may_take_steps)] = Field(
+    steps: Annotated[
+        tuple[AnyStep, ...], BeforeValidator(as_list), Placed("last"), ShownWhen(_may_take_steps), Rare()
+    ] = Field(
         (), title="Step", description="What is done to the predictors first. It is learnt anew from each training set."
     )
 

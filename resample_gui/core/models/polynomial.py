@@ -13,7 +13,7 @@ from resample_gui.core.models.fits import AfterStep, Fit, SideBySide
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.spec.declaration import Sweep
-from resample_gui.core.spec.markers import ShownWhen, several_predictors
+from resample_gui.core.spec.markers import Rare, ShownWhen, several_predictors
 from resample_gui.core.steps.screen import Kept, require_predictors, strongest_first
 
 MOST_DEGREE = 30
@@ -25,7 +25,7 @@ class PolynomialModel(Model):
     degree: Sweep[Annotated[int, Field(ge=1, le=MOST_DEGREE)]] = Field(
         (1,), title="Degree", description="The highest power of each numeric predictor. 1 is a straight line."
     )
-    keep_best: Annotated[Sweep[Annotated[int, Field(ge=1)]] | None, ShownWhen(several_predictors)] = Field(
+    keep_best: Annotated[Sweep[Annotated[int, Field(ge=1)]] | None, ShownWhen(several_predictors), Rare()] = Field(
         None,
         title="Keep best",
         description="Use only this many predictors: those most correlated with the response in the training rows.",

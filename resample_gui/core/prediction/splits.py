@@ -22,7 +22,7 @@ from resample_gui.core.prediction.plans import (
 from resample_gui.core.problems import InputError, Problem, counted, note, warning
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.spec.declaration import Declaration
-from resample_gui.core.spec.markers import Labels, NamesColumn, StartsAt
+from resample_gui.core.spec.markers import Labels, NamesColumn, Rare, StartsAt
 
 MOST_REPEATS = 100_000
 Repeats = Annotated[
@@ -231,7 +231,9 @@ class Rolling(Splits):
     respects_groups: ClassVar[bool] = False
     kind: Literal["rolling"] = "rolling"
     folds: int = Field(10, ge=1, title="Folds", description="How many blocks of time are tested.")
-    gap: int = Field(0, ge=0, title="Gap", description="How many rows to skip between training and testing.")
+    gap: Annotated[int, Rare()] = Field(
+        0, ge=0, title="Gap", description="How many rows to skip between training and testing."
+    )
     window: int | None = Field(
         None, ge=1, title="Window", description="Train on only this many recent rows. Left empty, the window expands."
     )

@@ -49,7 +49,8 @@ class FieldSpec:
 
     def label(self, choice: str) -> str:
         labels = self.marker(Labels)
-        return labels.labels.get(choice, choice) if labels else choice
+        plain = "None" if choice == "none" else choice
+        return labels.labels.get(choice, plain) if labels else plain
 
 
 def kind_of(declaration: type[Declaration]) -> str:

@@ -99,6 +99,10 @@ class Inner:
     prefix: str
 
 
+class Rare:
+    """The form folds it away while it has its default value."""
+
+
 class NotCarried:
     """It does not take its value from the method that was chosen before."""
 

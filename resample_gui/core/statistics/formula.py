@@ -31,6 +31,9 @@ class Formula(Statistic):
         description="Use + − * / ^, log, exp, sqrt and abs on mean, sd, var, cov, cor, median and quantile of columns. "
         'Put a name with spaces in quotes: mean("body mass") / sd("body mass").',
     )
+    name: str | None = Field(
+        None, max_length=100, title="Name", description="What to call it in sentences, tables and plots."
+    )
 
     def uses(self) -> list[Use]:
         tree = parse(self.expression)
@@ -65,7 +68,9 @@ class Formula(Statistic):
         if empty := [node for node, own in zip(summaries, masks) if not own.any()]:
             raise InputError(f"{quoted(columns_of(empty[0]))} has no values. Use another column.", "expression")
         parts = [_summary(node, table if own.all() else table.take(own)) for node, own in zip(summaries, masks)]
-        return _joined(tree, summaries, masks, parts).named(" ".join(self.expression.split()))
+        return _joined(tree, summaries, masks, parts).named(
+            " ".join((self.name or "").split() or self.expression.split())
+        )
 
 
 def _distinct(masks: list[Mask]) -> list[Mask]:

@@ -29,7 +29,7 @@ from resample_gui.files.reader.statistical import read_stated
 from resample_gui.files.reader.text import read_text
 from resample_gui.files.reader.workbook import read_sheet
 
-__all__ = ["Loaded", "Preview", "load", "needs_preview", "preview", "read"]
+__all__ = ["Loaded", "Preview", "check_file", "load", "needs_preview", "preview", "read"]
 Progress = Callable[[float], None]
 _SHARE_FOR_PARSING = 0.8
 
@@ -57,6 +57,12 @@ def read(source: Any, reading: Reading, progress: Progress) -> Loaded:
             "data",
         )
     return Loaded.of(contents, reading, lambda share: progress(_SHARE_FOR_PARSING + (1 - _SHARE_FOR_PARSING) * share))
+
+
+def check_file(path: Path) -> None:
+    """Refuse what is missing, too large or plainly no table, without reading it all."""
+    with opened(path):
+        pass
 
 
 def _contents(path: Path, reading: Reading, progress: Progress) -> Contents:

@@ -7,7 +7,7 @@ from logging.handlers import RotatingFileHandler
 from PySide6.QtWidgets import QWidget
 
 from resample_gui.core.version import __version__
-from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.dialogs import messages
 from resample_gui.gui.state.folders import own_folder
 
 _telling: list[BaseException] = []
@@ -25,5 +25,5 @@ def report_exception(parent: QWidget | None, error: BaseException) -> None:
         text = (
             f"Something went wrong inside Resample. Your data and settings are unchanged.\n\nThe details are in {path}"
         )
-        dialogs.ask(parent, text, icon=dialogs.Icon.Critical, details=details)
+        messages.ask(parent, text, icon=messages.Icon.Critical, details=details)
         _telling.clear()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QComboBox,
@@ -37,6 +37,9 @@ _FORMATS: dict[Format, str] = {"png": "PNG image", "svg": "SVG drawing", "pdf": 
 
 class ExportDialog(QDialog):
     """`charts` holds the user's edits to titles and labels; `folder` follows the last save."""
+
+    # The name of a chart, and its new title, x label and y label.
+    relabelled = Signal(str, str, str, str)
 
     def __init__(
         self,
@@ -123,6 +126,7 @@ class ExportDialog(QDialog):
         chart = self.chart
         x, y = replace(chart.x, label=self.x_edit.text()), replace(chart.y, label=self.y_edit.text())
         self.charts[self.chart_box.currentIndex()] = replace(chart, title=self.title_edit.text(), x=x, y=y)
+        self.relabelled.emit(chart.name, self.title_edit.text(), x.label, y.label)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -27,7 +27,8 @@ from resample_gui.core.spec.reading import BY_COLUMN, MOST_HEADER_ROWS, Area, Re
 from resample_gui.files.reader import Preview, preview
 from resample_gui.gui.dialogs.import_grid import RawGrid
 from resample_gui.gui.dialogs.import_settings import ImportSettings
-from resample_gui.gui.widgets.basic import ProblemList, Text
+from resample_gui.gui.widgets.basic import Text
+from resample_gui.gui.widgets.problem_list import ProblemList
 from resample_gui.gui.widgets.table_views import DataView
 
 _UNMARKED = {"range": None, "header_row": None, "header_rows": None}

@@ -1,16 +1,20 @@
 """Messages and questions. Their text is always plain, since it quotes the user's files."""
 
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from resample_gui.core.problems import quoted
 from resample_gui.gui.widgets.basic import literal
 
 Icon = QMessageBox.Icon
 
 
-def ask(parent: QWidget | None, text: str, *answers: str, icon: Icon = Icon.Question, details: str = "") -> str | None:
+def ask(
+    parent: QWidget | None, text: str, *answers: str, icon: Icon = Icon.Question, details: str = "", cancel: str = ""
+) -> str | None:
     """The answer that is chosen, or None for Cancel. With no answers it only tells."""
     box = QMessageBox(
         icon, "Resample", text, QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok, parent
@@ -18,6 +22,8 @@ def ask(parent: QWidget | None, text: str, *answers: str, icon: Icon = Icon.Ques
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
     buttons = [box.addButton(literal(answer), QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    if cancel:
+        box.button(QMessageBox.StandardButton.Cancel).setText(cancel)
     if buttons:
         box.setDefaultButton(buttons[0])
     box.exec()
@@ -60,3 +66,10 @@ def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) 
             return None
     remember_folder(path.parent)
     return path
+
+
+def about_stopping(parent: QWidget, titles: list[str], can_copy: bool) -> Literal["stop", "copy", "cancel"]:
+    text = f"{quoted(titles)} {'is' if len(titles) == 1 else 'are'} still running, and this change would stop that."
+    answers = ["Change a copy", "Stop the run"] if can_copy else ["Stop the run"]
+    answer = ask(parent, text, *answers)
+    return "cancel" if answer is None else "stop" if answer == "Stop the run" else "copy"

@@ -11,7 +11,7 @@ from resample_gui.core.methods.base import Method
 from resample_gui.files import saved
 from resample_gui.files.atomic import write_atomic
 from resample_gui.files.tables import as_text
-from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.dialogs import messages
 from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.folders import own_folder
 from resample_gui.report.lessons.base import Setup
@@ -38,5 +38,5 @@ def _written(table: Table) -> Path:
 
 
 def save(window: QWidget, method: Method, seed: int) -> None:
-    if path := dialogs.file_to_save(window, "Save the simulation", "Simulation", {saved.SUFFIX: "Analysis"}):
+    if path := messages.file_to_save(window, "Save the simulation", "Simulation", {saved.SUFFIX: "Analysis"}):
         saved.write_analysis(as_analysis({"method": method, "seed": seed}), path)

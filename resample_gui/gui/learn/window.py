@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QFont, QKeySequence, QShortcut
@@ -12,20 +12,18 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QListWidget, QPushButton, QSc
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.methods.simulation import Simulation
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.gui.dialogs import messages as dialogs
+from resample_gui.gui.dialogs import messages
 from resample_gui.gui.dialogs.crashes import report_exception
 from resample_gui.gui.learn import handover
 from resample_gui.gui.learn.controls import Controls, Player
 from resample_gui.gui.learn.stage import Stage
+from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Text, button
 from resample_gui.plot.view import ChartView
 from resample_gui.report.lessons import TITLES
 from resample_gui.report.lessons.base import OwnData, Values
 from resample_gui.report.lessons.catalogue import LESSONS
 from resample_gui.report.lessons.lab import settings_of
-
-if TYPE_CHECKING:
-    from resample_gui.gui.window import MainWindow
 
 ENLARGED = 1.4
 # A dragged slider restarts the run no more often than this, or no run would live to show a result.
@@ -48,9 +46,9 @@ def _remark(problem: Problem) -> str:
 class LearnWindow(QWidget):
     """Each lesson keeps its settings for as long as the window lives."""
 
-    def __init__(self, main_window: "MainWindow") -> None:
+    def __init__(self, session: Session, open_analysis: Callable[[Analysis], None]) -> None:
         super().__init__()
-        self._main, self.name = main_window, _NAMES[0]
+        self._session, self._open_analysis, self.name = session, open_analysis, _NAMES[0]
         self._values = {name: lesson.start for name, lesson in LESSONS.items()}
         self._own: OwnData | None = None
         self._waiting, self._restart = False, QTimer(self, singleShot=True, interval=_RESTART_MS)
@@ -116,7 +114,7 @@ class LearnWindow(QWidget):
         self.stage.refused.connect(lambda error: self.finding.setText(f"⚠ {error}"))
         self.stage.crashed.connect(partial(report_exception, self))
         self._restart.timeout.connect(self._catch_up)
-        self._main.session.draft_changed.connect(self._follow_own_data)
+        self._session.draft_changed.connect(self._follow_own_data)
         for view in self.views:
             view.picked.connect(self.player.position.setValue)
         keys: dict[str, Callable[[], Any]] = {
@@ -200,7 +198,7 @@ class LearnWindow(QWidget):
         self._change("seed", (self.values["seed"] + 1) % 2**63)
 
     def _own_data(self) -> OwnData | None:
-        session = self._main.session
+        session = self._session
         return OwnData(session.dataset.table, session.draft.roles) if session.dataset else None
 
     def _follow_own_data(self) -> None:
@@ -260,22 +258,20 @@ class LearnWindow(QWidget):
         if (showing := self.stage.showing) is None:
             return
         try:
-            analysis = handover.analysis_of(showing.setup, self._main.session.dataset)
+            analysis = handover.analysis_of(showing.setup, self._session.dataset)
         except InputError as error:
-            dialogs.tell(self, str(error))
+            messages.tell(self, str(error))
             return
         self.player.pause()
         self.present.setChecked(False)
-        self._main.raise_()
-        self._main.activateWindow()
-        self._main.documents.open_analysis(analysis)
+        self._open_analysis(analysis)
 
     def _save(self) -> None:
         if (showing := self.stage.showing) is not None and showing.saved is not None:
             try:
                 handover.save(self, showing.saved, showing.setup.seed)
             except InputError as error:
-                dialogs.tell(self, f"The simulation was not saved. {error}")
+                messages.tell(self, f"The simulation was not saved. {error}")
 
     def _export(self) -> None:
         from resample_gui.gui.dialogs.export_dialog import ExportDialog
@@ -283,8 +279,8 @@ class LearnWindow(QWidget):
         if (scene := self.stage.scene) is None:
             return
         self.player.pause()
-        dataset = self._main.session.dataset
-        dialog = ExportDialog(scene.charts, 0, dialogs.last_folder(), dataset.path if dataset else None, self)
+        dataset = self._session.dataset
+        dialog = ExportDialog(scene.charts, 0, messages.last_folder(), dataset.path if dataset else None, self)
         dialog.exec()
-        dialogs.remember_folder(dialog.folder)
+        messages.remember_folder(dialog.folder)
         dialog.deleteLater()

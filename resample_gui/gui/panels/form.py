@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QMenu,
     QPushButton,
@@ -22,9 +21,10 @@ from resample_gui.gui.state.draft import Place
 from resample_gui.gui.state.form_rows import Row, form_rows
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets import editors
-from resample_gui.gui.widgets.basic import Text, tooltip
+from resample_gui.gui.widgets.basic import Text, across, styled, tool, tooltip
+from resample_gui.gui.widgets.formula_box import FormulaBox
 
-_EDITORS = {"switch": editors.Switch, "typed": editors.Typed, "formula": editors.FormulaBox}
+_EDITORS = {"switch": editors.Switch, "typed": editors.Typed, "formula": FormulaBox}
 _INDENT = 10
 
 
@@ -42,19 +42,52 @@ class ParameterForm(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.addWidget(self._body)
+        # A rare setting that has been shown stays, so that it does not vanish while its default is typed.
+        self._revealed: set[Place] = set()
+        self._tab: int | None = None
+        self.more = styled(QPushButton("More settings ▸"), "link")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self._unfold)
+        self._layout.addWidget(self.more, 0, Qt.AlignmentFlag.AlignLeft)
         session.draft_changed.connect(self._show)
         session.status_changed.connect(self._show_error)
 
     def _show(self) -> None:
-        if self._session.dataset is None:
+        if (tab := self._session.tab) is None:
             return
-        before, self.rows = self.rows, form_rows(self._session.draft, self._session.presets)
+        if tab.key != self._tab:
+            self._tab, self._revealed = tab.key, set()
+        before, self.rows = self.rows, self._unfolded(form_rows(tab.draft, self._session.presets))
         if [row.structure for row in before] != [row.structure for row in self.rows]:
             self._build()
         for row in self.rows:
             if row.style != "add":
                 self.editors[row.place].show_value(row.value, row.options)
         self._show_error()
+
+    def _unfolded(self, rows: list[Row]) -> list[Row]:
+        """A rare row is folded away with the rows beneath it, unless one of those has been changed."""
+
+        def is_set(row: Row) -> bool:
+            return row.style not in ("kind", "add") and row.value not in (None, [], row.spec.default)
+
+        shown, folded = [], list[Place]()
+        for row in rows:
+            if any(row.place[: len(place)] == place for place in folded):
+                continue
+            inner = [each for each in rows if each.place[: len(row.place)] == row.place and each is not row]
+            if not row.is_rare or (row.style == "kind" and any(map(is_set, inner))):
+                self._revealed.add(row.place)
+            if self.more.isChecked() or row.place in self._revealed:
+                shown.append(row)
+            else:
+                folded.append(row.place)
+        return shown
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.more.setText("Fewer settings ▴" if unfolded else "More settings ▸")
+        self._revealed = set()
+        self._show()
 
     def focus_first(self) -> None:
         next(iter(self.editors.values())).setFocus(Qt.FocusReason.ShortcutFocusReason)
@@ -93,6 +126,7 @@ class ParameterForm(QWidget):
                 self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
                 self.setTabOrder(previous, widget)
                 previous = widget
+        self.setTabOrder(previous, self.more)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def _add_field(self, grid: QGridLayout, line: int, row: Row) -> None:
@@ -107,12 +141,12 @@ class ParameterForm(QWidget):
         label.setIndent(_INDENT * row.depth)
         if row.style == "switch":
             grid.addWidget(editor, line, 0, 1, 2)
-        elif row.style in ("kind", "formula"):
-            # These need the full width.
+        elif row.style == "formula":
             grid.addWidget(label, line, 0, 1, 2)
-            beside = QHBoxLayout()
-            beside.setContentsMargins(_INDENT * row.depth, 0, 0, 0)
-            grid.addLayout(beside, line + 1, 0, 1, 2)
+            grid.addLayout(across(editor, margins=(_INDENT * row.depth, 0, 0, 0)), line + 1, 0, 1, 2)
+        elif row.style == "kind":
+            grid.addWidget(label, line, 0)
+            grid.addLayout(beside := across(spacing=2), line, 1)
             beside.addWidget(editor, 1)
             if row.removable:
                 beside.addWidget(self._remover(place, spec.title))
@@ -135,16 +169,11 @@ class ParameterForm(QWidget):
 
         menu.aboutToShow.connect(fill)
         adder.setMenu(menu)
-        adder.setFlat(True)
+        styled(adder, "link")
         return adder
 
     def _remover(self, place: Place, title: str) -> QToolButton:
-        remover = QToolButton()
-        remover.setText("✕")
-        remover.setToolTip(f"Remove this {title.lower()}")
-        remover.setAccessibleName(remover.toolTip())
-        remover.clicked.connect(lambda: self._remove(place))
-        return remover
+        return tool("", "close", lambda: self._remove(place), f"Remove this {title.lower()}")
 
     def _row(self, place: Place) -> Row:
         return next(row for row in self.rows if row.place == place)
@@ -186,7 +215,7 @@ class ParameterForm(QWidget):
         return max(exact, key=len) if exact else named[0] if named else None
 
     def _show_error(self) -> None:
-        error = self._session.error
+        error = self._session.run.error
         at = None if error is None else self.place_of(error)
         for place, label in self.errors.items():
             label.say(str(error) if place == at else "")

@@ -1,13 +1,14 @@
 """The method selector: the chapter's four methods in front, and the rest under More."""
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.spec.suitability import suitable
 from resample_gui.gui.state.draft import METHODS
 from resample_gui.gui.state.session import Session
-from resample_gui.gui.widgets.basic import Text, button, heading, tooltip
+from resample_gui.gui.widgets.basic import Text, across, button, down, heading, styled, tooltip
 
 MethodChoice = tuple[str, str | None]
 
@@ -40,30 +41,26 @@ class MethodSelector(QWidget):
             action.triggered.connect(lambda _=False, choice=choice: self.choose(choice))
         menu.setToolTipsVisible(True)
         self.more.setMenu(menu)
+        menu.aboutToHide.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self.more.setAccessibleName("More methods")
         self.explain, self.about = QPushButton("What is this?"), Text()
         self.explain.setCheckable(True)
-        self.explain.setFlat(True)
+        styled(self.explain, "link")
         self.explain.toggled.connect(self.about.setVisible)
         self.about.hide()
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(heading("Method"), 0, 0)
-        layout.addWidget(self.explain, 0, 1)
-        for position, each in enumerate(self.buttons.values()):
-            layout.addWidget(each, 1 + position // 2, position % 2)
-        layout.addWidget(self.more, 3, 0, 1, 2)
-        layout.addWidget(self.about, 4, 0, 1, 2)
+        styled(self.more, "segment").setCheckable(True)
+        front = across(*self.buttons.values(), spacing=4)
+        self.setLayout(down(across(heading("Method"), None, self.explain), front, self.more, self.about, spacing=4))
         session.draft_changed.connect(self._show)
 
     def _button(self, choice: MethodChoice) -> QPushButton:
         made = button(CHOICES[choice].label, lambda: self.choose(choice), tooltip(CHOICES[choice].about))
         made.setCheckable(True)
-        made.setMinimumHeight(2 * made.fontMetrics().height())
+        styled(made, "segment")
         return made
 
     def choose(self, choice: MethodChoice) -> None:
-        if self._session.dataset is not None and self._offered(choice):
+        if self._session.tab is not None and self._offered(choice):
             self._session.set_method(*choice)
             self._show()
 
@@ -71,7 +68,7 @@ class MethodSelector(QWidget):
         return choice[1] is None or choice[1] in suitable(_SPLITS, self._session.presets.situation)
 
     def _show(self) -> None:
-        if self._session.dataset is None:
+        if self._session.tab is None:
             return
         current = self._session.draft.choice
         for choice, each in self.buttons.items():
@@ -80,11 +77,5 @@ class MethodSelector(QWidget):
         for choice, action in self.actions_by_choice.items():
             action.setEnabled(self._offered(choice))
         self.more.setText("More methods" if current in FRONT else CHOICES[current].label)
-        for each, chosen in [
-            (self.more, current not in FRONT),
-            *((each, each.isChecked()) for each in self.buttons.values()),
-        ]:
-            font = each.font()
-            font.setBold(chosen)
-            each.setFont(font)
+        self.more.setChecked(current not in FRONT)
         self.about.setText(CHOICES[current].about)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +12,10 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.data.table import Column, Table
 from resample_gui.core.design.association import associations
 from resample_gui.core.design.design import Design
-from resample_gui.core.problems import Problem, warning
 from resample_gui.core.running.runner import computing
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.spec.reading import Reading
-from resample_gui.files.saved import fingerprint
+from resample_gui.files.data_copy import DataCopy
 from resample_gui.report.fit import some_rows
 
 if TYPE_CHECKING:
@@ -34,25 +34,33 @@ class Dataset:
     `loaded` gives the table under other kinds or another filter, without the file.
     """
 
-    path: Path
+    copy: DataCopy
     reading: Reading
     table: Table
     sample: Table
-    fingerprint: str | None
     doubtful: bool
     loaded: "Loaded"
 
+    @property
+    def path(self) -> Path:
+        return self.copy.source
+
+    @cached_property
+    def key(self) -> str:
+        """The same for any two that hold the same table."""
+        return f"{self.copy.fingerprint} {self.reading.model_dump_json()}"
+
 
 def load_dataset(
-    path: Path, reading: Reading, progress: Callable[[float], None], before: Dataset | None = None
+    copy: DataCopy, reading: Reading, progress: Callable[[float], None], before: Dataset | None = None
 ) -> Dataset:
-    """`before` is the same file as it was last read. The file is read again only if its layout is to change."""
+    """If `before` is of the same file, that is read again only if its layout is to change."""
     from resample_gui.files import reader
 
-    if before is not None and before.loaded.serves(reading):
-        loaded, digest = before.loaded.under(reading), before.fingerprint
+    if before is not None and before.copy.path == copy.path and before.loaded.serves(reading):
+        loaded = before.loaded.under(reading)
     else:
-        loaded, digest = reader.read(path, reading, progress), fingerprint(path)
+        loaded = reader.read(copy.path, reading, progress)
     table = loaded.table()
     rows = min(5_000, max(_SAMPLE_CELLS // len(table.columns), 500))
     sample = table if table.rows <= rows else table.take(some_rows(table.rows, rows))
@@ -60,13 +68,7 @@ def load_dataset(
     for column in table.columns if sample is not table else ():
         checkpoint()
         _ = column.missing
-    return Dataset(path, reading, table, sample, digest, reader.needs_preview(table), loaded)
-
-
-def about_rereading(before: Dataset | None, dataset: Dataset) -> list[Problem]:
-    if before is None or before.path != dataset.path or before.fingerprint == dataset.fingerprint:
-        return []
-    return [warning(f'"{dataset.path.name}" has changed since it was opened, and these results are for the new data.')]
+    return Dataset(copy, reading, table, sample, reader.needs_preview(table), loaded)
 
 
 def bars(column: Column) -> Floats:
@@ -86,7 +88,10 @@ def bars(column: Column) -> Floats:
 
 
 def likely_roles(sample: Table) -> tuple[str, list[str]]:
-    """A response and a predictor to start from: the first column that is no label, and what goes best with it."""
+    """For an analysis file that names none, should a method that predicts be chosen.
+
+    The response is the first column that is no label, and the predictor what goes best with it.
+    """
     usable = [column for column in sample.columns[:200] if _informative(column)] or list(sample.columns)
     response, others = usable[0], usable[1:]
     numbers = [column for column in others if column.kind == "number"]

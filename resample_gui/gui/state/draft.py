@@ -1,7 +1,6 @@
 """The analysis as the form holds it: plain values that may not yet be valid."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from resample_gui.core.analysis import Analysis
@@ -19,24 +18,24 @@ ROLES = ("response", "predictors", "group_by", "order_by")
 
 @dataclass(frozen=True)
 class Draft:
-    """`roles` and `earlier` remember what the present method has no field for, for when another is chosen."""
+    """`roles` and `earlier` remember what the present method has no field for, for when another is chosen.
 
-    data: Path | None = None
-    reading: Values = field(default_factory=dict)
+    `entered` is the method as it was when chosen, which tells what the user has changed in it since.
+    """
+
     seed: Any = 1
     method: Values = field(default_factory=dict)
     roles: Values = field(default_factory=dict)
     earlier: Values = field(default_factory=dict, compare=False)
+    entered: Values = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Draft":
         method = analysis.method.model_dump(mode="json")
-        roles = roles_in(method)
-        data = None if analysis.data is None else Path(analysis.data)
-        return cls(data, analysis.reading.model_dump(mode="json", exclude_defaults=True), analysis.seed, method, roles)
+        return cls(analysis.seed, method, roles_in(method))
 
     def to_dict(self) -> Values:
-        return {"data": self.data and str(self.data), "reading": self.reading, "seed": self.seed, "method": self.method}
+        return {"seed": self.seed, "method": self.method}
 
     @property
     def choice(self) -> tuple[str, str | None]:

@@ -10,13 +10,14 @@ from resample_gui.core.data.table import Table
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import declarations_in, fields_of
 from resample_gui.core.spec.markers import Role
+from resample_gui.files.stored_report import as_lists
 from resample_gui.gui.state.draft import METHODS, ROLES, Draft, Values, put
 from resample_gui.gui.state.presets import Presets
 
 
 def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = None) -> Draft:
     """Another method, with the settings that it shares with those used before."""
-    spec, earlier = fields_of(Analysis)["method"], draft.earlier | draft.method
+    spec, earlier = fields_of(Analysis)["method"], _remembered(draft)
     if draft.method.get("splits"):
         earlier[f"splits {draft.method['splits']['kind']}"] = draft.method["splits"]
     carried = dict(earlier)
@@ -29,7 +30,18 @@ def with_method(draft: Draft, presets: Presets, kind: str, splits: str | None = 
     if carried.get("metric") == presets.starting_metric(earlier.get("splits")):
         # The metric that the form started on follows the splits, since leave-one-out has no AUC.
         carried["metric"] = presets.starting_metric(carried.get("splits"))
-    return replace(draft, method=presets.start(spec, kind, carried), earlier=earlier)
+    method = presets.start(spec, kind, carried)
+    return replace(draft, method=method, earlier=earlier, entered=method)
+
+
+def _remembered(draft: Draft) -> Values:
+    """What a method had to replace on being chosen, such as a statistic that it cannot test, is kept for later."""
+    earlier = dict(draft.earlier)
+    for name, value in draft.method.items():
+        if name not in earlier or name in ROLES or name == "metric" or value != draft.entered.get(name):
+            several = isinstance(earlier.get(name), list) and isinstance(value, dict)
+            earlier[name] = [value, *earlier[name][1:]] if several else value
+    return earlier | {"splits": draft.method["splits"]} if draft.method.get("splits") else earlier
 
 
 def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None = None) -> Draft:
@@ -50,19 +62,21 @@ def with_roles(draft: Draft, table: Table, changes: Values, before: Table | None
     same = roles["response"] in old.table.by_name and roles["response"] == draft.roles.get("response")
     same = same and old.table.column(roles["response"]).kind == table.column(roles["response"]).kind
     method = Presets(table, roles, method if same else {}).mended(METHODS[method["kind"]], method, old)
-    return replace(draft, method=method, roles=roles, earlier=earlier)
+    entered = _with_roles(draft.entered, roles, METHODS.values())
+    return replace(draft, method=method, roles=roles, earlier=earlier, entered=entered)
 
 
-def with_reading(draft: Draft, changes: Mapping[str, Any]) -> Draft:
-    reading = draft.reading.copy()
-    for name, value in changes.get("reading", {}).items():
+def with_reading(reading: Values, changes: Mapping[str, Any]) -> Values:
+    """With the import choices that a problem's button stands for."""
+    reading = reading.copy()
+    for name, value in as_lists(changes.get("reading", {})).items():
         reading[name] = reading.get(name, {}) | value if isinstance(value, dict) else value
-    return replace(draft, reading=reading)
+    return reading
 
 
 def with_fix(draft: Draft, table: Table, changes: Mapping[str, Any]) -> Draft:
     """With the changes that a problem's button stands for."""
-    draft, method = with_reading(draft, changes), dict(changes.get("method", {}))
+    method = dict(changes.get("method", {}))
     if kind := method.pop("kind", None):
         draft = with_method(draft, Presets(table, draft.roles, draft.method), kind)
     if roles := {role: method.pop(role) for role in ROLES if role in method}:
@@ -72,12 +86,6 @@ def with_fix(draft: Draft, table: Table, changes: Mapping[str, Any]) -> Draft:
         place = (name,) if name in fields_of(METHODS[draft.method["kind"]]) else ("statistic", name)
         draft = replace(draft, method=put(draft.method, place, as_lists(value)))
     return draft
-
-
-def as_lists(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {name: as_lists(inner) for name, inner in value.items()}
-    return [as_lists(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def _with_roles(values: Values, roles: Values, declarations: Iterable[type[Declaration]]) -> Values:

@@ -8,8 +8,8 @@ from resample_gui.core.analysis import Analysis
 from resample_gui.core.data.positive import positive_level
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import FieldSpec, fields_of
-from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, OneSetting, Placed, Role, ShownWhen
-from resample_gui.core.spec.suitability import suitable
+from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, OneSetting, Placed, Rare, Role, ShownWhen
+from resample_gui.core.spec.suitability import suitable, usual
 from resample_gui.gui.state.draft import METHODS, Draft, Place, Values
 from resample_gui.gui.state.presets import Presets, levels_for
 
@@ -32,11 +32,22 @@ class Row:
     declaration: type[Declaration] = Declaration
 
     @property
+    def is_rare(self) -> bool:
+        """Whether it is seldom changed, and has not been."""
+        if not self.spec.marker(Rare):
+            return False
+        if self.style == "kind":
+            return not self.removable and self.value in (None, usual([kind for kind, _ in self.options if kind]))
+        return self.value in (None, [], self.spec.default)
+
+    @property
     def structure(self) -> tuple[Any, ...]:
         return self.place, id(self.spec), self.style, self.depth, self.removable
 
 
 def form_rows(draft: Draft, presets: Presets) -> list[Row]:
+    if not draft.method:
+        return []
     seed = Row(("seed",), fields_of(Analysis)["seed"], "typed", draft.seed, {})
     return [*_Walk(draft, presets).fields(METHODS[draft.method["kind"]], draft.method, ("method",), 0), seed]
 
@@ -92,7 +103,7 @@ class _Walk:
         if spec.marker(IsFormula):
             return "formula", [(each.name, each.name) for each in table.columns if each.kind == "number"]
         if names := spec.marker(NamesColumn):
-            return "picker", ([(None, "–")] if spec.optional else []) + [
+            return "picker", ([(None, spec.label("none"))] if spec.optional else []) + [
                 (each.name, each.name) for each in table.columns if each.kind in names.kinds
             ]
         if spec.marker(NamesLevel):

@@ -1,78 +1,85 @@
-"""The state behind the window: the data, the draft with its history, and the run that follows them."""
+"""The state behind the window: the workspace with its history, its table, and a run for each analysis."""
 
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 
-from resample_gui.core.analysis import Analysis, as_analysis, as_reading
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.spec.reading import Reading
-from resample_gui.files.saved import about_change
+from resample_gui.files.project import MOST_ANALYSES
+from resample_gui.files.stored_report import as_lists
 from resample_gui.gui.state import edits
-from resample_gui.gui.state.dataset import Dataset, about_rereading, likely_roles, load_dataset
+from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.draft import Draft, Place, Values, put
+from resample_gui.gui.state.openings import Opened, Opening, ProjectOpening, Rereading
 from resample_gui.gui.state.presets import Presets
-from resample_gui.gui.state.running import Request, RunRecord, refocused
-from resample_gui.gui.state.worker import Lane, Publish
+from resample_gui.gui.state.running import RunRecord, key_of
+from resample_gui.gui.state.runs import LONG_SECONDS, Run, Shelf
+from resample_gui.gui.state.work import Tab, Workspace
+from resample_gui.gui.state.worker import Lane
+from resample_gui.report.content import Report, overlaid
+from resample_gui.report.figure_edits import with_edits
 
-SCHEDULER_SETTING = "cluster/scheduler"
 _MOST_UNDONE = 200
 # Keystrokes in one field this close together are undone as one.
 _TYPING_SECONDS = 1.5
-
-
-@dataclass(frozen=True)
-class Opening:
-    """A draft that waits for its data. `file` is the analysis that it came from."""
-
-    draft: Draft
-    is_new: bool = False
-    file: Path | None = None
-    fingerprint: str | None = None
-    unsaved: bool = False
-    on_loaded: Callable[[Draft], None] | None = None
+# Given the titles of long runs that a change would stop, and whether it could be made to a copy instead.
+Interruption = Callable[[list[str], bool], Literal["stop", "copy", "cancel"]]
 
 
 class Session(QObject):
+    """`draft`, `run` and their signals are those of the tab in front."""
+
     data_changed = Signal()
+    # Any part of the workspace has changed, or another tab is in front.
     draft_changed = Signal()
     outcome_changed = Signal()
-    # The run or the loading has started, moved on or ended.
+    # A run or the loading has started, moved on or ended.
     status_changed = Signal()
     opened = Signal(object)
     not_opened = Signal(object, object)
     crashed = Signal(object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, folder: Path, ask: Interruption, parent: QObject | None = None) -> None:
+        """`folder` is for copies of data files."""
         super().__init__(parent)
+        self._folder, self._ask = folder, ask
         self.dataset: Dataset | None = None
-        self.draft = self.saved = Draft()
+        self.workspace = self.saved = Workspace()
+        self.saved_results: set[str] = set()
         self.file: Path | None = None
-        self.outcome: RunRecord | None = None
-        # Why the outcome is not that of the draft, if it is not.
-        self.error: InputError | None = None
-        self.forecast: Forecast | None = None
-        self.notices: list[Problem] = []
-        self.focus: int | None = None
+        self.notices: Sequence[Problem] = ()
         self.opening: Opening | None = None
         self.share_loaded = 0.0
-        self.undone: list[Draft] = []
-        self.history: list[Draft] = []
+        self.undone: list[Workspace] = []
+        self.history: list[Workspace] = []
+        self.runs: dict[int, Run] = {}
+        self._shelf, self._keys = Shelf(), count(MOST_ANALYSES)
+        self._idle = Run(self._shelf, self)
         self._typing: tuple[Place, float] = ((), 0.0)
-        self.loader, self.runner = Lane(self), Lane(self)
+        self.loader = Lane(self)
         self.loader.updated.connect(self._loading)
         self.loader.finished.connect(self._loaded)
         self.loader.refused.connect(self._not_loaded)
-        self.runner.updated.connect(self._arrived)
-        self.runner.finished.connect(self._arrived)
-        self.runner.refused.connect(self._arrived)
-        for lane in (self.loader, self.runner):
-            lane.crashed.connect(self._crashed)
+        self.loader.crashed.connect(self._crashed)
+
+    @property
+    def tab(self) -> Tab | None:
+        return self.workspace.tab(self.workspace.shown)
+
+    @property
+    def draft(self) -> Draft:
+        return self.tab.draft if self.tab else Draft()
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.tab.key] if self.tab else self._idle
 
     @property
     def presets(self) -> Presets:
@@ -80,62 +87,72 @@ class Session(QObject):
         return Presets(self.dataset.sample, self.draft.roles, self.draft.method)
 
     @property
-    def unsaved(self) -> bool:
-        return self.draft.to_dict() != self.saved.to_dict()
+    def busy(self) -> bool:
+        return self.loader.busy or any(run.busy for run in self.runs.values())
 
     @property
-    def current(self) -> bool:
-        """Whether the outcome is that of the form as it stands."""
-        outcome = self.outcome
-        return (
-            outcome is not None and outcome.dataset is self.dataset and outcome.draft.to_dict() == self.draft.to_dict()
+    def unsaved(self) -> bool:
+        """Whether closing would lose settings, or a result that is slow to come by."""
+        slow = {each.key for each in self.finished_records() if each and each.seconds > LONG_SECONDS}
+        running = any(run.is_long for run in self.runs.values())
+        return self.workspace != self.saved or not slow <= self.saved_results or running
+
+    def finished_records(self) -> list[RunRecord | None]:
+        """For each tab, the finished result of its settings as they stand."""
+        runs = [self.runs[tab.key] for tab in self.workspace.tabs]
+        records = [
+            run.record if run.current and run.record and run.record.finished else self._shelf.find(run.key)
+            for run in runs
+        ]
+        return [each if each and each.finished else None for each in records]
+
+    def report_of(self, tab: Tab, edited: bool = True) -> Report | None:
+        """With its overlays and, if `edited`, the user's changes to its figures."""
+        if (record := self.runs[tab.key].record) is None:
+            return None
+        others = [(other, self.runs[other.key]) for other in self.workspace.tabs if other.key in tab.overlays]
+        report = overlaid(
+            record.report, [(other.title, run.record.report) for other, run in others if run.record and run.current]
         )
+        return with_edits(report, tab.figures) if edited else report
 
-    def analysis(self) -> Analysis:
-        return as_analysis(self.draft.to_dict() | {"fingerprint": self.dataset and self.dataset.fingerprint})
-
-    def mark_saved(self, file: Path) -> None:
-        self.file, self.saved, self.notices = file, self.draft, []
+    def mark_saved(self, file: Path, workspace: Workspace, records: Sequence[RunRecord | None]) -> None:
+        self.file, self.saved, self.saved_results = file, workspace, {each.key for each in records if each}
         self.draft_changed.emit()
 
     def close(self) -> None:
-        for lane in (self.loader, self.runner):
-            lane.stop()
+        self.loader.stop()
+        for run in self.findChildren(Run):
+            run.stop()
+        for lane in self.findChildren(Lane):
             lane.wait()
 
     def open(self, opening: Opening) -> None:
-        """Nothing changes until the data has loaded, so a failure leaves the last data and result in place."""
-        draft, before = opening.draft, self.dataset
-
-        def load(publish: Publish) -> tuple[Dataset, Draft]:
-            assert draft.data is not None
-            same_file = before is not None and before.path == draft.data and not opening.is_new
-            dataset = load_dataset(draft.data, as_reading(draft.reading), publish, before if same_file else None)
-            return dataset, _fitted_to(dataset, opening, before)
-
+        """Nothing changes until the data has loaded, so a failure leaves the last data and results in place."""
         self.opening, self.share_loaded = opening, 0.0
-        self.loader.start(load)
+        self.loader.start(partial(opening.load, self._folder, self.dataset))
         self.status_changed.emit()
 
     def _loading(self, share: float) -> None:
         self.share_loaded = share
         self.status_changed.emit()
 
-    def _loaded(self, loaded: tuple[Dataset, Draft]) -> None:
-        opening, self.opening = self.opening, None
+    def _loaded(self, opened: Opened) -> None:
+        opening, self.opening, workspace = self.opening, None, opened.workspace
         assert opening is not None
-        before, (self.dataset, draft) = self.dataset, loaded
-        if opening.is_new:
-            self.history, self.undone, self.outcome = [], [], None
-            self.file, self.saved = opening.file, Draft() if opening.unsaved else draft
-            self.notices = about_change(opening.fingerprint, self.dataset.fingerprint, self.dataset.path)
+        if isinstance(opening, Rereading):
+            (opening.then or self._remember)()
+            shown = workspace.shown if opening.then else self.workspace.shown
+            workspace, self.notices = replace(workspace, shown=shown), ()
         else:
-            (opening.on_loaded or self._remember)(self.draft)
-            self.notices = about_rereading(before, self.dataset) or self.notices
-        self.draft, self.focus = draft, None
-        self.data_changed.emit()
-        self.outcome_changed.emit()
-        self._follow()
+            self._forget_runs(set(self.runs))
+            self.history, self.undone, self.notices, self._shelf = [], [], opened.notices, Shelf()
+            self.file = opening.path if isinstance(opening, ProjectOpening) and not opening.unsaved else None
+            self.saved, self.saved_results = Workspace() if opening.unsaved else workspace, set()
+            for record in opened.records:
+                self._shelf.put(record)
+        self.dataset = opened.dataset
+        self._become(workspace, new_data=True, asked=isinstance(opening, Rereading) and opening.afresh)
         self.opened.emit(opening)
 
     def _not_loaded(self, error: InputError) -> None:
@@ -144,17 +161,57 @@ class Session(QObject):
         self.status_changed.emit()
         self.not_opened.emit(opening, error)
 
-    def edit(self, draft: Draft, place: Place = ()) -> None:
-        """Make `draft` the present one. `place` is the field being typed in, if any."""
-        if self.dataset is None or draft == self.draft:
-            return
-        if draft.reading != self.draft.reading:
-            self.open(Opening(draft))
+    def _crashed(self, error: Exception) -> None:
+        self.opening = None
+        self.status_changed.emit()
+        self.crashed.emit(error)
+
+    def stop(self) -> None:
+        self.loader.stop()
+        self.run.stop()
+        if self.opening is not None:
+            self.opening = None
+            self.draft_changed.emit()
+        self.status_changed.emit()
+
+    def show(self, key: int | None) -> None:
+        if key != self.workspace.shown:
+            self.workspace, self._typing = replace(self.workspace, shown=key), ((), 0.0)
+            for signal in (self.draft_changed, self.outcome_changed, self.status_changed):
+                signal.emit()
+
+    def change(self, workspace: Workspace, place: Place = ()) -> None:
+        """One step, which Undo takes back. `place` is the field being typed in, if any."""
+        if workspace == self.workspace or self._answer(workspace) != "stop":
             return
         if not place or place != self._typing[0] or time.monotonic() - self._typing[1] > _TYPING_SECONDS:
-            self._remember(self.draft)
+            self._remember()
         self._typing = (place, time.monotonic())
-        self._become(draft)
+        self._become(workspace)
+
+    def change_tab(self, place: Place = (), **changes: Any) -> None:
+        """Of the tab in front."""
+        if self.tab is not None:
+            self.change(self.workspace.with_tab(replace(self.tab, **changes)), place)
+
+    def add(self, draft: Draft) -> None:
+        self.change(self.workspace.with_new(Tab(next(self._keys), draft)))
+
+    def duplicate(self, draft: Draft | None = None) -> None:
+        if (tab := self.tab) is not None:
+            self._shelf.put(self.run.record)
+            name = f"{tab.name} (copy)" if tab.name else ""
+            copy = replace(tab, key=next(self._keys), draft=draft or tab.draft, name=name)
+            self.change(self.workspace.with_new(copy, after=tab.key))
+
+    def edit(self, draft: Draft, place: Place = ()) -> None:
+        if self.tab is None or draft == self.draft:
+            return
+        workspace = self.workspace.with_tab(replace(self.tab, draft=draft))
+        if (answer := self._answer(workspace, can_copy=True)) == "copy":
+            self.duplicate(draft)
+        elif answer == "stop":
+            self.change(workspace, place)
 
     def set_field(self, place: Place, value: Any, typed: bool = False) -> None:
         """`place` leads from the top of the analysis."""
@@ -162,25 +219,34 @@ class Session(QObject):
         self.edit(replace(self.draft, seed=changed["seed"], method=changed["method"]), place if typed else ())
 
     def set_roles(self, **changes: Any) -> None:
-        self.edit(edits.with_roles(self.draft, self.presets.table, changes))
+        if self.tab is not None:
+            self.edit(edits.with_roles(self.draft, self.presets.table, changes))
 
     def set_method(self, kind: str, splits: str | None = None) -> None:
-        if (kind, splits) != self.draft.choice:
+        if self.tab is not None and (kind, splits) != self.draft.choice:
             self.edit(edits.with_method(self.draft, self.presets, kind, splits))
 
+    def set_focus(self, focus: int) -> None:
+        if (record := self.run.record) is not None and 0 <= focus < len(record.report.subjects):
+            self.run.look_at(self.run.view._replace(focus=focus))
+
     def set_reading(self, reading: Values) -> None:
-        self.edit(
-            replace(
-                self.draft,
-                reading={name: value for name, value in reading.items() if value != getattr(Reading(), name)},
-            )
-        )
+        """Every analysis is of the one table, so all of them follow."""
+        reading = {
+            name: value for name, value in as_lists(reading).items() if value != as_lists(getattr(Reading(), name))
+        }
+        if reading != self.workspace.reading:
+            self._reread(replace(self.workspace, reading=reading), mend=True)
+
+    def reload(self) -> None:
+        """Take the data file as it now is, and run every analysis again as it is set."""
+        self._reread(self.workspace, afresh=True)
 
     def apply_fix(self, changes: Mapping[str, Any]) -> None:
-        self.edit(edits.with_fix(self.draft, self.presets.table, changes))
-
-    def _remember(self, draft: Draft) -> None:
-        self.history, self.undone = [*self.history[-_MOST_UNDONE:], draft], []
+        if "method" in changes and self.tab is not None:
+            self.edit(edits.with_fix(self.draft, self.presets.table, changes))
+        if "reading" in changes:
+            self.set_reading(edits.with_reading(self.workspace.reading, changes))
 
     def undo(self) -> None:
         self._step(self.history, self.undone)
@@ -188,115 +254,83 @@ class Session(QObject):
     def redo(self) -> None:
         self._step(self.undone, self.history)
 
-    def _step(self, source: list[Draft], target: list[Draft]) -> None:
-        def move(present: Draft) -> None:
+    def _step(self, source: list[Workspace], target: list[Workspace]) -> None:
+        def move() -> None:
             source.pop()
-            target.append(present)
+            target.append(self.workspace)
 
         if not source or self.opening:
             return
-        draft, self._typing = source[-1], ((), 0.0)
-        if (draft.data, draft.reading) != (self.draft.data, self.draft.reading):
-            self.open(Opening(draft, on_loaded=move))
-        else:
-            move(self.draft)
-            self._become(draft)
+        workspace, self._typing = source[-1], ((), 0.0)
+        if (workspace.data, workspace.reading) != (self.workspace.data, self.workspace.reading):
+            self._reread(workspace, then=move)
+        elif self._answer(workspace) == "stop":
+            move()
+            self._become(workspace)
 
-    def _become(self, draft: Draft) -> None:
-        if self.opening is not None and not self.opening.is_new:
-            # The data that is still loading was asked for by a draft that this one replaces.
+    def _reread(self, workspace: Workspace, **how: Any) -> None:
+        if workspace.data is not None and self._answer(Workspace()) == "stop":
+            self.open(Rereading(path=workspace.data.source, workspace=workspace, **how))
+
+    def _remember(self) -> None:
+        self.history, self.undone = [*self.history[-_MOST_UNDONE:], self.workspace], []
+
+    def _answer(self, workspace: Workspace, can_copy: bool = False) -> str:
+        """What to do about the long runs that becoming this workspace would stop. With "stop" they are stopped."""
+        tabs = [
+            tab
+            for tab in self.workspace.tabs
+            if self.runs[tab.key].is_long
+            and ((after := workspace.tab(tab.key)) is None or after.draft.to_dict() != tab.draft.to_dict())
+        ]
+        answer = self._ask([tab.title for tab in tabs], can_copy) if tabs else "stop"
+        if answer == "stop":
+            for tab in tabs:
+                self.runs[tab.key].stop()
+        elif answer == "cancel":
+            # The widget that was changed goes back to what is so.
+            self.draft_changed.emit()
+        return answer
+
+    def _become(self, workspace: Workspace, new_data: bool = False, asked: bool = False) -> None:
+        assert self.dataset is not None
+        if isinstance(self.opening, Rereading):
+            # The data that is still loading was asked for by a workspace that this one replaces.
             self.loader.stop()
             self.opening = None
-        if any(
-            draft.method.get(name) != self.draft.method.get(name)
-            for name in ("models", "statistic", "predictors", "for_each")
-        ):
-            self.focus = None
-        self.draft = draft
-        self._follow()
-
-    def revisit(self, outcome: RunRecord) -> None:
-        """Go back to a pinned result, with its data and settings, without running it again."""
-        self.stop()
-        self._remember(self.draft)
-        if self.dataset is not None and outcome.dataset.path != self.dataset.path:
-            self.file = None
-        new_data, self.dataset = outcome.dataset is not self.dataset, outcome.dataset
-        self.draft, self.outcome, self.focus, self.error, self.forecast = outcome.draft, outcome, None, None, None
-        for signal in [self.data_changed] * new_data + [self.draft_changed, self.outcome_changed, self.status_changed]:
-            signal.emit()
-
-    def _follow(self) -> None:
-        # The panels first, or they would be rebuilt while competing with the run for the GIL.
+        self._forget_runs(self.runs.keys() - {tab.key for tab in workspace.tabs})
+        for tab in workspace.tabs:
+            if tab.key not in self.runs:
+                self.runs[tab.key] = self._new_run()
+        self.workspace = workspace
+        if new_data:
+            self.data_changed.emit()
+        # The panels first, or they would be rebuilt while competing with the runs for the GIL.
         self.draft_changed.emit()
-        self.run(asked=False)
-
-    def run(self, asked: bool = True) -> None:
-        if self.dataset is None:
-            return
-        self.runner.stop()
-        self.error = self.forecast = None
-        try:
-            scheduler = str(QSettings().value(SCHEDULER_SETTING, ""))
-            self.runner.start(
-                Request(self.dataset, self.draft, self.analysis(), self.outcome, self.focus, scheduler, asked)
-            )
-        except InputError as error:
-            self.error = error
+        for tab in workspace.tabs:
+            run = self.runs[tab.key]
+            turned, run.view = run.view.along != tab.along, run.view._replace(along=tab.along)
+            if run.key != key_of(self.dataset, tab.draft):
+                run.follow(self.dataset, tab.draft, asked)
+            elif turned:
+                run.look_at(run.view)
+        self.outcome_changed.emit()
         self.status_changed.emit()
 
-    def stop(self) -> None:
-        """What has arrived stays on show, marked as partial."""
-        self.loader.stop()
-        self.runner.stop()
-        if self.opening is not None:
-            self.opening = None
-            self.draft_changed.emit()
-        self.status_changed.emit()
+    def _new_run(self) -> Run:
+        run = Run(self._shelf, self)
+        run.record_changed.connect(partial(self._record_changed, run))
+        run.status_changed.connect(self.status_changed)
+        run.crashed.connect(self.crashed)
+        return run
 
-    def set_focus(self, focus: int) -> None:
-        outcome = self.outcome
-        if outcome is None or not 0 <= focus < len(outcome.report.subjects):
-            return
-        self.focus = focus
-        if focus == outcome.report.focus:
-            return
-        if self.runner.busy and not outcome.full:
-            # The run in hand is left alone, and its report is redrawn when it ends.
-            return
-        if self.current or not self.runner.busy:
-            self.runner.start(lambda _: refocused(outcome, focus))
-            self.status_changed.emit()
-
-    def _arrived(self, news: RunRecord | Forecast | InputError) -> None:
-        if isinstance(news, RunRecord):
-            self.outcome = news
+    def _record_changed(self, run: Run) -> None:
+        if (tab := self.tab) is not None and any(self.runs.get(key) is run for key in (tab.key, *tab.overlays)):
             self.outcome_changed.emit()
-            if news.full and self.focus is not None:
-                self.set_focus(self.focus)
-        elif isinstance(news, Forecast):
-            self.forecast = news
-        else:
-            self.error = news
-        self.status_changed.emit()
 
-    def _crashed(self, error: Exception) -> None:
-        if not self.loader.busy:
-            self.opening = None
-        self.status_changed.emit()
-        self.crashed.emit(error)
-
-
-def _fitted_to(dataset: Dataset, opening: Opening, before: Dataset | None) -> Draft:
-    """The draft for newly loaded data. One from a file or from the history is left exactly as it was."""
-    draft, (response, predictors) = opening.draft, likely_roles(dataset.sample)
-    guessed: Values = {"response": response, "predictors": predictors}
-    if not draft.method:
-        draft = replace(draft, roles=guessed)
-        return edits.with_method(
-            draft, Presets(dataset.sample, guessed), "cross_validation" if predictors else "bootstrap"
-        )
-    if opening.is_new or opening.on_loaded:
-        return replace(draft, roles=guessed | draft.roles)
-    lost = draft.roles.get("response") not in dataset.table.by_name
-    return edits.with_roles(draft, dataset.sample, guessed if lost else {}, before.sample if before else None)
+    def _forget_runs(self, keys: set[int]) -> None:
+        """Each lives on, without its result, since its threads may not have ended."""
+        for key in keys:
+            run = self.runs.pop(key)
+            run.stop()
+            run.forget()

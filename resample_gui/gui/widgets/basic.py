@@ -2,18 +2,32 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QPalette, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QCompleter, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QCompleter,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-from resample_gui.core.problems import Problem
+from resample_gui.gui.widgets.icons import icon
 from resample_gui.plot.theme import theme_for
 from resample_gui.report.chart import Colour
 
+Widget = TypeVar("Widget", bound=QWidget)
+Box = TypeVar("Box", bound=QBoxLayout)
 _SEARCH_FROM = 15
-_MOST_LINES = 7
 
 
 def tooltip(text: str) -> str:
@@ -69,7 +83,83 @@ class Text(QLabel):
 
 
 def heading(text: str) -> Text:
-    return Text(text.upper(), scale=0.9, bold=True)
+    return styled(Text(text.upper(), scale=0.85, bold=True), "quiet")
+
+
+def quiet(text: str = "") -> Text:
+    return styled(Text(text), "quiet")
+
+
+def styled(widget: Widget, look: str) -> Widget:
+    """`look` is one that the style sheet in `gui.appearance` knows."""
+    widget.setProperty("look", look)
+    widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    return widget
+
+
+def tool(text: str, symbol: str, action: Callable[[], Any] | QAction | QMenu, tip: str = "") -> QToolButton:
+    """A flat button with an icon."""
+    made = styled(QToolButton(), "flat")
+    made.setToolButtonStyle(
+        Qt.ToolButtonStyle.ToolButtonTextBesideIcon if text else Qt.ToolButtonStyle.ToolButtonIconOnly
+    )
+    if isinstance(action, QAction):
+        action.setIcon(icon(symbol))
+        action.setIconVisibleInMenu(False)
+        action.setIconText(text)
+        made.setDefaultAction(action)
+        return made
+    made.setText(text)
+    made.setIcon(icon(symbol))
+    made.setToolTip(tip)
+    made.setAccessibleName(text or tip)
+    if isinstance(action, QMenu):
+        made.setMenu(action)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    else:
+        made.clicked.connect(lambda: action())
+    return made
+
+
+def across(
+    *parts: QWidget | QLayout | None, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 6
+) -> QHBoxLayout:
+    """None stands for stretch."""
+    return _filled(QHBoxLayout(), parts, margins, spacing)
+
+
+def down(
+    *parts: QWidget | QLayout | None, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 6
+) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margins, spacing)
+
+
+def _filled(
+    layout: Box, parts: Sequence[QWidget | QLayout | None], margins: tuple[int, int, int, int], spacing: int
+) -> Box:
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def sidebar(content: QLayout) -> QScrollArea:
+    """The down at the left of a page."""
+    inner, area = styled(QWidget(), "side"), styled(QScrollArea(), "side")
+    inner.setLayout(content)
+    area.setWidget(inner)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setMinimumWidth(20 * area.fontMetrics().height())
+    return area
 
 
 class Choice(QComboBox):
@@ -121,65 +211,3 @@ class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling past a list must not change the analysis.
         event.ignore()
-
-
-class ProblemList(QScrollArea):
-    """Warnings and notes, each with its button where there is a fix."""
-
-    fix_chosen = Signal(object)
-
-    def __init__(self, name: str, stacked: bool = False) -> None:
-        super().__init__()
-        self.problems: Sequence[Problem] = ()
-        self._stacked = stacked
-        self.setAccessibleName(name)
-        self.setWidgetResizable(True)
-        self.setFrameShape(QScrollArea.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.hide()
-
-    def show_problems(self, problems: Sequence[Problem]) -> None:
-        if [(each, each.fix) for each in problems] == [(each, each.fix) for each in self.problems]:
-            return
-        self.problems, content = list(problems), QWidget()
-        rows = QVBoxLayout(content)
-        rows.setContentsMargins(0, 0, 0, 0)
-        rows.setSpacing(3)
-        for problem in problems[:50]:
-            row = QVBoxLayout() if self._stacked else QHBoxLayout()
-            warns = problem.severity == "warning"
-            row.addWidget(Text(f"{'⚠' if warns else '•'} {problem.message}", "accent" if warns else None), 1)
-            if problem.fix is not None:
-                row.addWidget(self._fix_button(problem), 0, Qt.AlignmentFlag.AlignLeft)
-            rows.addLayout(row)
-        rows.addStretch()
-        # The old list may hold the very button whose click led here.
-        if old := self.takeWidget():
-            old.deleteLater()
-        self.setWidget(content)
-        self.setVisible(bool(problems))
-        self.updateGeometry()
-
-    def _fix_button(self, problem: Problem) -> QPushButton:
-        assert problem.fix is not None
-        label, changes = problem.fix.label, problem.fix.changes
-        return button(
-            literal(label if len(label) < 45 else f"{label[:42]}…"),
-            lambda: self.fix_chosen.emit(changes),
-            tooltip(label),
-        )
-
-    def hasHeightForWidth(self) -> bool:
-        return True
-
-    def heightForWidth(self, width: int) -> int:
-        """As tall as its text, up to the point where it scrolls."""
-        content = self.widget()
-        return min(content.heightForWidth(width) + 2, _MOST_LINES * self.fontMetrics().height()) if content else 0
-
-    def sizeHint(self) -> QSize:
-        return QSize(200, self.heightForWidth(self.width()))
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(100, self.fontMetrics().height())

@@ -43,7 +43,7 @@ def learn(main):
 def settle(qtbot, main, learn):
     def wait():
         session = main.session
-        qtbot.waitUntil(lambda: not (learn.busy or session.loader.busy or session.runner.busy), timeout=PATIENCE)
+        qtbot.waitUntil(lambda: not (learn.busy or session.busy), timeout=PATIENCE)
 
     return wait
 
@@ -84,7 +84,7 @@ def test_a_lesson_draws_fits_a_small_screen_and_opens_in_the_main_window(name, l
     setup = learn.stage.showing.setup
     press(learn.open)
     expected = resample_gui.run({"method": setup.method, "seed": setup.seed}, setup.table())
-    found = main.session.outcome.result
+    found = main.session.run.record.result
     assert [each.estimate for each in found.entries] == pytest.approx([each.estimate for each in expected.entries])
 
 

@@ -1,0 +1,116 @@
+"""Ways to come by a workspace and its table. Each runs off the main thread, and changes nothing if it fails."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar
+
+from resample_gui.core.analysis import Analysis, as_reading
+from resample_gui.core.problems import InputError, Problem
+from resample_gui.files.data_copy import copy_data
+from resample_gui.files.project import SavedResult, read_project
+from resample_gui.files.saved import about_change
+from resample_gui.gui.state import edits
+from resample_gui.gui.state.dataset import Dataset, likely_roles, load_dataset
+from resample_gui.gui.state.draft import Draft, Values
+from resample_gui.gui.state.form_rows import form_rows
+from resample_gui.gui.state.presets import Presets
+from resample_gui.gui.state.running import RunRecord
+from resample_gui.gui.state.runs import analysis_of
+from resample_gui.gui.state.work import Tab, Workspace
+from resample_gui.gui.state.worker import Publish
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    workspace: Workspace
+    dataset: Dataset
+    records: Sequence[RunRecord] = ()
+    notices: Sequence[Problem] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Opening:
+    """`path` is what is being read. One that `is_new` replaces the whole project, and others are steps within it."""
+
+    path: Path
+    is_new: ClassVar[bool] = True
+    # Whether what it opens is kept nowhere else as it stands.
+    unsaved: bool = False
+
+    def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
+        """`folder` is for copies of data files."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DataOpening(Opening):
+    """A data file, with the `analysis` that names it if there is one, and the `file` that this came from."""
+
+    reading: Values = field(default_factory=dict)
+    analysis: Analysis | None = None
+    file: Path | None = None
+
+    def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
+        dataset = load_dataset(copy_data(self.path, folder), as_reading(self.reading), progress)
+        workspace = Workspace(dataset.copy, self.reading)
+        if self.analysis is None:
+            return Opened(workspace, dataset)
+        draft, (response, predictors) = Draft.of(self.analysis), likely_roles(dataset.sample)
+        draft = replace(draft, roles={"response": response, "predictors": predictors} | draft.roles)
+        notices = about_change(self.analysis.fingerprint, dataset.copy.fingerprint, self.path)
+        return Opened(workspace.with_new(Tab(0, draft)), dataset, notices=notices)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProjectOpening(Opening):
+    """`data_folder` holds the data of a project that was written without it."""
+
+    data_folder: Path | None = None
+
+    def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
+        project = read_project(self.path, self.data_folder or folder)
+        if self.data_folder is not None:
+            project = replace(project, data=replace(copy_data(project.data.path, folder), source=project.data.source))
+        workspace, dataset = Workspace.of_project(project), load_dataset(project.data, project.reading, progress)
+        try:
+            for tab in workspace.tabs:
+                form_rows(tab.draft, Presets(dataset.sample, tab.draft.roles, tab.draft.method))
+                _ = tab.title
+            records = [_record(dataset, tab, saved) for tab, saved in zip(workspace.tabs, project.results) if saved]
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f'"{self.path.name}" is damaged: its settings make no sense. Open an earlier copy.'
+            ) from error
+        return Opened(workspace, dataset, records)
+
+
+def _record(dataset: Dataset, tab: Tab, saved: SavedResult) -> RunRecord:
+    analysis, steps = analysis_of(dataset, tab.draft), saved.steps
+    record = RunRecord(dataset, tab.draft, analysis, None, saved.report, steps, steps, numbers=saved.numbers)
+    return replace(record.without_result(), progress="As saved")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rereading(Opening):
+    """The table that `workspace` asks for. With `mend` its analyses are made to suit that, and `afresh` takes the data
+    file as it now is. `then` stands in for recording the step, when it is one of Undo or Redo.
+    """
+
+    is_new = False
+    workspace: Workspace
+    mend: bool = False
+    afresh: bool = False
+    then: Callable[[], None] | None = None
+
+    def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
+        workspace = replace(self.workspace, data=copy_data(self.path, folder)) if self.afresh else self.workspace
+        assert workspace.data is not None and before is not None
+        dataset = load_dataset(workspace.data, as_reading(workspace.reading), progress, before)
+        if self.mend:
+            tabs = (
+                replace(tab, draft=edits.with_roles(tab.draft, dataset.sample, {}, before.sample))
+                for tab in workspace.tabs
+            )
+            workspace = replace(workspace, tabs=tuple(tabs))
+        return Opened(workspace, dataset)

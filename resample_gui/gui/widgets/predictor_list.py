@@ -1,0 +1,116 @@
+"""The columns that could be predictors, each with a tick."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QListView, QWidget
+
+from resample_gui.core.data.table import Column
+from resample_gui.gui.widgets.basic import across, button, down, quiet, styled, tooltip
+from resample_gui.gui.widgets.table_views import ROOT, Index, Role
+
+_MOST_LEVELS_TICKED = 30
+_SEARCH_FROM = 13
+
+
+class _Ticks(QAbstractListModel):
+    columns: Sequence[Column] = ()
+    ticked: frozenset[str] = frozenset()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        # A click anywhere on the row ticks it, so the view must not do so too.
+        return Qt.ItemFlag.ItemIsEnabled
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column = self.columns[index.row()]
+        if role == Role.DisplayRole:
+            return column.name
+        if role == Role.CheckStateRole:
+            return Qt.CheckState.Checked if column.name in self.ticked else Qt.CheckState.Unchecked
+        if role == Role.ToolTipRole:
+            return tooltip(f"{column.name}: a {column.kind}, with {column.missing:,} missing")
+        return None
+
+
+class _View(QListView):
+    pressed_space = Signal(object)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self.pressed_space.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+
+class PredictorList(QWidget):
+    """`changed` carries the names that are now wanted, in the order ticked."""
+
+    changed = Signal(list)
+
+    def __init__(self, most_rows: int) -> None:
+        super().__init__()
+        self._most_rows, self._ticked = most_rows, list[str]()
+        self._model, self._matching = _Ticks(self), QSortFilterProxyModel(self)
+        self._matching.setSourceModel(self._model)
+        self._matching.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.view, self.search, self.count = _View(), QLineEdit(), quiet()
+        self.view.setModel(self._matching)
+        self.view.setUniformItemSizes(True)
+        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view.setAccessibleName("Predictors")
+        self.view.setAccessibleDescription("Space ticks a predictor.")
+        self.search.setPlaceholderText("Find a column")
+        self.search.setAccessibleName("Find a column")
+        self.search.setClearButtonEnabled(True)
+        self.count.setWordWrap(False)
+        self.all = styled(button("All", self._tick_all, "Tick every listed column that can be a predictor"), "link")
+        self.none = styled(button("None", self._tick_none, "Untick every listed column"), "link")
+        self.setLayout(down(self.search, self.view, across(self.count, None, self.all, self.none), spacing=2))
+        self.setFocusProxy(self.view)
+        self.search.textChanged.connect(self._matching.setFilterFixedString)
+        for signal in (self.view.clicked, self.view.pressed_space):
+            signal.connect(lambda index: self.toggle(index.data()))
+
+    @property
+    def listed(self) -> list[Column]:
+        matching = self._matching
+        return [
+            self._model.columns[matching.mapToSource(matching.index(at, 0)).row()] for at in range(matching.rowCount())
+        ]
+
+    def offer(self, columns: Sequence[Column], ticked: Sequence[str]) -> None:
+        self._ticked, self._model.ticked = list(ticked), frozenset(ticked)
+        if list(columns) != list(self._model.columns):
+            self._model.beginResetModel()
+            self._model.columns = columns
+            self._model.endResetModel()
+            self.search.setVisible(len(columns) >= _SEARCH_FROM)
+            self.search.clear()
+            rows = min(max(len(columns), 1), self._most_rows + 0.5)
+            self.view.setFixedHeight(round(rows * max(self.view.sizeHintForRow(0), 18)) + 6)
+            if first := next((at for at, column in enumerate(columns) if column.name in self._model.ticked), 0):
+                self.view.scrollTo(self._matching.index(first, 0))
+        self.count.setText(f"{len(ticked):,} of {len(columns):,} ticked")
+        self.view.viewport().update()
+
+    def toggle(self, name: str) -> None:
+        others = [other for other in self._ticked if other != name]
+        self.changed.emit(others if name in self._ticked else [*others, name])
+
+    def _tick_all(self) -> None:
+        usable = [
+            each.name
+            for each in self.listed
+            if len(each.levels) <= min(_MOST_LEVELS_TICKED, max(len(each.values) // 2, 4))
+            and each.missing < len(each.values)
+        ]
+        self.changed.emit(list(dict.fromkeys([*self._ticked, *usable])))
+
+    def _tick_none(self) -> None:
+        listed = {column.name for column in self.listed}
+        self.changed.emit([name for name in self._ticked if name not in listed])

@@ -1,0 +1,162 @@
+"""What one call of `resample-cli` runs, and the files that it writes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from resample_gui import api
+from resample_gui.core.analysis import Analysis
+from resample_gui.core.data.table import Table, suggestion
+from resample_gui.core.methods.base import DataMethod
+from resample_gui.core.problems import InputError
+from resample_gui.core.result import Result
+from resample_gui.files import project, saved
+from resample_gui.files.atomic import check_writable
+from resample_gui.files.data_copy import DataCopy, copy_data
+from resample_gui.files.project import Project, SavedAnalysis, SavedResult
+from resample_gui.files.tables import write_table
+from resample_gui.report.content import Report, Section, overlaid
+from resample_gui.report.figure_edits import with_edits
+from resample_gui.report.titles import default_title
+
+OUTPUTS = ("plot", "table", "report", "project")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`saved` has the title, notes and figures of each analysis. `copy` is set where a project is read or written."""
+
+    analyses: Sequence[Analysis]
+    saved: Sequence[SavedAnalysis]
+    copy: DataCopy | None = None
+    table: Table | None = None
+    is_list: bool = False
+
+    @property
+    def data(self) -> Path | None:
+        return self.copy.source if self.copy else Path(name) if (name := self.analyses[0].data) else None
+
+    def tables(self) -> Iterator[Table | None]:
+        """One for each analysis. Those that read the same file in the same way share it."""
+        if self.table is not None or len(self.analyses) == 1:
+            yield self.table
+            return
+        before, table, found = None, None, None
+        for analysis in self.analyses:
+            if analysis.data is None:
+                yield None
+                continue
+            data = Path(analysis.data)
+            if table is None or before != (data, analysis.reading):
+                before, table, found = (
+                    (data, analysis.reading),
+                    api.load(data, analysis.reading),
+                    saved.fingerprint(data),
+                )
+            yield replace(table, problems=(*saved.about_change(analysis.fingerprint, found, data), *table.problems))
+
+    def sections(self, reports: Sequence[Report]) -> list[Section]:
+        titles = [own.title or default_title(own.method) for own in self.saved]
+        sections = []
+        for title, own, report in zip(titles, self.saved, reports):
+            others = [(titles[at], reports[at]) for at in own.overlays if 0 <= at < len(reports)]
+            sections.append(Section(title, with_edits(overlaid(report, others), own.figures), own.notes))
+        return sections
+
+
+def job_of_flags(analysis: Analysis, table: Table | None, folder: Path, for_project: bool) -> Job:
+    return Job([analysis], [_untitled(analysis)], _copy_for([analysis], folder) if for_project else None, table)
+
+
+def job_of_files(paths: Sequence[Path], folder: Path, for_project: bool) -> Job:
+    if any(path.suffix.lower() == project.SUFFIX for path in paths):
+        if len(paths) > 1:
+            raise InputError("A project is run alone. Give one project, or any number of analysis files.")
+        opened = project.read_project(paths[0], folder)
+        if not opened.analyses:
+            raise InputError(f'"{paths[0].name}" holds data but no analysis. Open it in the window, and add one.')
+        return Job(project.analyses_of(opened), opened.analyses, opened.data, is_list=True)
+    analyses = [saved.read_analysis(path) for path in paths]
+    copy = _copy_for(analyses, folder) if for_project else None
+    return Job(analyses, [_untitled(each) for each in analyses], copy, is_list=len(paths) > 1)
+
+
+def _untitled(analysis: Analysis) -> SavedAnalysis:
+    return SavedAnalysis(seed=analysis.seed, method=analysis.method.model_dump(mode="json"))
+
+
+def _copy_for(analyses: Sequence[Analysis], folder: Path) -> DataCopy:
+    first = analyses[0]
+    for number, analysis in enumerate(analyses, 1):
+        if analysis.data is None or not isinstance(analysis.method, DataMethod):
+            raise InputError(f"A project holds analyses of a table, but analysis {number} has none. Leave it out.")
+        if (analysis.data, analysis.reading) != (first.data, first.reading):
+            how = (
+                "another file"
+                if analysis.data != first.data
+                else "the file with other import choices or another filter"
+            )
+            raise InputError(
+                f"A project holds one table, but analysis {number} reads {how}. Save it as a project of its own."
+            )
+    return copy_data(Path(first.data or "").absolute(), folder)
+
+
+def check_outputs(given: Mapping[str, Any], job: Job) -> None:
+    """Before the run, which may be long."""
+    if len(job.analyses) > 1 and (single := next((name for name in ("plot", "table") if name in given), None)):
+        raise InputError(
+            f"--{single} is for one analysis, but there are {len(job.analyses)}. Use --report, or run one."
+        )
+    if "project" in given and given["project"].suffix.lower() != project.SUFFIX:
+        raise InputError(f'"{given["project"].name}" must end in {project.SUFFIX}.')
+    if given.keys() & {"plot", "report"}:
+        from resample_gui import export
+
+        for name, formats in (("plot", export.PLOT_FORMATS), ("report", export.REPORT_FORMATS)):
+            if name in given:
+                export.format_of(given[name], formats)
+    for name in OUTPUTS:
+        if name in given:
+            check_writable(given[name], job.data)
+
+
+def write_outputs(given: Mapping[str, Any], job: Job, results: Sequence[Result], reports: Sequence[Report]) -> None:
+    """One that fails does not keep the others from being written."""
+    failures = []
+    for name in OUTPUTS:
+        try:
+            if name in given:
+                _write(name, given, job, results, reports)
+        except InputError as error:
+            failures.append(str(error))
+    if failures:
+        raise InputError(" ".join(failures))
+
+
+def _write(name: str, given: Mapping[str, Any], job: Job, results: Sequence[Result], reports: Sequence[Report]) -> None:
+    sections, path = job.sections(reports), given[name]
+    first = sections[0].report
+    if name == "table":
+        write_table(_named([*first.grids, *first.sheets], given.get("table_name"), "table").records(), path, job.data)
+    elif name == "project":
+        assert job.copy is not None
+        finished = [SavedResult(report, result.to_dict(), result.done) for report, result in zip(reports, results)]
+        project.write_project(Project(job.copy, job.analyses[0].reading, job.saved, finished, current=0), path)
+    else:
+        from resample_gui import export
+
+        if name == "plot":
+            export.write_plot(_named(first.drawn, given.get("plot_name"), "plot"), path, job.data)
+        else:
+            export.write_report(sections, path, job.data)
+
+
+def _named(items: Sequence[Any], name: str | None, what: str) -> Any:
+    by_name = {item.name.casefold(): item for item in items}
+    if name is not None and name.casefold() not in by_name:
+        raise InputError(
+            f'This result has no {what} "{name}". {suggestion(name, (item.name for item in items), f"{what}s")}'
+        )
+    return items[0] if name is None else by_name[name.casefold()]
