@@ -49,7 +49,7 @@ def main():
     settle()
     window.results.plot_tabs.choose("Two groups")
     shoot("two-groups")
-    session.saved = session.draft
+    session.saved = session.workspace
     window.close()
 
 

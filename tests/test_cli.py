@@ -70,7 +70,6 @@ def test_every_analysis_writes_a_plot_a_table_and_a_report(cli, tmp_path, name):
         ([*CV, "--models", "lineer"], '"linear"'),
         ([*CV, "--models", "ridge", "--degree", "2"], "--degree"),
         ([*CV, "--plot", "curve.bmp"], ".png"),
-        ([*CV, "--table", "t.csv", "--table-name", "replicates"], "Held-out predictions"),
         ([*CV, "--table", "nowhere/t.csv"], "folder does not exist"),
         ([*CV, "--separator", "x"], "comma"),
         (CV[:4], "redictor"),

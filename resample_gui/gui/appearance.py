@@ -103,8 +103,10 @@ QProgressBar { background: $line; border: none; border-radius: 3px; }
 QProgressBar::chunk { background: $link; border-radius: 3px; }
 QTableView { background: $page; border: 1px solid $line; gridline-color: $side; selection-background-color: $tint;
     selection-color: $ink; }
+QTableView[look="results"]::item { padding: 0 4px; border: none; }
+QTableView[look="results"]::item:selected { background: $tint; color: $ink; }
 QHeaderView, QTableCornerButton::section { background: $side; border: none; }
-QHeaderView::section { background: $side; color: $quiet; border: none; padding: 3px 6px; }
+QHeaderView::section { background: $side; color: $quiet; border: none; padding: 3px 7px; }
 """
 
 

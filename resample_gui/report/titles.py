@@ -15,6 +15,8 @@ def default_title(method: Mapping[str, Any]) -> str:
         verb = {"learning_curve": "Learning curve for", "nested_cross_validation": "Tuning a model of"}.get(kind or "")
         return f"{verb or 'Predicting'} {method.get('response') or '…'}"
     first, *others = statistics if isinstance(statistics, list) else [statistics]
+    if method.get("for_each") and not others and first["kind"] in ("mean", "proportion"):
+        return f"{first.get('column') or '…'} by {method['for_each']}"
     subject = f"{_subject(first)} and {len(others)} more" if others else _subject(first)
     if kind == "permutation_test":
         return f"Test of {subject}"

@@ -127,7 +127,7 @@ def in_the_window(path: Path, pandas_seconds: float) -> None:
             longest = max(longest, seconds(lambda: (application.processEvents(), time.sleep(0.001))))
         took = time.perf_counter() - start
         session.close()
-        session.mark_saved(path)
+        session.saved = session.workspace
         return took, longest
 
     opening, stall = min(wait(partial(window.documents.open, path)) for _ in range(3))

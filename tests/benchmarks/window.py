@@ -77,7 +77,7 @@ class Bench:
         return not any(thread.isRunning() for thread in self.window.findChildren(QThread)) and not self.session.run.busy
 
     def open(self, opener):
-        self.session.saved = self.session.draft
+        self.window.documents.may_discard = lambda: True
         return watch(opener, lambda: self.session.opening is None)
 
     def small(self, name):
@@ -91,12 +91,12 @@ class Bench:
         session, results = self.session, self.window.results
         self.open(lambda: self.window.documents.open_analysis(as_analysis({"data": str(data), "method": method})))
         watch(session.stop, self.idle)
-        seconds, gap = watch(session.run, self.idle)
+        seconds, gap = watch(session.run.start, self.idle)
         for _ in results.plot_tabs.names:
             gap = max(gap, watch(lambda: (results.step_plot(1), self.window.repaint()), lambda: True)[1])
         session.set_field(("seed",), 2)
         started = time.perf_counter()
-        watch(session.run, lambda: time.perf_counter() - started > seconds / 3)
+        watch(session.run.start, lambda: time.perf_counter() - started > seconds / 3)
         shown = watch(self.window.commands.stop.trigger, lambda: not session.run.busy)[0]
         freed = shown + watch(lambda: None, self.idle)[0]
         print(
@@ -121,7 +121,6 @@ def main(folder):
     print("| A million rows | Run and plots | Longest gap | Stop shows | Worker ends |\n|---|--:|--:|--:|--:|")
     for name, method in LARGE.items():
         bench.large(name, method, data)
-    bench.session.saved = bench.session.draft
     bench.window.close()
 
 

@@ -73,7 +73,7 @@ def test_the_form_shows_the_positive_class_that_is_used(app, tmp_path):
     pd.DataFrame({"status": ["case", "control"] * 20, "x": np.sin(np.arange(40))}).to_csv(
         tmp_path / "d.csv", index=False
     )
-    app.open(tmp_path / "d.csv")
+    app.open(tmp_path / "d.csv").predict("status", "x")
     assert app.editor("Positive class").lists[0].currentText() == app.result.study.positive_name == "case"
     assert app.pick("Positive class", "control").result.study.positive_name == "control"
 
@@ -84,13 +84,15 @@ def test_models_are_added_and_removed(app):
     next(action for action in menu.actions() if action.text() == "Ridge regression").trigger()
     assert "Comparison" in app.settle().window.results.plot_tabs.names
     next(
-        each for each in app.window.form.findChildren(QAbstractButton) if each.text() == "✕" and each.isVisible()
+        each
+        for each in app.window.form.findChildren(QAbstractButton)
+        if each.accessibleName() == "Remove this model" and each.isVisible()
     ).click()
     assert {entry.name.split(",")[0] for entry in app.settle().result.entries} == {"ridge"}
 
 
 def test_one_control_makes_every_method_respect_time(app):
-    app.example("Auto").choose(app.window.data.dependence, "in time order by…")
+    app.example("Auto").choose(app.window.data.dependence, "in time order by")
     assert (app.window.data.key.value, app.result.study.splits.kind) == ("year", "rolling")
     assert not any(button.isEnabled() for choice, button in app.window.selector.buttons.items() if choice[1])
     assert app.method("Bootstrap").result.scheme.kind == "stationary_blocks"
@@ -101,14 +103,16 @@ def test_a_warning_has_a_button_that_fixes_it(app, tmp_path):
     pd.DataFrame({"y": x.sum(axis=0), "x": x[0], "patient_id": np.arange(120) // 4}).to_csv(
         tmp_path / "visits.csv", index=False
     )
-    problems = app.open(tmp_path / "visits.csv").window.results.problems
+    problems = app.open(tmp_path / "visits.csv").predict("y", "x").window.results.problems
+    app.click(app.window.results.summary)
+    assert problems.isVisible()
     app.click(next(each for each in problems.findChildren(QPushButton) if "patient_id" in each.text()))
     assert app.settle().result.study.design.groups.name == "patient_id"
-    assert app.window.data.dependence.currentText() == "grouped by…"
+    assert app.window.data.dependence.currentText() == "grouped by"
 
 
 def test_a_filter_applies_and_a_bad_one_changes_nothing(app, auto):
-    line = app.open(auto).window.data_page.filter
+    line = app.open(auto).predict().window.data_page.filter
     app.qtbot.keyClicks(line, "year >= 76\r")
     assert app.settle().result.rows_used == (rows := (pd.read_csv(auto).year >= 76).sum())
     line.selectAll()
@@ -130,7 +134,7 @@ def test_undo_and_redo_restore_settings_and_numbers(app):
 def test_cells_pasted_from_a_spreadsheet_open(app):
     QGuiApplication.clipboard().setText("größe\n1,5\n2,5\n5,0\n")
     app.menu("Edit", "Paste data")
-    assert app.settle().estimates == [3]
+    assert app.settle().ask("estimate", "größe").estimates == [3]
 
 
 def test_an_ambiguous_file_opens_the_preview_and_takes_its_choice(app, tmp_path):
@@ -148,35 +152,49 @@ def test_a_thousand_columns_can_be_searched(app, tmp_path):
     pd.DataFrame(np.random.default_rng(0).normal(size=(40, 1000))).add_prefix("gene").to_csv(
         tmp_path / "wide.csv", index=False
     )
-    panel = app.open(tmp_path / "wide.csv").window.data
+    panel = app.open(tmp_path / "wide.csv").predict("gene0", "gene1").window.data.predictors
     app.click(panel.none)
     app.qtbot.keyClicks(panel.search, "GENE99")
     app.click(panel.all)
     assert app.settle().session.draft.roles["predictors"] == ["gene99", *(f"gene99{digit}" for digit in range(10))]
-    assert panel.response.isEditable()
+    assert app.window.data.response.isEditable()
 
 
 def test_a_formula_completes_and_quotes_names(app, tmp_path):
     (tmp_path / "mass.csv").write_text("body mass\n1\n2\n6\n")
-    box = app.open(tmp_path / "mass.csv").pick("Statistic", "Formula").type("Formula", "2*mean(bod").editor("Formula")
+    box = (
+        app.open(tmp_path / "mass.csv")
+        .ask("estimate", "body mass")
+        .pick("Statistic", "Formula")
+        .type("Formula", "2*mean(bod")
+        .editor("Formula")
+    )
     assert box.completer.currentCompletion() == '"body mass"'
     box.completer.activated[str].emit(box.completer.currentCompletion())
     app.qtbot.keyClicks(box.line, ")")
     assert app.settle().estimates == [6]
+    assert app.type("Name", "double mass").result.entries[0].name == "double mass"
 
 
-def test_a_pinned_result_is_overlaid_and_revisited_without_a_run(app):
-    pinned = app.example("Auto").result
-    app.menu("Analysis", "Pin")
-    line = next(mark for mark in app.method("Leave-one-out").tab("Error curve").marks if mark.label == "Pin 1")
-    assert list(line.y[:10]) == [entry.estimate for entry in pinned.entries]
-    app.example("Portfolio").window.results.pins.list.itemActivated.emit(None)
-    assert not app.session.run.busy
-    assert (app.result, app.editor("Folds").line.text()) == (pinned, "10")
+def test_a_formula_gets_a_box_that_fits_it(app):
+    box = app.example("Portfolio").editor("Formula").line
+    box.setPlainText(" + ".join(["mean(X) / sd(Y)"] * 9))
+    app.settle().qtbot.waitUntil(lambda: box.verticalScrollBar().maximum() == 0)
+    assert box.document().size().height() > 2
+
+
+def test_rare_settings_are_folded_away_until_asked_for_or_changed(app):
+    def titles():
+        return [each.spec.title for each in app.window.form.editors.values()]
+
+    app.example("Auto")
+    assert "Seed" not in titles()
+    app.type("Seed", "12").click(app.window.form.more)
+    assert "Seed" in titles() and "Choose" not in titles()
 
 
 def test_every_control_has_a_name_and_tab_reaches_the_form_in_order(app):
-    app.example("Auto").method("Bootstrap").method("k-fold")
+    app.example("Auto").method("Bootstrap").method("k-fold").click(app.window.form.more)
     for widget in app.window.findChildren(QWidget):
         if (
             widget.isVisible()
@@ -212,7 +230,8 @@ def coded(tmp_path):
 
 
 def test_a_response_of_0_and_1_becomes_classes_in_one_click_and_back(app, coded):
-    app.click(app.open(coded).window.data_page.problems.findChild(QPushButton))
+    app.open(coded).predict("a", "b").choose(app.window.data.response, "won")
+    app.click(app.window.data.hint.findChild(QPushButton))
     assert app.settle().result.entries[0].name == "logistic, degree 1"
     app.window.data_page.table.kind_chosen.emit("won", "number")
     assert app.settle().result.entries[0].name == "linear, degree 1"
@@ -227,3 +246,15 @@ def test_a_saved_classifier_of_a_numeric_response_survives_other_predictors(app,
 def test_making_the_only_predictor_the_response_swaps_the_two(app):
     app.example("Auto").choose(app.window.data.response, "horsepower")
     assert app.result.method.predictors == ("mpg",)
+
+
+def test_the_result_has_two_thirds_of_a_small_screen_and_warnings_take_none_of_it(app):
+    app.window.resize(1358, 732)
+    results = app.example("Portfolio").window.results
+    app.qtbot.wait(20)
+    assert results.width() >= 2 * 1366 / 3
+    before = results.view.size()
+    assert any(problem.severity == "warning" for problem in app.type("Resamples", "20").result.problems)
+    assert "warning" in results.summary.text() and results.view.size() == before
+    app.type("Resamples", "x")
+    assert results.veil.isVisible() and results.veil.size() == results.size() and results.view.size() == before

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QGuiApplication, QImage
+from PySide6.QtGui import QDropEvent, QGuiApplication, QImage, QTextDocument
 from PySide6.QtWidgets import QGraphicsView
 
 from resample_gui.gui.panels.welcome import EXAMPLES
@@ -15,17 +15,15 @@ BOOK = [24.23151, 19.24821, 19.33498, 19.42443, 19.03321]
 
 
 def horsepower(app, auto):
-    app.open(auto).click(app.window.data.none)
-    return app.tick("horsepower")
+    return app.open(auto).predict("mpg", "horsepower")
 
 
 def export(app, path):
-    def save(dialog):
-        dialog.save_button.click()
-        dialog.reject()
-
-    app.file, app.on_dialog = path, save
-    app.click(app.window.bar.buttons[app.window.commands.export_plot])
+    app.file = path
+    app.menu("File", "Export plot")
+    assert not app.window.exports.dialog.isModal()
+    app.window.exports.dialog.save_button.click()
+    app.window.exports.dialog.reject()
     return path.read_bytes()
 
 
@@ -33,9 +31,11 @@ def marked(chart, label):
     return next(mark for mark in chart.marks if mark.label == label)
 
 
-def test_opening_a_file_alone_gives_an_error_curve(app, auto):
-    chart = app.open(auto).tab("Error curve")
-    assert app.session.draft.roles["response"] == "mpg"
+def test_an_error_curve_is_four_actions_from_opening(app, auto):
+    panel = app.open(auto).window.questions
+    app.click(panel.cards["predict"])
+    app.choose(panel.choices[0], "mpg").tick("horsepower", panel.predictors).click(panel.start)
+    chart = app.settle().tab("Error curve")
     assert list(marked(chart, "Validation ± 1 SE").y) == app.estimates
     assert "392 rows" in app.window.data_page.summary.text()
 
@@ -56,7 +56,7 @@ def test_cross_validation_from_csv_to_file(app, auto, tmp_path, method, suffix, 
 
 
 def test_bootstrap_from_csv_to_file(app, auto, tmp_path):
-    app.open(auto).method("Bootstrap")
+    horsepower(app, auto).method("Bootstrap")
     mpg, entry = pd.read_csv(auto).mpg, app.result.entries[0]
     assert (entry.estimate, entry.se) == pytest.approx((mpg.mean(), mpg.sem()), rel=0.03)
     bars = next(mark for mark in app.tab("Distribution").marks if isinstance(mark, Boxes))
@@ -82,7 +82,7 @@ def test_one_click_overlays_the_three_methods(app):
 def test_an_example_shows_a_result_on_opening(app, name):
     app.click(app.window.welcome.examples[name])
     assert app.settle().result.complete
-    assert all(app.tab(each).marks for each in app.window.results.plot_tabs.names[:-1])
+    assert all(app.tab(each) in app.window.results.report.drawn for each in app.window.results.plot_tabs.names)
     assert not app.session.unsaved
 
 
@@ -94,7 +94,7 @@ def test_a_dropped_file_opens(app, auto):
             QPointF(), Qt.DropAction.CopyAction, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         )
     )
-    assert app.settle().result.rows_used == 392
+    assert app.settle().session.dataset.table.rows == 392
 
 
 def test_clicking_a_point_shows_that_fit(app, auto):
@@ -112,11 +112,14 @@ def test_the_plot_and_table_go_to_the_clipboard(app):
     app.menu("Edit", "Copy table")
     header, first = (line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()[:2])
     assert float(first[header.index("MSE")]) == app.estimates[0]
+    pasted = QTextDocument()
+    pasted.setHtml(QGuiApplication.clipboard().mimeData().html())
+    (table,) = pasted.rootFrame().childFrames()
+    assert (table.rows(), table.columns()) == (11, len(header))
 
 
 def test_the_data_tab_shows_cells(app, auto):
-    app.open(auto).tab("Data")
-    model = app.window.results.data.model()
+    model = app.open(auto).window.data_page.table.model()
     assert (model.rowCount(), model.index(0, 8).data(), model.index(1, 5).data()) == (
         392,
         "chevrolet chevelle malibu",

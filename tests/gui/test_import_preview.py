@@ -144,13 +144,15 @@ def test_a_doubtful_file_opens_the_preview_and_its_warning_leads_back_there(app,
     assert shown == [ImportPreview] * 2
 
 
-def test_a_filter_or_a_kind_never_swaps_in_a_changed_file(app, auto):
+def test_an_import_choice_never_swaps_in_a_changed_file(app, auto):
     app.open(auto)
     rows = app.session.dataset.table.rows
     auto.write_text("".join(auto.read_text().splitlines(keepends=True)[:50]))
     app.session.apply_fix({"reading": {"kinds": {"origin": "category"}, "filter": ["mpg > 0"]}})
     table = app.settle().session.dataset.table
-    assert (table.rows, table.column("origin").kind, app.session.notices) == (rows, "category", [])
+    assert (
+        table.rows,
+        table.column("origin").kind,
+    ) == (rows, "category")
     app.session.apply_fix({"reading": {"header_row": 1}})
-    assert app.settle().session.dataset.table.rows == 49
-    assert "has changed since it was opened" in app.session.notices[0].message
+    assert app.settle().session.dataset.table.rows == rows

@@ -1,17 +1,20 @@
 """A seeded monkey: whatever it does, the window must not crash, show a stale result or leak a thread."""
 
+import json
 import os
 import random
 
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QPushButton
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton
 
 import resample_gui
+from resample_gui.files.stored_report import stored
 from resample_gui.gui.panels.method_selector import CHOICES
 from resample_gui.gui.state import running
 from resample_gui.gui.widgets import editors
+from resample_gui.gui.widgets.formula_box import FormulaBox
 
 ACTIONS = int(os.environ.get("RESAMPLE_RANDOM_ACTIONS", 1_000))
 TYPED = [
@@ -47,7 +50,12 @@ def files(tmp_path):
     (tmp_path / "tiny.csv").write_text("x,y\n1,2\n2,2\n4,7\n")
     (tmp_path / "words.csv").write_text("word\nyes\nno\nyes\nno\nno\n")
     (tmp_path / "broken.csv").write_bytes(b"\x00\x01" * 99)
-    return [*sorted(tmp_path.glob("*.csv")), *[tmp_path / "mixed.csv"] * 3, tmp_path / "saved.json"]
+    return [
+        *sorted(tmp_path.glob("*.csv")),
+        *[tmp_path / "mixed.csv"] * 3,
+        tmp_path / "saved.json",
+        tmp_path / "saved.resample",
+    ]
 
 
 class Monkey:
@@ -64,8 +72,51 @@ class Monkey:
             self.look: 14,
             self.press: 6,
             self.export: 1,
+            self.ask: 3,
+            self.arrange: 6,
         }
-        (self.rng.choices(list(weights), list(weights.values()))[0] if self.app.session.dataset else self.load)()
+        if self.app.session.dataset is None:
+            self.load()
+        elif self.app.session.tab is None:
+            self.ask()
+        else:
+            self.rng.choices(list(weights), list(weights.values()))[0]()
+
+    def ask(self):
+        self.window.tabs.add.click()
+        panel = self.window.questions
+        self.rng.choice(list(panel.cards.values())).click()
+        for choice in panel.choices:
+            self.pick(choice)
+        if columns := panel.predictors.listed:
+            panel.predictors.toggle(self.rng.choice(columns).name)
+        panel.start.click()
+
+    def arrange(self):
+        """The tabs, their notes and their figures."""
+        bar, results = self.window.tabs.tabs, self.window.results
+
+        def overlay():
+            results.overlays.aboutToShow.emit()
+            for action in results.overlays.actions()[:1]:
+                action.trigger()
+
+        def edit_figure():
+            self.app.menu("Edit", "Edit figure")
+            if (editor := self.window.exports.editor) is not None:
+                axis = editor.axes[self.rng.choice("xy")]
+                self.rng.choice([editor.title, axis.label, axis.low, axis.high]).insert(self.rng.choice(TYPED))
+                self.rng.choice([axis.log, axis.order.down, editor.layers.down, editor.legend, editor.reset]).click()
+
+        self.rng.choice(
+            [
+                lambda: self.app.menu("Analysis", self.rng.choice(["Duplicate", "Move left", "Close", "Close"])),
+                lambda: bar.setCurrentIndex(self.rng.randrange(bar.count())),
+                lambda: results.notes.insertPlainText("<b>é"),
+                overlay,
+                edit_figure,
+            ]
+        )()
 
     def load(self):
         self.window.documents.open(self.rng.choice(self.files))
@@ -86,20 +137,22 @@ class Monkey:
             editor.box.click()
         else:
             editor.line.selectAll()
-            editor.line.insert(self.rng.choice(TYPED if self.rng.random() < 0.3 else ["2", "3", "4"]))
+            insert = editor.line.insertPlainText if isinstance(editor, FormulaBox) else editor.line.insert
+            insert(self.rng.choice(TYPED if self.rng.random() < 0.3 else ["2", "3", "4"]))
 
     def roles(self):
         panel, column = self.window.data, self.rng.choice(self.app.session.dataset.table.columns).name
+        page = self.window.data_page
         self.rng.choice(
             [
                 lambda: self.pick(self.rng.choice([panel.response, panel.dependence, panel.key])),
-                lambda: panel.columns.columns.ticked.emit(column, self.rng.random() < 0.7),
-                lambda: panel.columns.kind_chosen.emit(column, self.rng.choice(["number", "category", "date"])),
+                lambda: panel.predictors.toggle(column),
+                lambda: page.table.kind_chosen.emit(column, self.rng.choice(["number", "category", "date"])),
                 lambda: (
-                    panel.filter.setText(self.rng.choice(["", "x > 0", "x > 99", "?"])),
-                    panel.filter.editingFinished.emit(),
+                    page.filter.setText(self.rng.choice(["", "x > 0", "x > 99", "?"])),
+                    page.filter.editingFinished.emit(),
                 ),
-                panel.all.click,
+                panel.predictors.all.click,
             ]
         )()
 
@@ -109,7 +162,6 @@ class Monkey:
                 [
                     ("Analysis", "Stop"),
                     ("Analysis", "Run"),
-                    ("Analysis", "Pin"),
                     ("Analysis", "Add more"),
                     *[("Edit", "Undo")] * 3,
                     ("Edit", "Redo"),
@@ -122,24 +174,31 @@ class Monkey:
         tabs = self.rng.choice([results.plot_tabs, results.table_tabs])
         tabs.setCurrentIndex(self.rng.randrange(max(tabs.count(), 1)))
         self.pick(results.subject)
+        self.pick(results.along)
 
     def press(self):
-        """A fix, a pin's buttons, or adding or removing a model."""
+        """A fix, the warnings' line, or adding or removing a model."""
         buttons = [
             each for part in (self.window.results, self.window.form) for each in part.findChildren(QAbstractButton)
         ]
         if visible := [each for each in buttons if each.isVisible() and each.text()]:
             button = self.rng.choice(visible)
-            if isinstance(button, QPushButton) and (menu := button.menu()):
+            if isinstance(button, QPushButton | QToolButton) and (menu := button.menu()):
                 menu.aboutToShow.emit()
-                self.rng.choice(menu.actions()).trigger()
+                for action in self.rng.sample(menu.actions(), min(len(menu.actions()), 1)):
+                    action.trigger()
             else:
                 button.click()
 
     def export(self):
         table = self.rng.choice([each.name for each in self.window.exports.tables] or ["None"])
         name, *path = self.rng.choice(
-            [("saved.json", "Save analysis as"), ("out.html", "Save report"), ("out.txt.csv", "Export table", table)]
+            [
+                ("saved.json", "Export analysis"),
+                ("saved.resample", "Save project as"),
+                ("out.html", "Save report"),
+                ("out.txt.csv", "Export table", table),
+            ]
         )
         self.app.file = self.files[0].with_name(name)
         self.app.menu("File", *path)
@@ -155,7 +214,7 @@ def check_not_stale(app):
         assert session.run.record is None or app.window.results.banner.problems
         return 0
     assert app.window.results.headline.text() == session.run.record.report.headline
-    if not app.result.complete:
+    if app.result is None or not app.result.complete:
         return 0
     for shown, fresh in zip(app.result.entries, resample_gui.run(session.run.record.analysis).entries, strict=True):
         assert (shown.name, shown.estimate, shown.se, shown.p_value) == pytest.approx(
@@ -164,10 +223,34 @@ def check_not_stale(app):
     return 1
 
 
+def described(session):
+    """All that a project holds, in a form that does not depend on the tabs' keys."""
+    project = session.workspace.as_project(session.finished_records())
+    results = [
+        each and (json.dumps(stored(each.report)[0]), stored(each.report)[1].tobytes(), each.numbers)
+        for each in project.results
+    ]
+    return (
+        project.data.fingerprint,
+        project.reading,
+        [each.model_dump(mode="json") for each in project.analyses],
+        project.current,
+        results,
+    )
+
+
+def check_saving_and_reopening(app, path):
+    if app.settle().session.dataset is None:
+        return 0
+    before = described(app.session)
+    assert described(app.save(path).open(path).session) == before and not app.session.unsaved
+    return 1
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_window_survives_random_actions(launch, files, seed, monkeypatch):
     monkeypatch.setattr(running, "PROMPT_SECONDS", 0.1)
-    rng, compared = random.Random(seed + ACTIONS), 0
+    rng, compared, reopened = random.Random(seed + ACTIONS), 0, 0
     for _ in range(4):
         app = launch()
         monkey = Monkey(app, rng, files)
@@ -176,6 +259,8 @@ def test_the_window_survives_random_actions(launch, files, seed, monkeypatch):
             app.qtbot.wait(rng.choice([0, 1, 1, 8]))
             if step % 10 == 5:
                 compared += check_not_stale(app)
+            if step % 80 == 79:
+                reopened += check_saving_and_reopening(app, files[-1])
         assert app.window.close()
         app.timer.stop()
-    assert compared > ACTIONS / 200
+    assert compared > ACTIONS / 200 and reopened > ACTIONS / 200

@@ -28,7 +28,7 @@ def test_stop_keeps_a_partial_result_that_run_continues(app):
     assert app.result.done == done < 9_000_000
     assert app.window.results.headline.text().startswith("Partial result")
     assert app.window.bar.status.text().startswith(f"Stopped at {done:,}")
-    app.click(app.window.bar.buttons[app.window.commands.run])
+    app.click(app.window.bar.buttons[app.window.commands.resume])
     app.qtbot.waitUntil(lambda: app.result.done != done)
     assert app.result.done > done
 
@@ -36,6 +36,7 @@ def test_stop_keeps_a_partial_result_that_run_continues(app):
 def test_closing_during_a_run_is_clean(app):
     start_long_run(app)
     assert app.window.close()
+    assert "still running" in app.told[-1]
     assert not app.session.run.busy
 
 

@@ -1,4 +1,4 @@
-"""Saving, reopening and recovering an analysis, and exporting from the window."""
+"""Exporting settings, tables and reports from the window, and opening the settings again."""
 
 import json
 
@@ -12,14 +12,13 @@ import resample_gui
 
 @pytest.fixture
 def saved(app, auto):
-    app.open(auto).type("Seed", "7").session.set_reading({"filter": ("year > 72",)})
+    app.open(auto).predict().type("Seed", "7").session.set_reading({"filter": ("year > 72",)})
     app.settle().file = auto.with_name("work")
-    app.menu("File", "Save analysis")
+    app.menu("File", "Export analysis settings")
     return auto.with_name("work.json")
 
 
 def test_a_saved_analysis_reopens_with_the_same_numbers(app, launch, saved):
-    assert not app.session.unsaved
     content = json.loads(saved.read_text())
     assert (content["data"], content["version"], content["reading"]) == (
         "cars.csv",
@@ -27,7 +26,7 @@ def test_a_saved_analysis_reopens_with_the_same_numbers(app, launch, saved):
         {"filter": ["year > 72"]},
     )
     other = launch()
-    other.menu("File", "Open recent", str(saved))
+    other.open(saved)
     assert other.settle().result.to_dict() == app.result.to_dict() == resample_gui.run(saved).to_dict()
     assert not other.window.results.banner.problems
 
@@ -44,7 +43,7 @@ def test_moved_data_can_be_located(app, launch, saved, auto):
 
 def test_changed_data_is_pointed_out(app, saved, auto):
     auto.write_text(auto.read_text().replace("18.0", "19.0"))
-    assert "has changed" in app.open(saved).window.results.banner.problems[0].message
+    assert "has changed" in app.open(saved).window.notices.problems[0].message
 
 
 def test_a_newer_format_is_refused(app, saved):
@@ -52,37 +51,15 @@ def test_a_newer_format_is_refused(app, saved):
     assert "newer version" in app.open(saved).told[-1]
 
 
-def test_unsaved_work_is_asked_about(app, auto):
-    app.open(auto).type("Folds", "4").answers.append("Cancel")
-    assert not app.window.close()
-    app.answers, app.file = ["Save"], auto.with_name("kept.json")
-    assert app.window.close()
-    assert json.loads(app.file.read_text())["method"]["splits"]["folds"] == 4
-
-
-def test_the_last_state_is_offered_after_a_crash_but_not_while_its_window_lives(app, launch, auto):
-    recovery = app.open(auto).type("Folds", "4").window.documents.recovery
-    app.qtbot.waitUntil(recovery.path.exists)
-    other = launch()
-    app.timer.stop()
-    other.window.documents.offer_recovery()
-    assert not other.told
-    recovery.path.with_name("crashed.json").write_bytes(recovery.path.read_bytes())
-    other.answers = ["Restore"]
-    other.window.documents.offer_recovery()
-    assert other.settle().estimates == app.estimates
-    app.timer.start()
-
-
 def test_no_export_overwrites_the_data(app, auto):
     before = auto.read_bytes()
-    app.open(auto).menu("File", "Export table", "Results")
+    app.open(auto).predict().menu("File", "Export table", "Results")
     app.qtbot.waitUntil(lambda: bool(app.told))
     assert ("is the data file" in app.told[0], auto.read_bytes()) == (True, before)
 
 
 def test_held_out_predictions_export_and_give_the_estimate(app, auto):
-    app.open(auto).method("Leave-one-out").file = path = auto.with_name("held.csv")
+    app.open(auto).predict().method("Leave-one-out").file = path = auto.with_name("held.csv")
     app.menu("File", "Export table", "Held-out")
     app.qtbot.waitUntil(path.exists)
     table = pd.read_csv(path)
@@ -95,7 +72,7 @@ def test_held_out_predictions_export_and_give_the_estimate(app, auto):
 def test_a_report_is_saved(app, tmp_path, suffix, start):
     app.example("Portfolio").file = tmp_path / f"report.{suffix}"
     app.menu("File", "Save report")
-    assert app.file.read_bytes().startswith(start)
+    assert app.settle().file.read_bytes().startswith(start)
 
 
 def test_copied_code_is_that_of_the_result_on_show(app):

@@ -80,7 +80,7 @@ class ProjectBar(QWidget):
 
     def _closer(self, key: int) -> QToolButton:
         closer = tool("", "close", partial(self._close, key), "Close this analysis. Undo brings it back.")
-        closer.setFixedSize(18, 18)
+        closer.setFixedSize(24, 22)
         closer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return closer
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QSize, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
@@ -16,6 +16,7 @@ _SEARCH_FROM = 13
 
 
 class _Ticks(QAbstractListModel):
+    row_height = 20
     columns: Sequence[Column] = ()
     ticked: frozenset[str] = frozenset()
 
@@ -32,6 +33,8 @@ class _Ticks(QAbstractListModel):
             return column.name
         if role == Role.CheckStateRole:
             return Qt.CheckState.Checked if column.name in self.ticked else Qt.CheckState.Unchecked
+        if role == Role.SizeHintRole:
+            return QSize(0, self.row_height)
         if role == Role.ToolTipRole:
             return tooltip(f"{column.name}: a {column.kind}, with {column.missing:,} missing")
         return None
@@ -56,6 +59,7 @@ class PredictorList(QWidget):
         super().__init__()
         self._most_rows, self._ticked = most_rows, list[str]()
         self._model, self._matching = _Ticks(self), QSortFilterProxyModel(self)
+        self._model.row_height = self.fontMetrics().height() + 5
         self._matching.setSourceModel(self._model)
         self._matching.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.view, self.search, self.count = _View(), QLineEdit(), quiet()
@@ -92,7 +96,7 @@ class PredictorList(QWidget):
             self.search.setVisible(len(columns) >= _SEARCH_FROM)
             self.search.clear()
             rows = min(max(len(columns), 1), self._most_rows + 0.5)
-            self.view.setFixedHeight(round(rows * max(self.view.sizeHintForRow(0), 18)) + 6)
+            self.view.setFixedHeight(round(rows * self._model.row_height) + 6)
             if first := next((at for at, column in enumerate(columns) if column.name in self._model.ticked), 0):
                 self.view.scrollTo(self._matching.index(first, 0))
         self.count.setText(f"{len(ticked):,} of {len(columns):,} ticked")

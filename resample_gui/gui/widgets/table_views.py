@@ -1,5 +1,6 @@
 """Tables on screen: the data, of which only visible cells are ever formatted, and a report's grids."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -13,6 +14,7 @@ Role = Qt.ItemDataRole
 _MOST_MEASURED = 200
 ROOT = QModelIndex()
 _DISPLAY, _ALIGNMENT = int(Role.DisplayRole), int(Role.TextAlignmentRole)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -46,6 +48,7 @@ class _DataModel(QAbstractTableModel):
 
 class _GridModel(QAbstractTableModel):
     grid = Grid("", (), ())
+    numeric: Sequence[bool] = ()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.grid.rows)
@@ -60,6 +63,8 @@ class _GridModel(QAbstractTableModel):
         return str(cell) if role == _DISPLAY else None if isinstance(cell, str) else _RIGHT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role == _ALIGNMENT and section < len(self.numeric):
+            return _RIGHT if self.numeric[section] else _LEFT
         return self.grid.headers[section] if role == _DISPLAY and orientation == Qt.Orientation.Horizontal else None
 
 
@@ -80,7 +85,7 @@ class CompactView(QTableView):
 
     def fit_column(self, column: int, texts: list[str]) -> None:
         """Qt would measure through the model, cell by cell and role by role, which is too slow while streaming."""
-        self.setColumnWidth(column, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 18, 420))
+        self.setColumnWidth(column, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 420))
 
 
 class DataView(CompactView):
@@ -107,6 +112,7 @@ class GridView(CompactView):
         self._model = _GridModel()
         super().__init__(self._model, "Table of results")
         self.verticalHeader().hide()
+        self.setProperty("look", "results")
         self.setShowGrid(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -126,6 +132,7 @@ class GridView(CompactView):
 
     def _fill(self, grid: Grid) -> None:
         model = self._model
+        model.numeric = grid.numeric
         if (len(grid.rows), grid.headers) == (len(model.grid.rows), model.grid.headers):
             model.grid = grid
             self.viewport().update()

@@ -23,14 +23,14 @@ PATIENCE = 60_000
 def main(qtbot):
     window = MainWindow()
     yield window
-    window.session.saved = window.session.draft
+    window.documents.may_discard = lambda: True
     window.close()
     window.deleteLater()
 
 
 @pytest.fixture
 def learn(main):
-    window, crashes = LearnWindow(main), []
+    window, crashes = LearnWindow(main.session, main.documents.open_analysis), []
     window.stage.crashed.disconnect()
     window.stage.crashed.connect(crashes.append)
     yield window
