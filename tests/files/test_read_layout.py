@@ -69,6 +69,8 @@ def test_a_clean_file_is_read_as_it_stands_with_nothing_to_report(tmp_path, cont
         ("shop,sales\n-,-\n" + ROWS, "units"),
         ("shop,sales\nName of shop,Sales in May\n" + ROWS, "Sales in May"),
         (CLEAN + "Total,999\n", "Total"),
+        (CLEAN + "\n,8.17\n", "8.17"),
+        (CLEAN + "Remarks\n", "Remarks"),
         (CLEAN + "Total sales,24.5\n", "Total sales"),
         (CLEAN + "Min,1.5\nMax,20\n\nSource: our survey, 2020\n", "3 rows"),
         (CLEAN + "Collected by the field team in May\n", "Collected"),

@@ -90,7 +90,7 @@ def _below_limits(findings: list[Finding], reading: Reading) -> Iterator[Problem
     )
     if rule == "half":
         fix = Fix("Read as the limit", {"reading": {"below_limit": "limit"}})
-        yield warning(f"{message} The other rules are the limit, zero and missing.", fix)
+        yield warning(f"{message} The import settings offer other rules: the limit, zero or missing.", fix)
     else:
         yield note(message, Fix("Read as half the limit", {"reading": {"below_limit": "half"}}))
 

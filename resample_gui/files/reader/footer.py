@@ -1,7 +1,8 @@
-"""Finds the totals and notes under a table. A totals row is known by its label, since any row can equal a sum."""
+"""Finds the totals and notes under a table. Any row can equal a sum, so a total needs a label or a gap too."""
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from resample_gui.files.reader.classes import VALUES, Class, Row, agreement, class_of, filled, is_comment, is_ruler
 from resample_gui.files.reader.words import shape_of
@@ -68,7 +69,7 @@ class FooterSearch:
             row = self.rows[index]
             if not any(row):
                 start = index if start == index + 1 else start
-            elif self._is_total(index) or self._is_note(index):
+            elif self._is_total(index) or self._is_note(index) or self._is_unlabelled_figure(index):
                 start = index
             elif not self._may_follow(row):
                 break
@@ -80,6 +81,17 @@ class FooterSearch:
         if _MAYBE_TOTAL.fullmatch(label_of(row)[1]) or is_ruler(row):
             return True
         return self.used > 1 and not fitting and (other > 0 or 2 * len(filled(row)) <= self.used)
+
+    def _is_unlabelled_figure(self, index: int) -> bool:
+        """Whether numbers alone stand under a gap, as a formula's sum or mean does."""
+        row = self.rows[index]
+        # Where every row has a gap above it, a gap means nothing.
+        touching = (any(one) and any(other) for one, other in pairwise(self.rows))
+        if label_of(row)[1] or any(self.rows[index - 1]) or not any(touching):
+            return False
+        lone = len(filled(row)) == 1 < self.used and all(len(filled(other)) > 1 for other in self.body)
+        seen = any(cell and cell == old for other in self.rows[:index] for cell, old in zip(row, other))
+        return lone or (not seen and self.used > 1 and self.adds_up(index))
 
     def _is_total(self, index: int) -> bool:
         row = self.rows[index]

@@ -85,6 +85,8 @@ def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[by
 def _unswallowed(lines: list[str], layout: Layout, reading: Reading, repairs: list[Repair]) -> list[tuple[int, Row]]:
     """The rows. A quoted cell whose lines are each a row of the table comes from two stray quotes, and is split."""
     numbered, rows = list(split_rows(lines, layout.separator)), []
+    if len(numbered) == len(lines):
+        return numbered
     for (line, row), (end, _) in pairwise([*numbered, (len(lines), [])]):
         apart = list(split_rows(lines[line:end], layout.separator, quoted=False)) if end > line + 1 else []
         fits = all(len(one) == layout.width > 1 and not agreement(one, layout.classes)[1] for _, one in apart)
@@ -117,11 +119,14 @@ def _repeats_numbers(row: Row, header: Row, layout: Layout) -> bool:
 
 def _is_another_block(rows: list[Row], start: int, layout: Layout) -> bool:
     """Whether a header or a list of settings comes at this row after a gap."""
-    row, cells = rows[start], filled(rows[start])
+    row, run = rows[start], list(takewhile(any, rows[start : start + ROWS_AHEAD]))
+    cells, words = filled(row), agreement(row, layout.classes)[1]
+    # Some files have an empty line after every row.
+    if len(run) == 1 and not words:
+        return False
     distinct = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
-    if distinct and not is_comment(row) and agreement(row, layout.classes)[1] > 1:
+    if distinct and words > 1 and not is_comment(row):
         return True
-    run = list(takewhile(any, rows[start : start + ROWS_AHEAD]))
     odd = sum(is_setting(one) or agreement(one, layout.classes)[1] > 0 for one in run)
     uneven = len({len(filled(one)) for one in run}) > 1
     return (uneven and odd > 1 and 2 * odd >= len(run)) or starts_a_table(rows, start)

@@ -56,6 +56,10 @@ def _first_row_adds_up(table: Table) -> bool:
         first, rest = column.values[0], column.values[1:]
         if len(rest) > 1 and first > max(0, np.fmax.reduce(rest[:_FIRST_ROWS])) and np.count_nonzero(rest > 0) > 1:
             with np.errstate(over="ignore", invalid="ignore"):
-                gap = abs(np.nansum(rest) / first - 1)
-            close, exact = close + (gap <= _ROUNDING), exact + (gap <= 1e-9)
-    return close > 1 or (exact == 1 and table.rows >= _LEAST_ROWS_ALONE and len(numbers) <= _FEW_COLUMNS)
+                times = float(np.nansum(rest) / first)
+            # Regions and their districts together come to twice the total.
+            close += any(abs(times / tiers - 1) <= _ROUNDING for tiers in (1, 2, 3))
+            exact += abs(times - 1) <= 1e-9
+    return close > max(1, len(numbers) / 4) or (
+        exact == 1 and table.rows >= _LEAST_ROWS_ALONE and len(numbers) <= _FEW_COLUMNS
+    )

@@ -36,7 +36,7 @@ def _labels(sheet: Sheet) -> list[Area]:
     """The merged cells that stand beside several rows. One across the whole sheet is a title or a note."""
     return [
         area
-        for area in sheet.marks.merged
+        for area in sorted(sheet.marks.merged, key=lambda area: (area.top, area.left))
         if (area.bottom or 0) - area.top > 1
         and 0 <= area.left - sheet.left < sheet.width
         and (area.right - area.left == 1 or 2 * (area.right - area.left) <= sheet.width)
