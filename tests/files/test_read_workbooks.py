@@ -174,3 +174,11 @@ def test_a_range_has_the_letters_that_the_spreadsheet_shows(tmp_path):
     )
     assert str(preview(path).area) == "C2:E4"
     assert plain(load(path, Reading(range="D2:E4"))) == {"y": [2, 3], "z": [4, 1]}
+
+
+def test_a_stray_cell_in_an_old_workbook_is_left_out(tmp_path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Sheet")
+    for row, place, value in [(1, 1, "x"), (2, 1, 1.5), (3, 1, 0), (65_535, 25, "left over")]:
+        sheet.write(row, place, value)
+    book.save(path := tmp_path / "book.xls")
+    assert plain(table := load(path)) == {"x": [1.5, 0]} and "Z65536" in said(table)

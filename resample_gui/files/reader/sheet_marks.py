@@ -15,7 +15,7 @@ from resample_gui.core.stopping import checkpoint
 Cell = tuple[int, int]
 _STEP = 1 << 20
 # A cell with a value takes some 30 bytes of XML, so a sheet with a cell for each byte is almost all empty.
-_LEAST_SPARSE_CELLS = 1_000_000
+LEAST_SPARSE_CELLS = 1_000_000
 _ROW = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d+)"')
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*hidden="(?:1|true)")[^>]*?\br="(\d+)"[^>]*(?<!/)>')
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
@@ -93,7 +93,7 @@ def _of_xlsx(archive: zipfile.ZipFile, part: str) -> Marks:
     # Some programs save 0 for every formula, and ask the spreadsheet to work them out when it opens the file.
     if not calculated and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml"):
         marks.uncalculated += zeros
-    marks.sparse = rows * columns > max(_LEAST_SPARSE_CELLS, archive.getinfo(part).file_size)
+    marks.sparse = rows * columns > max(LEAST_SPARSE_CELLS, archive.getinfo(part).file_size)
     return marks
 
 

@@ -15,13 +15,15 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from resample_gui.core.problems import InputError
 from resample_gui.core.stopping import checkpoint
 from resample_gui.core.table import suggestion
-from resample_gui.files.reader.sheet_marks import Cell, Marks, marks_of
+from resample_gui.files.reader.sheet_marks import LEAST_SPARSE_CELLS, Cell, Marks, marks_of
 from resample_gui.files.reader.sources import SAVE_AS, Source, check_unpacked
 
 MOST_WORKBOOK_BYTES = 300 * 10**6
 MOST_CELLS = 100_000_000
 # Cells are strays when they are this few, and so many empty rows or columns part them from the rest.
 MOST_STRAYS, STRAY_ROWS, STRAY_COLUMNS = 20, 1000, 100
+# Even packed, a full sheet has fewer cells than this for each byte of its file.
+_MOST_CELLS_A_BYTE = 20
 _ROWS_LOOKED_AT = 200
 
 
@@ -51,11 +53,14 @@ class Book:
         checkpoint()
         marks = marks_of(self._file, name)
         if marks.sparse:
-            return _sparse_sheet(self._file, name, marks)
+            # calamine would fill the whole rectangle between the corners. openpyxl is slower, but does not.
+            return _sparse_sheet(name, _filled_cells(_streamed_rows(self._file, name), 0), marks)
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         if not sheet.start or not sheet.height:
             return Sheet(name, lambda: iter(()), 0, 0, 0, marks, {})
         rows = partial(sheet.iter_rows, preserve_errors=True)
+        if sheet.height * sheet.width > max(LEAST_SPARSE_CELLS, _MOST_CELLS_A_BYTE * self._file.seek(0, 2)):
+            return _sparse_sheet(name, _filled_cells(rows(), sheet.start[1]), marks)
         return Sheet(name, rows, sheet.start[0] + sheet.height, sheet.width, sheet.start[1], marks, {})
 
     def first_table(self) -> Sheet:
@@ -106,9 +111,7 @@ def _too_many_cells() -> InputError:
     )
 
 
-def _sparse_sheet(file: Any, name: str, marks: Marks) -> Sheet:
-    """calamine would fill the whole rectangle between the corners. openpyxl is slower, but gives only the cells."""
-    cells = _filled_cells(file, name)
+def _sparse_sheet(name: str, cells: dict[Cell, object], marks: Marks) -> Sheet:
     height, width = (_end([cell[axis] for cell in cells], gap) for axis, gap in enumerate((STRAY_ROWS, STRAY_COLUMNS)))
     strays = {cell: cells.pop(cell) for cell in list(cells) if cell[0] >= height or cell[1] >= width}
     places = range(min((place for _, place in cells), default=0), max((place + 1 for _, place in cells), default=0))
@@ -124,10 +127,18 @@ def _sparse_sheet(file: Any, name: str, marks: Marks) -> Sheet:
     return Sheet(name, rows, height, len(places), places.start, marks, strays)
 
 
-def _filled_cells(file: Any, name: str) -> dict[Cell, object]:
+def _filled_cells(rows: Iterator[Sequence[object]], left: int) -> dict[Cell, object]:
+    cells: dict[Cell, object] = {}
+    for row, values in enumerate(rows):
+        if values.count("") < len(values):
+            checkpoint()
+            cells.update(((row, place), value) for place, value in enumerate(values, left) if value not in (None, ""))
+    return cells
+
+
+def _streamed_rows(file: Any, name: str) -> Iterator[Sequence[object]]:
     import openpyxl
 
-    cells: dict[Cell, object] = {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")
         try:
@@ -135,11 +146,7 @@ def _filled_cells(file: Any, name: str) -> dict[Cell, object]:
         except (KeyError, TypeError, ValueError) as error:
             raise CalamineError(str(error)) from None
         sheet.reset_dimensions()
-        for row, values in enumerate(sheet.iter_rows(values_only=True)):
-            if values:
-                checkpoint()
-                cells.update(((row, place), value) for place, value in enumerate(values) if value is not None)
-    return cells
+        yield from sheet.iter_rows(values_only=True)
 
 
 def _end(positions: list[int], gap: int) -> int:
