@@ -48,6 +48,8 @@ class PanelGrid(pg.GraphicsLayout):
         self._columns = 1
         self.layout.setContentsMargins(0, 0, 0, 0)
         self.layout.setVerticalSpacing(_ROW_GAP)
+        # A plot is slow to build, and the first result arrives while a worker is busy.
+        self._arrange(1, 1)
 
     @property
     def zoomed(self) -> bool:
