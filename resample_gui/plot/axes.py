@@ -1,6 +1,6 @@
 """A plot's axes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from resample_gui.plot.dates import FIRST_DATE, LAST_DATE, formatted, without_repeats, zoom_levels
-from resample_gui.plot.lettering import LINE, as_html, font, room_for, typeset, widest, wrapped
+from resample_gui.plot.lettering import LINE, as_html, font, room_for, typeset, wrapped
 from resample_gui.plot.scale import Scale
 from resample_gui.plot.theme import Style
 from resample_gui.plot.tick_labels import Placed, TickLabels, side_by_side, stacked
@@ -19,6 +19,7 @@ _TICK = 4
 _TEXT_OFFSET = 3
 _TICK_ROOM = _TICK + _TEXT_OFFSET
 _REACH = 1000.0
+_BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 # Under the plot: the ticks, one line of their labels, and the axis's own label.
 USUAL_DEPTH = _TICK_ROOM + LINE + 4 + room_for([""])
 # Roughly how far apart automatic ticks are.
@@ -146,10 +147,18 @@ class ChartAxis(pg.DateAxisItem):
         # The stock line stands a unit away from the plot, so the ticks would cross it.
         box = self.rect()
         ends = (box.topRight(), box.bottomRight()) if self.upright else (box.topLeft(), box.topRight())
-        super().drawPicture(painter, (line[0], *ends), ticks, [] if self.tick_labels.turned else texts)
+        lines = [spec for text in texts for spec in self._line_by_line(*text)]
+        super().drawPicture(painter, (line[0], *ends), ticks, [] if self.tick_labels.turned else lines)
         if self.tick_labels.turned:
             painter.rotate(-90)
-            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
-            for place, _, text in texts:
-                width = widest(text.splitlines())
-                painter.drawText(QRectF(-_TICK_ROOM - width, place.center().x() - LINE / 2, width, LINE), flags, text)
+            for box, flags, text in lines:
+                painter.drawText(box, int(flags), text)
+
+    def _line_by_line(self, box: QRectF, flags: int, text: str) -> Iterator[tuple[QRectF, int, str]]:
+        """A label's lines at the spacing that was fitted, whatever the font's own."""
+        lines = text.splitlines()
+        if self.tick_labels.turned:
+            box, flags = QRectF(-_TICK_ROOM - _REACH, box.center().x(), _REACH, 0), _BESIDE
+        top = box.center().y() - LINE * len(lines) / 2 if self.upright or self.tick_labels.turned else box.top()
+        for row, line in enumerate(lines):
+            yield QRectF(box.left(), top + row * LINE, box.width(), LINE), flags, line

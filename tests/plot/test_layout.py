@@ -7,6 +7,7 @@ from plot.pictures import MARKS, chart_of, pixels
 from plot.screen import limits, painted_text, plot_area, texts
 from PySide6.QtCore import QRectF
 
+from resample_gui.plot.lettering import LINE
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Panel, Points
 
 WORDS = "a rather long name for something that a user typed in "
@@ -63,6 +64,12 @@ def test_a_tick_label_stands_at_its_value(view, axis):
     beside, beneath = sorted((box.center() for text, box in painted_text(view) if text == "20"), key=lambda at: at.x())
     at = view.position_of(20, 20)
     assert (beneath.x(), beside.y()) == pytest.approx((at.x(), at.y()), abs=2)
+
+
+def test_the_lines_of_a_tick_label_are_spaced_as_the_layout_assumes(view):
+    view.show_chart(chart_of(title="", x=Axis(ticks=()), y=Axis(limits=(0, 2), ticks=[(1, WORDS)])))
+    tops = [box.top() for _, box in painted_text(view)]
+    assert len(tops) > 1 and np.diff(tops) == pytest.approx(LINE)
 
 
 def test_a_crowded_list_keeps_its_first_label(view):
