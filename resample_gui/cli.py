@@ -93,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="A text file or a workbook.")
+    parser.add_argument("data", metavar="DATA", help="A text file, a workbook, or an SPSS, Stata, SAS or ARFF file.")
     _add_flags(parser.add_argument_group("reading the file"), command.flags(Reading))
 
 
@@ -106,7 +106,7 @@ def _add_flags(group: Any, flags: dict[str, FieldSpec]) -> None:
         if spec.default not in (None, (), {}, False):
             summary += f" Default: {spec.default[0] if isinstance(spec.default, tuple) else spec.default}."
         settings: dict[str, Any] = {
-            "metavar": "COLUMN=KIND" if command.is_mapping(spec) else flag.split("_")[-1].upper()
+            "metavar": "COLUMN=VALUE" if command.is_mapping(spec) else flag.split("_")[-1].upper()
         }
         if spec.scalar is bool:
             settings = {"action": argparse.BooleanOptionalAction if spec.default else "store_true"}

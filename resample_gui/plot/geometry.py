@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.plot.scale import Span
+from resample_gui.plot.axis.scale import Span
 
 
 def pairs(x: Floats, y: Floats) -> Floats:

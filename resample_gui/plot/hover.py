@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from resample_gui.plot.dates import DAY, written_date
+from resample_gui.plot.axis.dates import DAY, written_date
+from resample_gui.plot.axis.scale import Scale
+from resample_gui.plot.axis.ticks import written
 from resample_gui.plot.geometry import pairs
 from resample_gui.plot.panel import PanelItem
-from resample_gui.plot.scale import Scale
-from resample_gui.plot.ticks import written
 from resample_gui.report.chart import Points
 
 _REACH = 9.0

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import pyqtgraph as pg
 
+from resample_gui.plot.axis.scale import Scale
 from resample_gui.plot.layers import Layers
 from resample_gui.plot.lettering import LINE, widest, width_of, wrapped, write
 from resample_gui.plot.marks import Frame
-from resample_gui.plot.scale import Scale
 from resample_gui.plot.theme import Style
 from resample_gui.report.chart import Axis, Band, Boxes, Intervals, Line, Mark, Points, Rule, Texts
 

@@ -11,9 +11,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from resample_gui.core.arrays import Floats
+from resample_gui.plot.axis.scale import HUGE, Scale
 from resample_gui.plot.geometry import complete, confined, pairs, unbroken
 from resample_gui.plot.lettering import LINE, lines_of, typeset, widest
-from resample_gui.plot.scale import HUGE, Scale
 from resample_gui.plot.theme import Style
 from resample_gui.report.chart import Band, Boxes, Intervals, Line, Points, Rule, Texts
 

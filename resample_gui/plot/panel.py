@@ -7,13 +7,13 @@ from functools import partial
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
-from resample_gui.plot.axes import ChartAxis
+from resample_gui.plot.axis.axes import ChartAxis
+from resample_gui.plot.axis.scale import Scale
+from resample_gui.plot.axis.zoom import ZoomBox
 from resample_gui.plot.layers import Layers
 from resample_gui.plot.lettering import room_for, write
 from resample_gui.plot.marks import Frame, GridLines
-from resample_gui.plot.scale import Scale
 from resample_gui.plot.theme import Style
-from resample_gui.plot.zoom import ZoomBox
 from resample_gui.report.chart import Axis, Mark
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Signal
 
-from resample_gui.plot.axes import USUAL_DEPTH
+from resample_gui.plot.axis.axes import USUAL_DEPTH
+from resample_gui.plot.axis.scale import full_scale
 from resample_gui.plot.lettering import LINE, room_for, wrapped
 from resample_gui.plot.marks import Frame
 from resample_gui.plot.panel import PanelItem
-from resample_gui.plot.scale import full_scale
 from resample_gui.plot.theme import Style
 from resample_gui.report.chart import Chart, Panel
 

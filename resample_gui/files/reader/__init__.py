@@ -1,8 +1,8 @@
 """Reads a table from a text file, a workbook, a statistics package's file, a DataFrame or arrays.
 
-`sources` names a file's format. Text and workbooks go through `text` or `workbook` (to UTF-8 lines), `rewriting` (the
-separator), `layout` (the header) and `body` (rows, by pandas). Every source ends as `Contents`, to which `loaded` gives
-kinds. Whatever is skipped, merged or reinterpreted on the way becomes a problem on the table.
+Text and workbooks go through `formats` (to UTF-8 lines), `shape` (the separator and the header) and `rows` (by pandas).
+Every source ends as `Contents`, to which `kinds` gives kinds. Whatever is skipped, merged or reinterpreted on the way
+becomes a problem on the table.
 """
 
 import os
@@ -16,20 +16,20 @@ import pandas as pd
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.reading import Reading
-from resample_gui.files.reader.arrays import contents_of
-from resample_gui.files.reader.body import Body
 from resample_gui.files.reader.contents import Contents
-from resample_gui.files.reader.layout import find_layout
-from resample_gui.files.reader.loaded import Loaded
-from resample_gui.files.reader.previews import Preview, needs_preview, preview
-from resample_gui.files.reader.rewriting import grid_of
-from resample_gui.files.reader.sheets import book_of
-from resample_gui.files.reader.sources import opened
-from resample_gui.files.reader.statistical import read_stated
-from resample_gui.files.reader.text import read_text
-from resample_gui.files.reader.workbook import read_sheet
+from resample_gui.files.reader.formats.arrays import contents_of
+from resample_gui.files.reader.formats.sheets import book_of
+from resample_gui.files.reader.formats.sources import opened
+from resample_gui.files.reader.formats.statistical import read_stated
+from resample_gui.files.reader.formats.text import read_text
+from resample_gui.files.reader.formats.workbook import read_sheet
+from resample_gui.files.reader.kinds.loaded import Loaded
+from resample_gui.files.reader.previews import FilePreview, needs_preview, preview
+from resample_gui.files.reader.rows.body import Body
+from resample_gui.files.reader.shape.layout import find_layout
+from resample_gui.files.reader.shape.rewriting import grid_of
 
-__all__ = ["Loaded", "Preview", "load", "needs_preview", "preview", "read"]
+__all__ = ["FilePreview", "Loaded", "load", "needs_preview", "preview", "read"]
 Progress = Callable[[float], None]
 _SHARE_FOR_PARSING = 0.8
 

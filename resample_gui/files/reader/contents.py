@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from resample_gui.core.data.table import Kind
 from resample_gui.core.problems import Problem
 from resample_gui.core.spec.reading import DateOrder, Decimal
-from resample_gui.files.reader.words import Cells
+from resample_gui.files.reader.cells.words import Cells
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from resample_gui.files.reader.classes import VALUES, Class, Row, agreement, class_of, filled, is_comment, is_ruler
-from resample_gui.files.reader.words import shape_of
+from resample_gui.files.reader.cells.classes import (
+    VALUES,
+    Class,
+    Row,
+    agreement,
+    class_of,
+    filled,
+    is_comment,
+    is_ruler,
+)
+from resample_gui.files.reader.cells.words import shape_of
 
 _TOTAL = r"totals?|sum|summe|gesamt|gesamtsumme|insgesamt|totale|totaal|totalt|total général|somme|suma|合计|合計|итого"
 _PLAIN_TOTAL = re.compile(

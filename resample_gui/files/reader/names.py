@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import zip_longest
 
 from resample_gui.core.problems import Problem, note, quoted
-from resample_gui.files.reader.classes import FILLER, UNIT, Row, filled
-from resample_gui.files.reader.levels import cleaned
+from resample_gui.files.reader.cells.classes import FILLER, UNIT, Row, filled
+from resample_gui.files.reader.cells.levels import cleaned
 
 
 def names_all(row: Row, header: list[Row]) -> bool:

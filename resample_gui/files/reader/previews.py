@@ -9,25 +9,25 @@ from pathlib import Path
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.reading import Area, Doubt, Reading
-from resample_gui.files.reader.body import Body
-from resample_gui.files.reader.classes import Row
-from resample_gui.files.reader.dialect import sample_rows
-from resample_gui.files.reader.layout import find_layout
-from resample_gui.files.reader.loaded import Loaded
+from resample_gui.files.reader.cells.classes import Row
+from resample_gui.files.reader.formats.sheets import book_of
+from resample_gui.files.reader.formats.sources import Format, opened
+from resample_gui.files.reader.formats.statistical import read_stated
+from resample_gui.files.reader.formats.text import HEAD_BYTES, DecodedText, read_text, spellings
+from resample_gui.files.reader.formats.workbook import read_sheet
+from resample_gui.files.reader.kinds.loaded import Loaded
 from resample_gui.files.reader.records import line_number, line_start, open_quote
-from resample_gui.files.reader.rewriting import grid_of
-from resample_gui.files.reader.sheets import book_of
-from resample_gui.files.reader.sources import Format, opened
-from resample_gui.files.reader.statistical import read_stated
-from resample_gui.files.reader.text import HEAD_BYTES, Text, read_text, spellings
-from resample_gui.files.reader.workbook import read_sheet
+from resample_gui.files.reader.rows.body import Body
+from resample_gui.files.reader.shape.dialect import sample_rows
+from resample_gui.files.reader.shape.layout import find_layout
+from resample_gui.files.reader.shape.rewriting import grid_of
 
 PREVIEW_LINES = 2000
 LAYOUT_FIELDS = ("separator", "decimal", "header_row", "header_rows", "range", "encoding", "sheet")
 
 
 @dataclass
-class Preview:
+class FilePreview:
     """Either `table` or `error` is set. The rest is filled in as far as the reading got."""
 
     format: Format = "text"
@@ -47,9 +47,9 @@ class Preview:
     whole: bool = True
 
 
-def preview(path: str | os.PathLike[str], reading: Reading | None = None) -> Preview:
+def preview(path: str | os.PathLike[str], reading: Reading | None = None) -> FilePreview:
     """Reads only the first lines, leaves the filter out, and never raises an InputError."""
-    seen = Preview()
+    seen = FilePreview()
     try:
         _look(seen, Path(path), reading or Reading())
     except InputError as error:
@@ -57,7 +57,7 @@ def preview(path: str | os.PathLike[str], reading: Reading | None = None) -> Pre
     return seen
 
 
-def _look(seen: Preview, path: Path, reading: Reading) -> None:
+def _look(seen: FilePreview, path: Path, reading: Reading) -> None:
     lines = PREVIEW_LINES + max(reading.header_row or 0, reading.area.top if reading.area else 0)
     with opened(path) as source:
         seen.format = source.format
@@ -78,7 +78,7 @@ def _look(seen: Preview, path: Path, reading: Reading) -> None:
     _look_at_text(seen, replace(text, data=data), reading)
 
 
-def _look_at_text(seen: Preview, text: Text, reading: Reading) -> None:
+def _look_at_text(seen: FilePreview, text: DecodedText, reading: Reading) -> None:
     seen.detected = Reading(encoding=text.encoding, sheet=text.sheet)
     try:
         grid = grid_of(text, reading)
@@ -115,7 +115,9 @@ def needs_preview(outcome: Table | InputError) -> bool:
 
 
 @lru_cache(4)
-def _sheet_start(path: Path, _changed: int, sheet: str | None, area: str | None, skip_hidden: bool, lines: int) -> Text:
+def _sheet_start(
+    path: Path, _changed: int, sheet: str | None, area: str | None, skip_hidden: bool, lines: int
+) -> DecodedText:
     """Kept, because a sheet can only be unpacked whole."""
     with opened(path) as source, book_of(source) as book:
         return read_sheet(book, Reading(sheet=sheet, range=area, skip_hidden_rows=skip_hidden), lines)

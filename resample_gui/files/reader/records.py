@@ -11,7 +11,7 @@ import numpy as np
 
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.reading import Separator
-from resample_gui.files.reader.classes import Row
+from resample_gui.files.reader.cells.classes import Row
 
 Data = bytes | bytearray | mmap
 # Fixed widths are rewritten with tabs. A single column is parted by a control character that text does not use.

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QTableView
 
 from resample_gui.core.spec.reading import Area, column_letters
-from resample_gui.files.reader import Preview
+from resample_gui.files.reader import FilePreview
 from resample_gui.gui.widgets.basic import tooltip
 from resample_gui.gui.widgets.table_views import ROOT, CompactView, Index, Role
 
@@ -17,7 +17,7 @@ _SETTLE_MILLISECONDS = 60
 
 
 class _Cells(QAbstractTableModel):
-    seen = Preview()
+    seen = FilePreview()
     width = 0
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -67,7 +67,7 @@ class RawGrid(CompactView):
         self._settling.timeout.connect(self._finish_marking)
         self.selectionModel().selectionChanged.connect(lambda: self._settling.start())
 
-    def show_cells(self, seen: Preview) -> None:
+    def show_cells(self, seen: FilePreview) -> None:
         cells, width = self._cells, seen.left + max((len(row) for _, row in seen.cells), default=0)
         # A reset would lose the place that the user has scrolled to.
         if (len(seen.cells), width) == (cells.rowCount(), cells.width):

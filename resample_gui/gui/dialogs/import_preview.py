@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError, counted, warning
 from resample_gui.core.spec.reading import BY_COLUMN, MOST_HEADER_ROWS, Area, Reading
-from resample_gui.files.reader import Preview, preview
+from resample_gui.files.reader import FilePreview, preview
 from resample_gui.gui.dialogs.import_grid import RawGrid
 from resample_gui.gui.dialogs.import_settings import ImportSettings
 from resample_gui.gui.widgets.basic import ProblemList, Text
@@ -39,8 +39,8 @@ class ImportPreview(QDialog):
     def __init__(self, path: str | os.PathLike[str], reading: Reading | None = None, parent: QWidget | None = None):
         super().__init__(parent)
         self._path, self.reading = Path(path), reading or Reading()
-        self._pending: Future[Preview] | None = None
-        self.seen = Preview()
+        self._pending: Future[FilePreview] | None = None
+        self.seen = FilePreview()
         self.setWindowTitle(f"Import {self._path.name}")
         self.settings, self.grid, self.rows = ImportSettings(), RawGrid(), DataView(with_kinds=True)
         self.marks_table, self.marks_header = QRadioButton("the &table"), QRadioButton("its header ro&ws")
@@ -135,7 +135,7 @@ class ImportPreview(QDialog):
             self.reading = _about_columns_of(seen.table, self.reading)
         self._show(self.seen)
 
-    def _show(self, seen: Preview) -> None:
+    def _show(self, seen: FilePreview) -> None:
         self.settings.show_settings(self.reading, seen)
         self._file_side.setVisible(seen.format in ("text", "workbook"))
         self.grid.show_cells(seen)
@@ -160,7 +160,7 @@ def _with_header(table: Area | None, header: Area) -> Area:
     return replace(header, bottom=None)
 
 
-def _refused(before: Preview, seen: Preview) -> Preview:
+def _refused(before: FilePreview, seen: FilePreview) -> FilePreview:
     if seen.error is not None and seen.error.field == "range":
         return replace(before, table=None, area=None, error=seen.error)
     return seen
@@ -176,9 +176,9 @@ def _about_columns_of(table: Table, reading: Reading) -> Reading:
     return reading.model_copy(update=kept)
 
 
-def _look(path: Path, reading: Reading, answer: "Future[Preview]") -> None:
+def _look(path: Path, reading: Reading, answer: "Future[FilePreview]") -> None:
     try:
         answer.set_result(preview(path, reading))
     except Exception as error:
         # Left alone, it would reach only standard error, and the dialog would wait for ever.
-        answer.set_result(Preview(error=InputError(f"The preview failed: {error!r}. Try other settings.")))
+        answer.set_result(FilePreview(error=InputError(f"The preview failed: {error!r}. Try other settings.")))

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from resample_gui.core.spec.reading import MOST_HEADER_ROWS, SEPARATOR_LABELS, Reading
-from resample_gui.files.reader import Preview
-from resample_gui.files.reader.text import ENCODINGS, RARER_ENCODINGS
+from resample_gui.files.reader import FilePreview
+from resample_gui.files.reader.formats.text import ENCODINGS, RARER_ENCODINGS
 
 _CHOICES: dict[str, Mapping[str, str]] = {
     "sheet": {},
@@ -69,7 +69,7 @@ class ImportSettings(QWidget):
     def _read_range(self) -> None:
         self.changed.emit({"range": self.range.text().strip().upper() or None})
 
-    def show_settings(self, reading: Reading, seen: Preview) -> None:
+    def show_settings(self, reading: Reading, seen: FilePreview) -> None:
         for name, box in self.boxes.items():
             _fill(box, _choices(name, seen), getattr(reading, name), getattr(seen.detected, name))
             if name == "below_limit":
@@ -90,7 +90,7 @@ class ImportSettings(QWidget):
             self._labels[name].setVisible(applies)
 
 
-def _choices(name: str, seen: Preview) -> dict[str, str]:
+def _choices(name: str, seen: FilePreview) -> dict[str, str]:
     if name == "sheet":
         return {sheet: sheet for sheet in seen.sheets}
     choices = dict(_CHOICES[name])

@@ -1,0 +1,1 @@
+"""From the lines under the header to columns of cells."""

@@ -1,0 +1,1 @@
+"""An axis: its scale, its ticks and their labels, and zooming."""
