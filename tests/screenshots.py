@@ -12,13 +12,11 @@ from PySide6.QtWidgets import QApplication
 from resample_gui.gui.app import open_window
 from resample_gui.gui.dialogs.export_dialog import ExportDialog
 
-DIFFERENCE = {"kind": "difference", "of": "median", "column": "body_mass_g", "by": "sex", "levels": ["female", "male"]}
-
 
 def main():
     window = open_window(QApplication([]))
     window.resize(1360, 800)
-    session = window.session
+    session, window.documents.may_discard = window.session, lambda: True
 
     def settle():
         loop, timer = QEventLoop(), QTimer(interval=100)
@@ -44,12 +42,18 @@ def main():
     dialog.close()
     window.documents.open_example("penguins")
     shoot("classifiers")
-    session.set_method("bootstrap")
-    session.set_field(("method", "statistic"), [DIFFERENCE])
+    questions = window.questions
+    window.tabs.add.click()
+    questions.cards["compare"].click()
+    for choice, name in zip(questions.choices, ("body_mass_g", "sex")):
+        choice.setCurrentText(name)
+        choice.activated.emit(choice.currentIndex())
+    shoot("questions")
+    questions.start.click()
+    session.set_field(("method", "statistic", 0, "of"), "median")
     settle()
     window.results.plot_tabs.choose("Two groups")
     shoot("two-groups")
-    session.saved = session.workspace
     window.close()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from analyses import ANALYSES, EXAMPLES
+from pypdf import PdfReader
 
 import resample_gui
 from resample_gui.cli import main
@@ -150,13 +151,8 @@ def test_a_wrong_name_for_a_plot_costs_neither_the_result_nor_the_other_outputs(
 
 
 def test_the_pdf_report_has_numbered_pages_captions_and_no_bitmap(cli, saved, tmp_path):
-    from PySide6.QtPdf import QPdfDocument
-
     cli("run", saved, "--report", path := tmp_path / "report.pdf")
-    document = QPdfDocument()
-    document.load(str(path))
-    pages = [document.getAllText(page).text() for page in range(document.pageCount())]
-    document.close()
+    pages = [page.extract_text() for page in PdfReader(path).pages]
     assert len(pages) > 1 and all(text.split()[0] == str(number) for number, text in enumerate(pages, 1))
     order = ["Predicting mpg", "Figure 1.", "Methods", "Table 1.", "2. Mean of mpg"]
     places = [" ".join(" ".join(pages).split()).index(words) for words in order]

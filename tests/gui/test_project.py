@@ -82,7 +82,7 @@ def test_a_project_opens_whole_without_its_data_file_and_without_a_run(three, la
     three.timer.stop()
     other = launch().open(path)
     assert titles(other) == titles(three) and other.session.tab.notes == "In pounds." and not other.session.unsaved
-    assert other.window.results.view.chart.title.endswith(" (lb)")
+    assert other.window.results.view.chart.title.count(" (lb)") == 1
     for at in (1, 2, 3):
         theirs, ours = (each.show(at).window.results.report for each in (other, three))
         assert (theirs.headline, theirs.methods) == (ours.headline, ours.methods)

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 from driver import Driver
-from PySide6.QtWidgets import QLabel
 
 import resample_gui
 from resample_gui.files.assets import ASSETS
 from resample_gui.gui.state import running
 from resample_gui.gui.state.folders import own_folder
+from resample_gui.gui.widgets.basic import Text
 from resample_gui.gui.window import MainWindow
 
 
@@ -117,7 +117,7 @@ def test_an_unexpected_exception_is_shown_and_logged(qtbot, monkeypatch):
 
 def test_the_banner_shows_its_text(app):
     banner = app.example("Auto").type("Folds", "500").window.results.banner
-    text = banner.widget().findChild(QLabel)
+    text = banner.widget().findChild(Text)
     app.qtbot.waitUntil(lambda: text.visibleRegion().boundingRect() == text.rect())
     assert "500 folds" in text.text()
 

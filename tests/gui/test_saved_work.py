@@ -43,7 +43,7 @@ def test_moved_data_can_be_located(app, launch, saved, auto):
 
 def test_changed_data_is_pointed_out(app, saved, auto):
     auto.write_text(auto.read_text().replace("18.0", "19.0"))
-    assert "has changed" in app.open(saved).window.notices.problems[0].message
+    assert "has changed" in app.example("Portfolio").open(saved).window.notices.problems[0].message
 
 
 def test_a_newer_format_is_refused(app, saved):

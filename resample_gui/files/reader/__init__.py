@@ -29,7 +29,7 @@ from resample_gui.files.reader.rows.body import Body
 from resample_gui.files.reader.shape.layout import find_layout
 from resample_gui.files.reader.shape.rewriting import grid_of
 
-__all__ = ["Loaded", "Preview", "check_file", "load", "needs_preview", "preview", "read"]
+__all__ = ["FilePreview", "Loaded", "check_file", "load", "needs_preview", "preview", "read"]
 Progress = Callable[[float], None]
 _SHARE_FOR_PARSING = 0.8
 

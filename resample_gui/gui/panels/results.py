@@ -78,6 +78,7 @@ class ResultsPanel(QWidget):
         self.subject.setMinimumContentsLength(26)
         self.along.setMinimumContentsLength(16)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.summary.setFixedHeight(self.fontMetrics().height() + 12)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         for page in (self.grid, self.write_up, self.notes, self.problems):
             self._tables.addWidget(page)

@@ -1,6 +1,6 @@
 """Takes what is not a row of data out of a block of lines, and deals with rows of the wrong length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
@@ -180,5 +180,6 @@ def told_repairs(layout: Layout, blocks: list[tuple[int, list[Repair]]]) -> list
             doubt if what in ("table", "block") else warning if what in ("long", "remark", "short", "quote") else note
         )
         fix = KEEP_ROWS if what in ("comment", "header", "total") else _ONE_CELL if what == "quote" else None
-        problems.append(tell(text, fix))
+        problem = tell(text, fix)
+        problems.append(replace(problem, exclusion=text) if what in ("total", "long") else problem)
     return problems
