@@ -1,9 +1,11 @@
 """The fields that describe a page, and their memory between runs."""
 
+import re
 from dataclasses import asdict, replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QSettings, QSignalBlocker, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
 
 from resample_gui.plot.images import CM_PER_INCH, LIMITS, Page
@@ -18,6 +20,30 @@ _CUSTOM = "Custom"
 _UNITS = {"cm": 1.0, "inches": CM_PER_INCH}
 
 
+class SizeBox(QDoubleSpinBox):
+    """Reads a comma and a point alike. The stock box drops the one that the locale lacks, so 8,5 becomes 85."""
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        digits = self._digits(text)
+        if not re.fullmatch(r"\d*\.?\d*", digits):
+            return QValidator.State.Invalid, text, position
+        allowed = digits.strip(".") and self.minimum() <= self.valueFromText(text) <= self.maximum()
+        return QValidator.State.Acceptable if allowed else QValidator.State.Intermediate, text, position
+
+    def valueFromText(self, text: str) -> float:
+        try:
+            return round(float(self._digits(text)), self.decimals())
+        except ValueError:
+            return self.value()
+
+    def fixup(self, text: str) -> str:
+        # The stock box removes the locale's thousands mark.
+        return text
+
+    def _digits(self, text: str) -> str:
+        return text.removesuffix(self.suffix()).strip().replace(self.locale().decimalPoint(), ".").replace(",", ".")
+
+
 class PageForm(QObject):
     """`rows` are labelled fields for a dialog to lay out. `page` is exact, so changing units rounds nothing."""
 
@@ -30,7 +56,7 @@ class PageForm(QObject):
         self.preset_box.addItems([*_PRESETS, _CUSTOM])
         self.unit_box.addItems(list(_UNITS))
         self.unit_box.setCurrentText(str(QSettings().value("export/unit", "")))
-        self.numbers = {name: QDoubleSpinBox() for name in LIMITS}
+        self.numbers = {name: SizeBox() for name in LIMITS}
         self.rows: dict[str, QWidget] = {
             "Si&ze": self.preset_box,
             "&Units": self.unit_box,

@@ -13,8 +13,10 @@ from resample_gui.core.methods.permutation import PermutationResult
 from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.result import Result
 from resample_gui.core.running.runner import computing
-from resample_gui.report import bootstrap, cross_validation, jackknife, learning_curve, nested, permutation, simulation
+from resample_gui.report import permutation, simulation
 from resample_gui.report.content import Report
+from resample_gui.report.estimation import bootstrap, jackknife
+from resample_gui.report.prediction import cross_validation, learning_curve, nested
 
 _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
     CrossValidationResult: cross_validation.report,

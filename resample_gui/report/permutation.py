@@ -4,9 +4,9 @@ from dataclasses import replace
 from math import ceil, floor, log10
 
 from resample_gui.core.methods.permutation import SIGNIFICANT, PermutationResult
-from resample_gui.report.bootstrap import replicates_sheet
 from resample_gui.report.chart import Axis, Chart, Rule
 from resample_gui.report.content import Cell, Grid, Report
+from resample_gui.report.estimation.bootstrap import replicates_sheet
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import figure, number, provenance, whole
 

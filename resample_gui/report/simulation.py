@@ -12,8 +12,8 @@ from resample_gui.core.simulation.trials import ESTIMATORS
 from resample_gui.core.version import __version__
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.content import Cell, Grid, Report, Sheet
-from resample_gui.report.error_curve import CurveLayout
 from resample_gui.report.fit import fit_chart, jitter
+from resample_gui.report.prediction.error_curve import CurveLayout
 from resample_gui.report.wording import axis_title, capital, figure, in_sentence, model_title, number
 
 TRUTH, VALIDATION, FIVE_FOLD, TEN_FOLD, ONE_OUT = range(5)

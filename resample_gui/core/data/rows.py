@@ -8,6 +8,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.data.table import Column, Table
 from resample_gui.core.problems import InputError, Problem, counted, exclusion, listed, quoted
+from resample_gui.core.rounding import measured_percent
 
 # A column that an analysis uses, and the parameter that names it.
 Use = tuple[str, str]
@@ -111,7 +112,7 @@ def _about_gaps(complete: Mask, gaps: Sequence[Column], alone: bool) -> Problem:
     message = f"{start} {counted(lost, 'row')} of {rows:,} for missing values ({_where(gaps)})."
     if lost <= MANY_LOST * rows:
         return exclusion(message)
-    danger = f"That is {lost / rows:.0%}, so the result may be biased if those rows differ from the rest."
+    danger = f"That is {measured_percent(lost / rows)}, so the result may be biased if those rows differ from the rest."
     return exclusion(message, danger=danger)
 
 

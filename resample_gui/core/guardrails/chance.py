@@ -8,8 +8,10 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.metrics import METRICS
 from resample_gui.core.prediction.blocks import block_labels, sums_by_block
+from resample_gui.core.prediction.error_intervals import error_interval
 from resample_gui.core.prediction.scores import Scores, jackknife_variance
 from resample_gui.core.problems import Fix, Problem, note, warning
+from resample_gui.core.rounding import decimals, interval_decimals, written
 from resample_gui.core.theory.closed_form import newcombe_auc
 
 # A gain of this many unpaired standard errors is clear without pairing.
@@ -27,7 +29,8 @@ def about_chance(scores: Scores, position: int, estimate: float, what: str) -> I
     by_block = _beside_chance(scores, position)
     if gain > _NO_GAIN * np.nan_to_num(_paired_se(scores, by_block)):
         return
-    figures = f"its {metric.label} is {estimate:.3g}, against {scores.chance + 0.0:.3g} by chance"
+    own, chance = _with_chance(scores, position, estimate)
+    figures = f"its {metric.label} is {own}, against {chance} by chance"
     if metric.of_votes and _ranks_better_than_chance(scores, by_block):
         better = METRICS["brier" if scores.evaluation.plan.tested <= 1 else "auc"]
         yield note(
@@ -37,6 +40,14 @@ def about_chance(scores: Scores, position: int, estimate: float, what: str) -> I
         )
     else:
         yield warning(f"{what} is no better than ignoring the predictors: {figures}.")
+
+
+def _with_chance(scores: Scores, position: int, estimate: float, gap: float | None = None) -> tuple[str, str]:
+    """A score and chance's, to the score's own decimals or as many as show the `gap` between them."""
+    places = interval_decimals(estimate, *error_interval(scores, position, estimate), scores.se[position])
+    if gap is not None:
+        places = max(places, decimals(estimate, gap) - 1)
+    return written(estimate, places), written(scores.chance, places)
 
 
 def _beside_chance(scores: Scores, position: int) -> Floats:
@@ -78,7 +89,8 @@ def about_baseline(scores: Scores) -> Iterator[Problem]:
         effect = (
             "makes its class rarer among the rest" if plan.design.classes else "moves the mean of the rest away from it"
         )
+        own, chance = _with_chance(scores, baselines[0], estimate, shortfall)
         yield note(
-            f"The baseline's {metric.label}, {estimate:.3g}, is worse than chance, {scores.chance + 0.0:.3g}. Holding "
+            f"The baseline's {metric.label}, {own}, is worse than chance, {chance}. Holding "
             f"out {held} {effect}, so the baseline always leans the wrong way. Judge models against chance."
         )

@@ -11,6 +11,7 @@ from resample_gui.core.data.table import Column, Table
 from resample_gui.core.data.units import groups_own
 from resample_gui.core.guardrails.names import names_a_counter, names_individuals, names_places, names_times
 from resample_gui.core.problems import Fix, Problem, quoted, warning
+from resample_gui.core.rounding import number
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.theory.series import lag_correlation
 
@@ -134,7 +135,7 @@ def _time_order(table: Table, explained: set[str], evidence: _Evidence) -> Probl
         memory = max((lag_correlation(each[order] - each.mean()) for each in evidence.shares), default=0)
         if memory > max(_LEAST_MEMORY, _MEMORY_ERRORS / np.sqrt(len(order))):
             return warning(
-                f'Rows that are close in "{column.name}" are alike (each has a correlation of {memory:.2f} with the '
+                f'Rows that are close in "{column.name}" are alike (each has a correlation of {number(memory)} with the '
                 "next). Treating a time series as independent rows makes the result look surer than it is.",
                 Fix(f'Put in time order by "{column.name}"', {"method": {"order_by": column.name}}),
             )

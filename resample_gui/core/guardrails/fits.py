@@ -13,6 +13,7 @@ from resample_gui.core.models.remarks import Message, Remark
 from resample_gui.core.prediction.plans import Plan
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
+from resample_gui.core.rounding import as_given
 
 
 def about_fits(remarks: Iterable[Remark]) -> Iterator[Problem]:
@@ -57,7 +58,7 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
     if metric.name == "log_loss" and scores.tested[RULED_OUT].any():
         yield warning(
             f"Some rows were given no chance of their true class. That would make the log loss infinite, so it counts "
-            f"as a chance of {LEAST_PROBABILITY:g}. The Brier score needs no such limit.",
+            f"as a chance of {as_given(LEAST_PROBABILITY)}. The Brier score needs no such limit.",
             Fix("Use the Brier score", {"method": {"metric": "brier"}}),
         )
 
@@ -99,7 +100,7 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
         ]
         title = type(winner.sweep).model_fields[axis].title
         yield warning(
-            f'The best value of "{title}", {winner.value:g}, is at the edge of the sweep, so a better one '
+            f'The best value of "{title}", {as_given(winner.value)}, is at the edge of the sweep, so a better one '
             "may lie beyond it.",
             Fix("Widen the sweep", {"method": {"models": widened}}),
         )

@@ -11,6 +11,7 @@ from resample_gui.core.estimators.ranks import QuantileEstimator
 from resample_gui.core.inference.intervals import MOST_FAILED, Distribution, Interval
 from resample_gui.core.inference.sample import Sample
 from resample_gui.core.problems import Fix, Problem, counted, note, quoted, warning
+from resample_gui.core.rounding import as_given, measured_percent, percent
 
 FEW_ROWS = 15
 FEW_GROUPS = 20
@@ -49,7 +50,7 @@ class Findings:
         kinds = [(cause, self._effect(*pair)) for cause, pair in zip(causes, pairs)]
         for kind in dict.fromkeys(kind for kind in kinds if kind[1]):
             worst = max(each.failed for each, own in zip(self.distributions, kinds) if own == kind)
-            fact = f"{worst:,} of {self.done:,} resamples ({worst / self.done:.1%}) failed"
+            fact = f"{worst:,} of {counted(self.done, 'resample')} ({measured_percent(worst / self.done)}) failed"
             yield warning(
                 f"{fact} for {self._named(own == kind for own in kinds)}, and {kind[1]}. The cause: {kind[0]}."
             )
@@ -64,7 +65,7 @@ class Findings:
             return ""
         if replicates.usable:
             return "were left out"
-        lost = f"past {MOST_FAILED:.0%} the rest would mislead, so there is no standard error"
+        lost = f"past {percent(MOST_FAILED)} the rest would mislead, so there is no standard error"
         return f"{lost}. The interval does not rest on them" if np.isfinite(ends.low) else f"{lost} or interval"
 
     def about_figures(self) -> Iterator[Problem]:
@@ -134,12 +135,18 @@ class Findings:
         if (beyond := min(ends.beyond for ends in self.intervals)) < _FEWEST_BEYOND_END:
             enough = 10 ** int(np.ceil(np.log10(self.done * 2 * _FEWEST_BEYOND_END / max(beyond, 1e-6))))
             yield warning(
-                f"{self.done:,} resamples are too few for this {100 * level:g}% interval: only about {beyond:.0f} lie "
-                "beyond one of its ends. Use more resamples, or a lower level.",
+                f"{self.done:,} resamples are too few for this {percent(level)} interval: "
+                f"{_about(beyond)} beyond one of its ends. Use more resamples, or a lower level.",
                 Fix(f"Use {enough:,} resamples", {"method": {"resamples": enough}})
                 if enough <= _MOST_OFFERED
                 else None,
             )
+
+
+def _about(count: float) -> str:
+    if count < 1:
+        return "hardly any lie"
+    return "only about 1 lies" if round(count) == 1 else f"only about {round(count):,} lie"
 
 
 def _about_extremes(estimator: Estimator) -> Iterator[Problem]:
@@ -149,7 +156,7 @@ def _about_extremes(estimator: Estimator) -> Iterator[Problem]:
         beyond = min(estimator.q, 1 - estimator.q) * estimator.rows
         if beyond < _FEWEST_BEYOND_QUANTILE:
             yield warning(
-                f"Only about {beyond:.0f} of {estimator.rows:,} rows lie beyond the {estimator.q:g} quantile. "
+                f"Of {counted(estimator.rows, 'row')}, {_about(beyond)} beyond the {as_given(estimator.q)} quantile. "
                 "Resampling never goes past the data, so it understates the uncertainty of extremes. Use a quantile "
                 "nearer the middle."
             )

@@ -123,14 +123,14 @@ class Bootstrap(Estimation):
         scheme = self.scheme or (WholeRows() if self.order_by is None else StationaryBlocks())
         if self.order_by is not None and not scheme.respects_time:
             raise InputError(
-                f'The rows are in time order by "{self.order_by}", but the scheme "{scheme.kind}" treats them as '
+                f'The rows are in time order by "{self.order_by}", but the scheme "{scheme.label}" treats them as '
                 "independent. Use stationary blocks.",
                 "scheme",
                 Fix("Use stationary blocks", {"method": {"scheme": {"kind": "stationary_blocks"}}}),
             )
         if self.group_by is not None and not scheme.respects_groups:
             raise InputError(
-                f'The scheme "{scheme.kind}" would separate the groups of "{self.group_by}". Resample whole groups.',
+                f'The scheme "{scheme.label}" would separate the groups of "{self.group_by}". Resample whole groups.',
                 "scheme",
                 Fix("Resample whole groups", {"method": {"scheme": {"kind": "rows"}}}),
             )

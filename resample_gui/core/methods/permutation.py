@@ -13,8 +13,9 @@ from resample_gui.core.inference.intervals import MOST_FAILED
 from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.bootstrap import Resamples
 from resample_gui.core.methods.model_score import ModelScore
-from resample_gui.core.problems import Problem, note, warning
+from resample_gui.core.problems import Problem, counted, note, warning
 from resample_gui.core.result import Entry, Result, computed
+from resample_gui.core.rounding import p_value
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.runner import batch_size, ranges
@@ -208,9 +209,9 @@ class PermutationResult(Result):
         return problems
 
     def _why_out_of_reach(self, least: float) -> str:
-        limit = f"the p-value cannot fall below {least:.2g}"
+        limit = f"the p-value cannot fall below {p_value(least)}"
         if not self.exact and 2 / (self.total + 1) > SIGNIFICANT:
-            return f"With {self.total:,} resamples {limit}. Use more."
+            return f"With {counted(self.total, 'resample')} {limit}. Use more."
         if self.exact and 2 / self.total > SIGNIFICANT:
-            return f"With {self.total:,} possible arrangements {limit}. More rows or groups are needed."
+            return f"With {counted(self.total, 'possible arrangement')} {limit}. More rows or groups are needed."
         return f"So many arrangements give the same value that {limit}. More varied rows are needed."

@@ -22,7 +22,7 @@ from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 class Linear(PolynomialModel):
     """Least squares on powers of the predictors."""
 
-    label = "Polynomial regression"
+    label = "Linear regression"
     suits = ("number",)
     kind: Literal["linear"] = "linear"
 

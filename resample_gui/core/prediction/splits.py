@@ -20,6 +20,7 @@ from resample_gui.core.prediction.plans import (
     units_of,
 )
 from resample_gui.core.problems import InputError, Problem, counted, note, warning
+from resample_gui.core.rounding import as_given, measured_percent
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.markers import Labels, NamesColumn, Rare, StartsAt
@@ -75,7 +76,7 @@ class ValidationSet(Splits):
     repeats: Repeats = 1
 
     def describe(self) -> str:
-        return f"a validation set holding {100 * (1 - self.train_fraction):.3g}% of the data{_times(self.repeats)}"
+        return f"a validation set holding {measured_percent(1 - self.train_fraction)} of the data{_times(self.repeats)}"
 
     def plan(self, design: Design, draws: Draws, columns: list[Column]) -> Plan:
         units = units_of(design)
@@ -84,7 +85,7 @@ class ValidationSet(Splits):
         if not 0 < (training := int(np.count_nonzero(trains))) < len(units):
             held = counted(len(units), "group" if design.groups else "row")
             raise InputError(
-                f"A training share of {self.train_fraction:g} of {held} "
+                f"A training share of {as_given(self.train_fraction)} of {held} "
                 f"leaves none to {'test' if training else 'train'} on. Use a share nearer 0.5.",
                 "train_fraction",
             )

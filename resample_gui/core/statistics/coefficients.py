@@ -49,7 +49,7 @@ class Coefficients(Statistic):
         if len(model.degree) > 1:
             raise InputError("Coefficients belong to one model, not a sweep. Give a single degree.", "degree")
         if model.keep_best:
-            raise InputError("Screening would change the predictors between resamples. Remove keep_best.", "keep_best")
+            raise InputError("Screening would change the predictors between resamples. Empty “Keep best”.", "keep_best")
         if model.steps:
             raise InputError("A step would change the predictors between resamples. Remove it.", "steps")
         if isinstance(model, Linear):

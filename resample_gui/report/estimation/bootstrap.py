@@ -10,8 +10,8 @@ from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap import BootstrapResult
 from resample_gui.core.problems import listed
 from resample_gui.core.result import Entry
-from resample_gui.report import bootstrap_charts as charts
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Sheet
+from resample_gui.report.estimation import bootstrap_charts as charts
 from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, span_figures, whole

@@ -7,10 +7,10 @@ import numpy as np
 from resample_gui.core.methods.nested import NestedResult
 from resample_gui.report.chart import Axis, Boxes, Chart, Rule
 from resample_gui.report.content import Cell, Grid, Report, later
-from resample_gui.report.cross_validation import design_sentences, interval_sentence
-from resample_gui.report.error_curve import error_curve, trace
-from resample_gui.report.held_out import held_out_charts, held_out_sheets
-from resample_gui.report.splits_diagram import splits_diagram
+from resample_gui.report.prediction.cross_validation import design_sentences, interval_sentence
+from resample_gui.report.prediction.error_curve import error_curve, trace
+from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets
+from resample_gui.report.prediction.splits_diagram import splits_diagram
 from resample_gui.report.wording import (
     dependence,
     figure,

@@ -10,13 +10,13 @@ from resample_gui.core.prediction.comparison import told_apart
 from resample_gui.core.prediction.differences import ScoreDifference
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import listed, quoted
-from resample_gui.report import error_curve
 from resample_gui.report.chart import Axis, Chart, Intervals, Points, Rule
 from resample_gui.report.content import Cell, Grid, Report, later
 from resample_gui.report.fit import fit_chart
 from resample_gui.report.focus import model_in_focus
-from resample_gui.report.held_out import held_out_charts, held_out_sheets
-from resample_gui.report.splits_diagram import splits_diagram
+from resample_gui.report.prediction import error_curve
+from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets
+from resample_gui.report.prediction.splits_diagram import splits_diagram
 from resample_gui.report.wording import (
     capital,
     dependence,

@@ -8,9 +8,9 @@ from resample_gui.core.prediction.scores import mean_of_known
 from resample_gui.core.theory.closed_form import Ends
 from resample_gui.report.chart import Axis, Chart, Intervals, Line, Points
 from resample_gui.report.content import Cell, Grid, Report
-from resample_gui.report.cross_validation import design_sentences, interval_sentence
-from resample_gui.report.error_curve import chance_line
 from resample_gui.report.focus import model_in_focus
+from resample_gui.report.prediction.cross_validation import design_sentences, interval_sentence
+from resample_gui.report.prediction.error_curve import chance_line
 from resample_gui.report.wording import (
     dependence,
     figure,

@@ -1,0 +1,1 @@
+"""The reports of cross-validation and its relatives."""
