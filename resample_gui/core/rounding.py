@@ -69,6 +69,12 @@ def number(value: float | None, error: float | None = None) -> str:
     return written(value, decimals(value, error))
 
 
+def shown_difference(first: float, second: float, places: int) -> float:
+    """The difference of two values as they are written, so that the three add up on the page."""
+    places = max(places, 0)
+    return round(float(first), places) - round(float(second), places)
+
+
 def as_given(value: float | None) -> str:
     """A setting or a value of the data, which has no error: up to six significant digits, and no trailing zeros."""
     if (value := _finite(value)) is None:

@@ -18,7 +18,7 @@ from resample_gui.report.content import Report
 from resample_gui.report.estimation import bootstrap, jackknife
 from resample_gui.report.prediction import cross_validation, learning_curve, nested
 
-_BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
+_BUILDERS: dict[type[Result], Callable[[Any, int | None, bool, str | None], Report]] = {
     CrossValidationResult: cross_validation.report,
     NestedResult: nested.report,
     LearningCurveResult: learning_curve.report,
@@ -30,10 +30,14 @@ _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool], Report]] = {
 
 
 def build_report(result: Result, focus: int | None = None, full: bool = True, along: str | None = None) -> Report:
-    """`focus` picks the model or statistic to show in detail. Unless `full`, costly charts are left for later."""
+    """`focus` picks the model or statistic to show in detail. Unless `full`, costly charts are left for later.
+
+    `along` is the predictor that the Fit chart is drawn along. Any other name gives the usual one.
+    """
     with computing():
-        report = _BUILDERS[type(result)](result, focus, full)
+        report = _BUILDERS[type(result)](result, focus, full, along)
     if not result.complete:
         so_far = f"Partial result, {result.done:,} of {result.total:,} done."
-        report = replace(report, headline=f"{so_far} {report.headline}", methods=f"{so_far} {report.methods}")
+        headline, results, methods = (f"{so_far} {text}" for text in (report.headline, report.results, report.methods))
+        report = replace(report, headline=headline, results=results, methods=methods)
     return replace(report, problems=result.problems)

@@ -1,5 +1,6 @@
 """A chart as plain data. One view draws it for the screen and for every export."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -124,6 +125,37 @@ class Panel:
     y: Axis | None = None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trace:
+    """An estimate as another analysis's chart needs it. Only those of one `quantity` are ever drawn together.
+
+    `span` is the estimate and the ends of its `bar`. A `curve` is a histogram's outline, or the scores along a `sweep`,
+    whose heights that are `worth_showing` leave out any wild fit.
+    In its own chart it stands at `place` in `panel`, as its exponential if `as_odds`. Without a place it is not drawn.
+    """
+
+    quantity: str
+    name: str
+    span: tuple[float, float, float]
+    bar: str = ""
+    curve: Line | None = None
+    sweep: str = ""
+    worth_showing: Sequence[float] = ()
+    panel: int | None = None
+    place: float | None = None
+    as_odds: bool = False
+
+    @property
+    def estimate(self) -> float:
+        return self.span[0]
+
+
+def as_span(estimate: float | None, low: float | None, high: float | None) -> tuple[float, float, float]:
+    """With NaN for what is undefined."""
+    middle, start, end = (math.nan if value is None else float(value) for value in (estimate, low, high))
+    return middle, start, end
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup.
@@ -131,6 +163,9 @@ class Chart:
 
     `panels` fill rows of `columns`, or of as many as suit their number. The chart's own `marks` are then drawn in
     every panel, beneath the panel's, and one legend serves them all.
+
+    `traces` are what it estimates, the main one first. `layout` says how those of another analysis join it: along
+    its curves, as more rows of a list, above its histogram, or beside its rows or columns of dots.
     """
 
     name: str
@@ -142,3 +177,6 @@ class Chart:
     columns: int | None = None
     caption: str = ""
     legend: bool = True
+    square: bool = False
+    traces: Sequence[Trace] = ()
+    layout: Literal["curves", "list", "histogram", "rows", "columns", "none"] = "none"

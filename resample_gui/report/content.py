@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from resample_gui.core.problems import Problem
-from resample_gui.report.chart import Axis, Chart, Line
+from resample_gui.report.chart import Axis, Chart
+from resample_gui.report.overlays import Overlay, comparable, drawn_over, estimate_chart
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ Cell = str | KeyFigure
 
 @dataclass(frozen=True)
 class Grid:
-    """A table to read. If it `follows_focus`, its rows are the report's subjects."""
+    """A table to read. If it `follows_focus`, its rows are the report's subjects.
+
+    Programs read an exported table, so it has `exported_headers` where the ones for people are worded differently.
+    """
 
     name: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     follows_focus: bool = False
+    exported_headers: Sequence[str] = ()
 
     @property
     def numeric(self) -> list[bool]:
@@ -37,7 +42,7 @@ class Grid:
         return [any(isinstance(row[column], KeyFigure) for row in self.rows) for column in range(len(self.headers))]
 
     def records(self) -> Iterable[Sequence[Any]]:
-        yield self.headers
+        yield self.exported_headers or self.headers
         yield from ([cell if isinstance(cell, str) else cell.value for cell in row] for row in self.rows)
 
 
@@ -51,7 +56,7 @@ class Sheet:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Report:
-    """Charts of a single model or statistic show `subjects[focus]`. `trace` is the first chart's main line.
+    """Charts of a single model or statistic show `subjects[focus]`.
 
     `results` and `methods` are paragraphs for a paper. The Fit chart is drawn `along` one of `predictors`.
     """
@@ -66,7 +71,6 @@ class Report:
     problems: Sequence[Problem] = ()
     subjects: Sequence[str] = ()
     focus: int = 0
-    trace: Line | None = None
     predictors: Sequence[str] = ()
     along: str | None = None
 
@@ -91,23 +95,19 @@ def later(name: str) -> Chart:
 
 
 def can_overlay(report: Report, other: Report) -> bool:
-    first, second = report.charts[0], other.charts[0]
-    alike = (first.x.label, first.y.label, first.x.log) == (second.x.label, second.y.label, second.x.log)
-    return alike and other.trace is not None and (first.x.label != "" or first.x.ticks == second.x.ticks)
+    """Whether the other estimates something that this report's first chart shows."""
+    return bool(comparable(report.charts[0], other.charts[0]))
 
 
 def overlaid(report: Report, others: Sequence[tuple[str, Report]]) -> Report:
-    """The report with the main lines of the others that share its axes drawn on its first chart."""
-    chart = report.charts[0]
-    for position, (name, other) in enumerate(others):
-        if other.trace is not None and can_overlay(report, other):
-            theirs, trace = other.charts[0], replace(other.trace, colour=3 + position, label=name, dash="dashed")
-            x, y = _covering(chart.x, theirs.x), _covering(chart.y, theirs.y)
-            chart = replace(chart, marks=[*chart.marks, trace], x=x, y=y)
-    return replace(report, charts=[chart, *report.charts[1:]])
+    """The report with those of the others that can be compared with it drawn on its first chart.
 
-
-def _covering(axis: Axis, other: Axis) -> Axis:
-    if axis.limits is None or other.limits is None:
-        return replace(axis, limits=None)
-    return replace(axis, limits=(min(axis.limits[0], other.limits[0]), max(axis.limits[1], other.limits[1])))
+    Where that chart has no place for an estimate, as a jackknife's has not, a dot plot of them is put before it.
+    """
+    chart, *rest = report.charts
+    found = [(title, traces) for title, other in others if (traces := comparable(chart, other.charts[0]))]
+    if found and chart.layout == "none":
+        chart, rest = estimate_chart(chart.traces[0]), [chart, *rest]
+    for position, (title, traces) in enumerate(found):
+        chart = drawn_over(chart, Overlay(title, traces, 3 + position, (position + 1) / (len(found) + 1)))
+    return replace(report, charts=[chart, *rest])

@@ -10,14 +10,17 @@ from resample_gui.core.data.table import SECONDS_A_DAY
 from resample_gui.core.design.association import associations
 from resample_gui.core.design.design import Design
 from resample_gui.core.prediction.comparison import Comparison
-from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
-from resample_gui.report.wording import model_title
+from resample_gui.report.chart import Axis, Boxes, Chart, Colour, Line, Mark, Points
+from resample_gui.report.dots import columns_axis
+from resample_gui.report.model_names import model_title
 
 MOST_POINTS = 3_000
 _STEPS = 200
 _CELLS = (70, 50)
+_HELD = "The other predictors are held at their mean or commonest value."
 # Changing the metric refits nothing, and that holds for this picture too.
-_DRAWN: WeakKeyDictionary[Comparison, dict[tuple[int, int], Chart]] = WeakKeyDictionary()
+_DRAWN: WeakKeyDictionary[Comparison, dict[tuple[int, int, str], Chart]] = WeakKeyDictionary()
+_RANKED: WeakKeyDictionary[Design, list[int]] = WeakKeyDictionary()
 
 
 def some_rows(rows: int, most: int = MOST_POINTS) -> Ints:
@@ -50,10 +53,21 @@ def typical_rows(sample: Design, count: int) -> Design:
     return replace(sample.take(np.zeros(count, np.intp)), numbers=means, factors=factors)
 
 
-def _strongest(sample: Design) -> list[int]:
+def _strongest(design: Design) -> list[int]:
     """Positions among the predictors: the numeric ones first, each kind from the most associated down."""
-    strengths = associations(sample)
-    return sorted(range(len(strengths)), key=lambda i: (i >= len(sample.names), -strengths[i]))
+    if design not in _RANKED:
+        strengths = associations(design.take(some_rows(design.rows)))
+        _RANKED[design] = sorted(range(len(strengths)), key=lambda i: (i >= len(design.names), -strengths[i]))
+    return _RANKED[design]
+
+
+def drawn_along(design: Design, asked: str | None) -> str:
+    """The predictor on the x axis: the one asked for, if it is one, or else the strongest."""
+    if asked is not None and asked in design.predictors:
+        return asked
+    # A map of classes keeps its two predictors in the order given.
+    count = 2 if design.classes and len(design.names) > 1 else 1
+    return design.predictors[min(_strongest(design)[:count])]
 
 
 def _axis_of(design: Design, along: int) -> tuple[Axis, float]:
@@ -64,86 +78,101 @@ def _axis_of(design: Design, along: int) -> tuple[Axis, float]:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """The data against its strongest predictor, and a `grid` of rows along that one with the rest held typical."""
+    """The data against one predictor, and a `grid` of rows along that one with the rest held typical."""
 
     sample: Design
     grid: Design
     x: Floats
     data_x: Floats
     axis: Axis
-    caption: str
+    note: str
 
     @classmethod
-    def of(cls, design: Design, steps: int = _STEPS) -> "Slice":
-        sample = design.take(some_rows(design.rows))
-        along = _strongest(sample)[0]
-        caption = (", other predictors held typical" if len(design.predictors) > 1 else "") + sample_note(
-            sample.rows, design.rows
-        )
-        if along < len(design.names):
-            data_x = sample.matrix[along]
+    def of(cls, design: Design, along: str | None = None, steps: int = _STEPS) -> "Slice":
+        sample, at = design.take(some_rows(design.rows)), design.predictors.index(drawn_along(design, along))
+        note = _note(design, sample, 1)
+        if at < len(design.names):
+            data_x = sample.matrix[at]
             x, grid = np.linspace(data_x.min(), data_x.max(), steps), typical_rows(sample, steps)
-            grid.numbers[along][:] = x
-            axis, unit = _axis_of(design, along)
-            return cls(sample, grid, x * unit, data_x * unit, axis, caption)
-        factor = sample.factors[along]
-        levels = np.arange(len(factor.levels))
-        grid = typical_rows(sample, 2 * len(levels))
-        grid.factors[along].values[:] = levels.repeat(2)
-        axis = Axis(factor.name, ticks=list(enumerate(factor.levels)))
-        return cls(
-            sample,
-            grid,
-            (levels[:, None] + [-0.5, 0.5]).ravel(),
-            factor.values + jitter(sample.rows, 0.5),
-            axis,
-            caption,
+            grid.numbers[at][:] = x
+            axis, unit = _axis_of(design, at)
+            return cls(sample, grid, x * unit, data_x * unit, axis, note)
+        factor = sample.factors[at - len(design.names)]
+        levels, grid = np.arange(len(factor.levels)), typical_rows(sample, len(factor.levels))
+        grid.factors[at - len(design.names)].values[:] = levels
+        data_x = factor.values + jitter(sample.rows, 0.5)
+        return cls(sample, grid, levels.astype(float), data_x, columns_axis(factor.name, factor.levels), note)
+
+    @property
+    def by_category(self) -> bool:
+        return self.axis.ticks is not None
+
+    @property
+    def caption(self) -> str:
+        rows = "Each grey point is a row" + (
+            ", at 1 if it is in the class and at 0 if not" if self.sample.classes else ""
         )
+        return f"{rows}, and the {'diamonds are' if self.by_category else 'line is'} the fit to all rows. {self.held}".strip()
+
+    @property
+    def held(self) -> str:
+        return _HELD if len(self.sample.predictors) > 1 else ""
+
+    def fitted(self, y: Floats, colour: Colour, label: str) -> Mark:
+        """Nothing lies between two categories, so their fits are not joined."""
+        if self.by_category:
+            return Points(self.x, y, colour=colour, symbol="diamond", size=11, label=label)
+        return Line(self.x, y, colour=colour, width=2.5, label=label)
 
     def data(self, positive: int) -> tuple[Mark, Axis]:
         """The rows as points, and the y axis: the response, or the chance of the positive class."""
         response = self.sample.response
         if not self.sample.classes:
             return Points(self.data_x, response.values, colour="faint", size=5, opacity=0.55), Axis(response.name)
-        y = (response.values == positive) + jitter(self.sample.rows, 0.05)
+        # Steps of another size than those along x, or the points would fall in lines.
+        y = (response.values == positive) + 0.05 * (np.arange(self.sample.rows) * 2**0.5 % 1 - 0.5)
         label = f"Probability that {response.name} = {response.levels[positive]}"
         return Points(self.data_x, y, colour="faint", size=4, opacity=0.4), Axis(label, (-0.06, 1.06))
 
 
-def fit_chart(comparison: Comparison, position: int, positive: int) -> Chart:
-    drawn = _DRAWN.setdefault(comparison, {})
-    if (position, positive) not in drawn:
-        two_numbers = comparison.design.classes and len(comparison.design.names) > 1
-        drawn[position, positive] = (
-            _regions(comparison, position) if two_numbers else _curve(comparison, position, positive)
-        )
-    return drawn[position, positive]
+def _note(design: Design, sample: Design, drawn: int) -> str:
+    """For the title of a chart that shows `drawn` of the predictors."""
+    held = ", other predictors held typical" if len(design.predictors) > drawn else ""
+    return held + sample_note(sample.rows, design.rows)
 
 
-def _curve(comparison: Comparison, position: int, positive: int) -> Chart:
-    view = Slice.of(comparison.design)
+def fit_chart(comparison: Comparison, position: int, positive: int, along: str | None = None) -> Chart:
+    design, drawn = comparison.design, _DRAWN.setdefault(comparison, {})
+    along = drawn_along(design, along)
+    if (key := (position, positive, along)) not in drawn:
+        mapped = design.classes and len(design.names) > 1 and along in design.names
+        drawn[key] = _regions(comparison, position, along) if mapped else _curve(comparison, position, positive, along)
+    return drawn[key]
+
+
+def _curve(comparison: Comparison, position: int, positive: int, along: str) -> Chart:
+    view, response = Slice.of(comparison.design, along), comparison.design.response
     fitted, (points, axis) = comparison.fitted_model(position).predict_design(view.grid), view.data(positive)
-    marks = [points, Line(view.x, fitted[max(positive, 0)], colour="training", width=2.5, label="Fit to all rows")]
-    if comparison.design.classes > 2:
-        levels = comparison.design.response.levels
-        marks = [
-            Line(view.x, shares, colour=level, width=2.5, label=levels[level]) for level, shares in enumerate(fitted)
-        ]
-        axis = Axis(f"Probability of each {comparison.design.response.name}", axis.limits)
+    marks, caption = [points, view.fitted(fitted[max(positive, 0)], "training", "Fit to all rows")], view.caption
+    if len(response.levels) > 2:
+        marks = [view.fitted(shares, level, response.levels[level]) for level, shares in enumerate(fitted)]
+        axis = Axis(f"Probability of each {response.name}", axis.limits)
+        caption = f"Each colour is the probability of one class, from the fit to all rows. {view.held}".strip()
     elif (
-        not comparison.design.classes
+        not response.levels
         and (span := np.ptp(view.sample.y))
         and np.ptp(np.append(fitted, view.sample.y)) > 1.5 * span
     ):
         axis = Axis(axis.label, (view.sample.y.min() - span / 4, view.sample.y.max() + span / 4))
-    return Chart("Fit", model_title(comparison.candidates[position]) + view.caption, view.axis, axis, marks)
+    title = model_title(comparison.candidates[position]) + view.note
+    return Chart("Fit", title, view.axis, axis, marks, caption=caption)
 
 
-def _regions(comparison: Comparison, position: int) -> Chart:
-    """The class that is predicted at each place, over the two strongest predictors."""
+def _regions(comparison: Comparison, position: int, across: str) -> Chart:
+    """The class that is predicted at each place, over one predictor and the strongest of the others."""
     design = comparison.design
-    sample = design.take(some_rows(design.rows))
-    pair = sorted(_strongest(sample)[:2])
+    sample, first = design.take(some_rows(design.rows)), design.names.index(across)
+    pair = [first, next(at for at in _strongest(design) if at != first)]
     data = sample.matrix[pair]
     margins = 0.03 * np.ptp(data, axis=1) + (np.ptp(data, axis=1) == 0)
     edges = [
@@ -158,15 +187,18 @@ def _regions(comparison: Comparison, position: int) -> Chart:
     data, edges = data * np.array(units)[:, None], [edge * unit for edge, unit in zip(edges, units)]
     marks: list[Mark] = []
     for level in range(design.classes):
-        j, first, stop = runs(winners == level)
-        marks.append(Boxes(edges[0][first], edges[0][stop], edges[1][j], edges[1][j + 1], colour=level, opacity=0.16))
+        j, start, stop = runs(winners == level)
+        marks.append(Boxes(edges[0][start], edges[0][stop], edges[1][j], edges[1][j + 1], colour=level, opacity=0.16))
     for level in np.argsort(-np.bincount(sample.y, minlength=design.classes), kind="stable").tolist():
         x, y = data[:, sample.y == level]
         marks.append(Points(x, y, colour=level, size=5, opacity=0.75, label=design.response.levels[level]))
-    caption = (", other predictors held typical" if len(design.predictors) > 2 else "") + sample_note(
-        sample.rows, design.rows
-    )
     x_axis, y_axis = (replace(axis, limits=(edge[0], edge[-1])) for axis, edge in zip(axes, edges))
+    title = (
+        f"{model_title(comparison.candidates[position])}: predicted {design.response.name}{_note(design, sample, 2)}"
+    )
+    caption = (
+        "Each point is a row in the colour of its class, and the shading is the class that the fit predicts there."
+    )
     return Chart(
-        "Fit", f"{model_title(comparison.candidates[position])}: predicted class{caption}", x_axis, y_axis, marks
+        "Fit", title, x_axis, y_axis, marks, caption=f"{caption} {_HELD}" if len(design.predictors) > 2 else caption
     )

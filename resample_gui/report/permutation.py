@@ -1,56 +1,91 @@
 """The report of a permutation test."""
 
-from dataclasses import replace
-from math import ceil, floor, log10
-
+from resample_gui.core.methods.model_score import ModelScore
 from resample_gui.core.methods.permutation import SIGNIFICANT, PermutationResult
-from resample_gui.report.chart import Axis, Chart, Rule
-from resample_gui.report.content import Cell, Grid, Report
+from resample_gui.core.prediction.comparison import told_apart
+from resample_gui.core.problems import counted
+from resample_gui.core.rounding import number, upper_bound
+from resample_gui.report.chart import Axis, Chart, Rule, Trace, as_span
+from resample_gui.report.content import Cell, Grid, KeyFigure, Report
 from resample_gui.report.estimation.bootstrap import replicates_sheet
+from resample_gui.report.estimation.estimands import statistic_phrase
 from resample_gui.report.histogram import Histogram
-from resample_gui.report.wording import figure, number, provenance, whole
+from resample_gui.report.model_names import model_phrase
+from resample_gui.report.prediction.findings import task
+from resample_gui.report.wording import capital, error_figure, figure, p_figure, p_phrase, provenance, whole
 
 _SIDES = {"two_sided": "two-sided", "less": "one-sided, for smaller values", "greater": "one-sided, for larger values"}
 
 
-def report(result: PermutationResult, focus: int | None, full: bool) -> Report:
+def report(result: PermutationResult, focus: int | None, full: bool, along: str | None) -> Report:
     entry, sides, test = result.entries[0], _SIDES[result.alternative], result.null.test
-    # At the smallest possible p-value the error is as large as the value, which must still not print as 0.
-    error = entry.more["p_value_error"]
-    p_value = figure(entry.p_value, min(error, entry.p_value / 2) if error and entry.p_value else None, digits=2)
-    relation = "=" if entry.p_value is None or entry.p_value > result.least_p_value else "≤"
-    if relation == "≤":
-        p_value = replace(p_value, text=_upper_bound(result.least_p_value))
-    how = f"all {result.total:,} possible arrangements" if result.exact else f"{result.done:,} random arrangements"
-    headline = f"For {entry.name}, the observed value is {number(entry.estimate)}.{_adjusted(result)}"
+    (name, subject), p_value, p = _names(result), p_figure(entry.p_value), p_phrase(entry.p_value)
+    if entry.p_value is not None and entry.p_value <= result.least_p_value:
+        p_value = KeyFigure(f"≤ {upper_bound(result.least_p_value)}", entry.p_value)
+        p = f"p {p_value}"
+    how = (
+        f"all {counted(result.total, 'possible arrangement')}"
+        if result.exact
+        else counted(result.done, "random arrangement")
+    )
+    headline = f"{capital(subject)} is {number(entry.estimate)}.{_adjusted(result)}"
+    results = f"With n = {result.rows_used:,}, {subject} was {number(entry.estimate)}.{_adjusted(result)}"
     if entry.p_value is not None:
-        headline += f" {_verdict(result, entry.p_value)}: p {relation} {p_value} ({sides})."
-    if relation == "≤":
-        p_value = replace(p_value, text=f"≤ {p_value}")
-    histogram = Histogram.of(result.replicates, result.total)
-    observed = Rule(result.observed, upright=True, colour="accent", dash="solid", width=2.5, label="Observed")
-    chart = Chart(
-        "Null distribution",
-        f"What chance gives, over {how}",
-        Axis(test or entry.name),
-        Axis("Arrangements", (0, histogram.top), whole_numbers=True),
-        [histogram.bars(label="By chance"), observed],
-    )
-    row: list[Cell] = [entry.name, figure(entry.estimate), p_value, figure(error, digits=1), whole(result.done)]
-    statistic = (
-        f" The test statistic was {test if test.startswith('Welch') else f'the {test.lower()}'}." if test else ""
-    )
+        headline += f" {_verdict(result, entry.p_value)}: {p} ({sides})."
+        observed = f"; {_test_phrase(test)} was {number(result.observed)}" if test else ""
+        results += f" A permutation test over {how} gave {p} ({sides}{observed})."
+    error = error_figure(entry.more["p_value_error"])
+    row: list[Cell] = [name, figure(entry.estimate), p_value, error, whole(result.done)]
+    statistic = f" The test statistic was {_test_phrase(test)}." if test else ""
     return Report(
-        title=f"Permutation test of {entry.name}",
+        title=f"Permutation test of {subject}",
         headline=headline,
+        results=results,
         methods=(
-            f"We tested {entry.name} by a permutation test ({sides}) over {how}, made by "
+            f"We tested {subject} by a permutation test ({sides}) over {how}, made by "
             f"{result.null.arrangements.description}.{statistic} {provenance(result)}"
         ),
-        charts=[chart],
+        charts=[_null_distribution(result, name, subject, how)],
         grids=[Grid("Results", ["Statistic", "Observed", "p-value", "Monte Carlo error", "Arrangements"], [row])],
         sheets=[replicates_sheet([test or entry.name], result.replicates[:, None])],
-        trace=histogram.outline(),
+    )
+
+
+def _names(result: PermutationResult) -> tuple[str, str]:
+    """What is tested: for a table or an axis, and for mid-sentence."""
+    statistic = result.method.statistic
+    if not isinstance(statistic, ModelScore):
+        return result.name, statistic_phrase(statistic, result.name)
+    candidates, metric = list(told_apart(statistic.models)), result.name.partition(" of ")[0]
+    whose = model_phrase(candidates[0]) if len(candidates) == 1 else f"the best of {len(candidates):,} models"
+    return f"{metric} of {whose}", f"the {metric} of predicting {task(statistic)} by {whose}"
+
+
+def _test_phrase(test: str) -> str:
+    return test if test.startswith("Welch") else f"the {test.lower()}"
+
+
+def _null_distribution(result: PermutationResult, name: str, subject: str, how: str) -> Chart:
+    histogram, test, statistic = (
+        Histogram.of(result.replicates, result.total),
+        result.null.test,
+        result.method.statistic,
+    )
+    what = (
+        f"{result.name.partition(' of ')[0]} for {statistic.response}" if isinstance(statistic, ModelScore) else subject
+    )
+    span = as_span(result.observed, None, None)
+    observed = Rule(result.observed, upright=True, colour="accent", dash="solid", width=2.5, label="Observed")
+    return Chart(
+        "Null distribution",
+        f"What chance gives for {subject}, over {how}",
+        Axis(test or name),
+        Axis("Arrangements", (0, histogram.top), whole_numbers=True),
+        [histogram.bars(label="By chance"), observed],
+        caption="The bars count the values that shuffled data gave, and the line is that of the real data. The "
+        "p-value is the share of shuffles that were at least as extreme.",
+        traces=[Trace(quantity=f"{test} test of {what}", name=name, span=span, curve=histogram.outline(), place=0)],
+        layout="histogram",
     )
 
 
@@ -66,9 +101,3 @@ def _verdict(result: PermutationResult, p_value: float) -> str:
     if result.least_p_value > SIGNIFICANT and result.complete:
         return f"This test cannot reach p = {SIGNIFICANT}, however large the effect, so it decides nothing"
     return "Chance alone rarely gives one so extreme" if p_value <= SIGNIFICANT else "Chance alone could give that"
-
-
-def _upper_bound(p_value: float) -> str:
-    """Two digits, rounded up so that the bound stays true."""
-    places = 1 - floor(log10(p_value))
-    return f"{ceil(round(p_value * 10**places, 6)) / 10**places:.{places}f}".rstrip("0").rstrip(".")

@@ -8,13 +8,15 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.problems import counted, listed
+from resample_gui.core.rounding import as_given, decimals, number, written
 from resample_gui.core.simulation.trials import ESTIMATORS
 from resample_gui.core.version import __version__
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.content import Cell, Grid, Report, Sheet
-from resample_gui.report.fit import fit_chart, jitter
-from resample_gui.report.prediction.error_curve import CurveLayout
-from resample_gui.report.wording import axis_title, capital, figure, in_sentence, model_title, number
+from resample_gui.report.fit import drawn_along, fit_chart, jitter
+from resample_gui.report.model_names import model_phrase, model_title, setting
+from resample_gui.report.prediction.curve_panels import CurvePanel, curve_panels, in_panels
+from resample_gui.report.wording import capital, error_figure, figure
 
 TRUTH, VALIDATION, FIVE_FOLD, TEN_FOLD, ONE_OUT = range(5)
 COLOURS: tuple[Colour, ...] = ("ink", "validation", 0, 3, "accent")
@@ -23,21 +25,24 @@ ALIKE = 0.1
 _MOST_DOTS = 300
 
 
-def report(result: SimulationResult, focus: int | None, full: bool) -> Report:
+def report(result: SimulationResult, focus: int | None, full: bool, along: str | None) -> Report:
     candidates = result.trials.first.candidates
     focus = result.best if focus is None else min(focus, len(candidates) - 1)
-    charts = [first_curves(result, focus), first_fit(result, focus)]
+    charts = [first_curves(result, focus), first_fit(result, focus, along)]
     if result.done > 1:
         charts = [mean_curves(result, focus), spread_chart(result, focus), *charts]
     return Report(
         title="Simulation",
         headline=finding(result, focus),
+        results=_results(result, focus),
         methods=_methods(result),
         charts=charts,
         grids=[_grid(result)],
         sheets=[Sheet("Data sets", lambda: _records(result))],
         subjects=[model_title(candidate) for candidate in candidates],
         focus=focus,
+        predictors=result.trials.first.design.predictors,
+        along=drawn_along(result.trials.first.design, along),
     )
 
 
@@ -49,13 +54,8 @@ def short_names(result: SimulationResult) -> list[str]:
     """Each candidate for mid-sentence, by its setting alone where that is all that tells them apart."""
     candidates = result.trials.first.candidates
     if len(candidates) == 1 or len({each.curve for each in candidates}) > 1:
-        return [in_sentence(model_title(each)) for each in candidates]
-    return [
-        counted(int(each.value), "neighbour")
-        if each.axis == "neighbors"
-        else f"{axis_title(each).lower()} {each.value:g}"
-        for each in candidates
-    ]
+        return [model_phrase(each) for each in candidates]
+    return [counted(int(each.value), "neighbour") if each.axis == "neighbors" else setting(each) for each in candidates]
 
 
 def _choices(result: SimulationResult) -> str:
@@ -63,7 +63,7 @@ def _choices(result: SimulationResult) -> str:
     best, *picks = errors.argmin(axis=1).tolist()
     backers = {pick: [method for method, own in zip(ESTIMATORS, picks) if own == pick] for pick in picks}
     chosen = "; ".join(f"{names[pick]} by {listed(methods)}" for pick, methods in backers.items())
-    least = number(errors[TRUTH, best], digits=3)
+    least = number(errors[TRUTH, best])
     return f"The {result.quantities[TRUTH]} is least at {names[best]}, where it is {least}. Chosen: {chosen}."
 
 
@@ -87,10 +87,30 @@ def _about_bias(result: SimulationResult, focus: int) -> str:
 
 def _about_spread(result: SimulationResult, focus: int) -> str:
     ten, one_out = result.spreads[[TEN_FOLD, ONE_OUT], focus]
-    figures = f"(SD {number(one_out, digits=2)} against {number(ten, digits=2)})"
+    places = decimals(ten, min(ten, one_out))
+    figures = f"(SD {written(one_out, places)} against {written(ten, places)})"
     if abs(one_out - ten) <= ALIKE * max(one_out, ten):
         return f"Leave-one-out varies about as much as 10-fold {figures}."
     return f"Leave-one-out varies {'more' if one_out > ten else 'less'} than 10-fold here {figures}."
+
+
+def _results(result: SimulationResult, focus: int) -> str:
+    name, means, spreads = (
+        model_phrase(result.trials.first.candidates[focus]),
+        result.means[:, focus],
+        result.spreads[:, focus],
+    )
+    if result.done == 1:
+        figures = [written(mean, decimals(means[TRUTH])) for mean in means]
+    else:
+        places = decimals(means[TRUTH], spreads[TEN_FOLD])
+        figures = [f"{written(mean, places)} (SD {written(sd, places)})" for mean, sd in zip(means, spreads)]
+    estimates = listed(f"{text} by {method}" for method, text in zip(ESTIMATORS, figures[1:]))
+    average = " on average" if result.done > 1 else ""
+    return (
+        f"In {counted(result.done, 'simulated data set')} (n = {result.method.rows:,}), the {result.quantities[TRUTH]} of "
+        f"{name} was {figures[TRUTH]}{average}. It was estimated at {estimates}."
+    )
 
 
 def _methods(result: SimulationResult) -> str:
@@ -102,7 +122,7 @@ def _methods(result: SimulationResult) -> str:
     )
     return (
         f"We simulated {counted(result.done, 'data set')} of {method.rows:,} rows. {drawn} normal noise with SD "
-        f"{method.noise:g}. The {result.quantities[TRUTH]} is that of the fit to all rows of a data set, integrated "
+        f"{as_given(method.noise)}. The {result.quantities[TRUTH]} is that of the fit to all rows of a data set, integrated "
         "over the population. It was estimated by a validation set holding half of the rows, and by 5-fold, 10-fold "
         f"and leave-one-out cross-validation, with seed {result.seed}, in Resample {__version__}."
     )
@@ -114,8 +134,8 @@ def _grid(result: SimulationResult) -> Grid:
         for i, quantity in enumerate(result.quantities):
             sd, bias_error = result.spreads[i, j], result.bias_errors[i, j]
             error = sd / np.sqrt(result.done)
-            mean = [figure(result.means[i, j], error), figure(error, digits=2), figure(sd, digits=3)]
-            bias = [figure(result.biases[i, j], bias_error), figure(bias_error, digits=2)] if i else [figure(None)] * 2
+            mean = [figure(result.means[i, j], error), error_figure(error), figure(sd, error)]
+            bias = [figure(result.biases[i, j], bias_error), error_figure(bias_error)] if i else [figure(None)] * 2
             rows.append([model_title(candidate), capital(quantity), *mean, *bias])
     return Grid("Results", ["Model", "Quantity", "Mean", "SE of mean", "SD", "Bias", "SE of bias"], rows)
 
@@ -127,13 +147,16 @@ def _records(result: SimulationResult) -> Iterator[Sequence[object]]:
             yield [position, candidate.name, *values]
 
 
-def first_fit(result: SimulationResult, focus: int) -> Chart:
+def first_fit(result: SimulationResult, focus: int, along: str | None = None) -> Chart:
     comparison, x = result.trials.first, np.linspace(0, 1, 200)
-    chart = fit_chart(comparison, focus, comparison.scorer.positive)
+    chart = fit_chart(comparison, focus, comparison.scorer.positive, along)
     label = "Bayes boundary" if comparison.design.classes else "True curve"
     # The rows must show from the back of a lecture hall.
     marks = [replace(mark, size=6, opacity=0.9) if isinstance(mark, Points) else mark for mark in chart.marks]
-    marks.append(Line(x, result.trials.population.line(x), dash="dashed", label=label))
+    y = result.trials.population.line(x)
+    if chart.x.label != comparison.design.names[0]:
+        x, y = y, x
+    marks.append(Line(x, y, dash="dashed", label=label))
     return replace(chart, title=f"{capital(short_names(result)[focus])}, fitted to one data set", marks=marks)
 
 
@@ -147,26 +170,32 @@ def mean_curves(result: SimulationResult, focus: int) -> Chart:
 
 def _curves(result: SimulationResult, errors: Floats, focus: int, name: str, title: str) -> Chart:
     """`errors` is (5, candidates). A cross marks the least of each curve."""
-    population, layout = result.trials.population, CurveLayout.of(result.trials.first.candidates)
+    population, panels = result.trials.population, curve_panels(result.trials.first.candidates)
     floor, classifies = population.least_error, result.method.task == "classification"
-    label = f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor, digits=3)}"
     limits = _limits(errors, floor, classifies)
-    marks: list[Mark] = []
+    least = Rule(
+        floor, colour="faint", label=f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor)}"
+    )
+    marks = [[*_panel_marks(result, errors, focus, panel, limits[1]), least] for panel in panels]
+    caption = "The thick line is the true error, and each thin one is a method's estimate of it. A cross marks the least of each."
+    return in_panels(Chart(name, title, Axis(), Axis(population.metric.title, limits), caption=caption), panels, marks)
+
+
+def _panel_marks(result: SimulationResult, errors: Floats, focus: int, panel: CurvePanel, top: float) -> Iterator[Mark]:
+    members, x = panel.members, panel.x
     for i, (quantity, values) in enumerate(zip(map(capital, result.quantities), errors)):
-        tips = [f"{quantity}: {number(value)}" for value in values]
-        marks += [
-            Line(*layout.joined(values), colour=COLOURS[i], width=1.8 if i else 4.5, label=quantity),
-            Points(layout.x, values, colour=COLOURS[i], size=5, tips=tips, picks=range(len(values))),
-        ]
-    if len(layout.x) > 1:
-        marks.append(Rule(layout.x[focus], upright=True, colour="faint", width=10, opacity=0.15, dash="solid"))
-        for i, values in enumerate(errors):
-            at, text = values.argmin(keepdims=True), "" if i else "Minimum"
-            marks.append(Points(layout.x[at], values[at], colour=COLOURS[i], symbol="cross", size=12, label=text))
-    beyond = layout.x[(errors > limits[1]).any(axis=0)]
-    marks.append(Texts(beyond, np.full(len(beyond), limits[1]), ["↑"] * len(beyond)))
-    marks.append(Rule(floor, colour="faint", label=label))
-    return Chart(name, title, layout.axis, Axis(population.metric.title, limits), marks)
+        tips = [f"{quantity}: {number(value)}" for value in values[members]]
+        yield Line(*panel.joined(values), colour=COLOURS[i], width=1.8 if i else 4.5, label=quantity)
+        yield Points(x[members], values[members], colour=COLOURS[i], size=5, tips=tips, picks=members)
+    if len(x) > 1 and focus in members:
+        yield Rule(x[focus], upright=True, colour="faint", width=10, opacity=0.15, dash="solid")
+    for i, at in enumerate(errors.argmin(axis=1)):
+        if len(x) > 1 and at in members:
+            yield Points(
+                [x[at]], [errors[i, at]], colour=COLOURS[i], symbol="cross", size=12, label="" if i else "Minimum"
+            )
+    beyond = x[members][(errors[:, members] > top).any(axis=0)]
+    yield Texts(beyond, np.full(len(beyond), top), ["↑"] * len(beyond))
 
 
 def _limits(errors: Floats, floor: float, bounded: bool) -> tuple[float, float]:
@@ -190,7 +219,7 @@ def spread_chart(result: SimulationResult, focus: int) -> Chart:
     for i, colour in enumerate(("faint", *COLOURS[1:])):
         marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=size, opacity=opacity))
     biases = ["Bias →", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
-    figures = [f"{bias}\nSD {number(sd, digits=2)}" for bias, sd in zip(biases, spreads)]
+    figures = [f"{bias}\nSD {number(sd, sd)}" for bias, sd in zip(biases, spreads)]
     above = [(f"↑{count}" if count else "") for count in (dots > limits[1]).sum(axis=0)]
     marks += [
         Intervals(places, means - spreads, means + spreads, width=2, label="Mean ± 1 SD"),
@@ -201,4 +230,8 @@ def spread_chart(result: SimulationResult, focus: int) -> Chart:
     shown = f"the first {_MOST_DOTS} data sets" if result.done > _MOST_DOTS else "a dot for each data set"
     x = Axis(limits=(-0.5, 4.5), ticks=list(enumerate(("Truth", "Validation", "5-fold", "10-fold", "LOOCV"))))
     y = Axis(result.trials.population.metric.title, limits)
-    return Chart("Bias and spread", f"{capital(short_names(result)[focus])}: {shown}", x, y, marks)
+    caption = (
+        "Each dot is the true error of one data set, or one method's estimate of it. A diamond away from the dashed "
+        "line is bias, and a tall cloud is variance."
+    )
+    return Chart("Bias and spread", f"{capital(short_names(result)[focus])}: {shown}", x, y, marks, caption=caption)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from resample_gui.core.data.table import Table
 from resample_gui.core.problems import Problem, counted
-from resample_gui.report.content import Cell, Grid, Report, Section
-from resample_gui.report.wording import figure, whole
+from resample_gui.core.rounding import as_given
+from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Section
+from resample_gui.report.wording import whole
 
 _WIDTH = 100
 
@@ -46,7 +47,8 @@ def table_text(table: Table) -> str:
     rows: list[list[Cell]] = []
     for column in table.to_dict()["columns"]:
         figures = [
-            value if isinstance(value := column[name], str) else figure(value, 0) for name in ("mean", "min", "max")
+            value if isinstance(value := column[name], str) else KeyFigure(as_given(value), value)
+            for name in ("mean", "min", "max")
         ]
         rows.append([column["name"], column["kind"], whole(column["missing"]), whole(column["distinct"]), *figures])
     grid = Grid("Columns", ["Column", "Kind", "Missing", "Distinct", "Mean", "Min", "Max"], rows)

@@ -135,8 +135,8 @@ def _time_order(table: Table, explained: set[str], evidence: _Evidence) -> Probl
         memory = max((lag_correlation(each[order] - each.mean()) for each in evidence.shares), default=0)
         if memory > max(_LEAST_MEMORY, _MEMORY_ERRORS / np.sqrt(len(order))):
             return warning(
-                f'Rows that are close in "{column.name}" are alike (each has a correlation of {number(memory)} with the '
-                "next). Treating a time series as independent rows makes the result look surer than it is.",
+                f'Rows that are close in "{column.name}" are alike (each has a correlation of {number(memory)} with '
+                "the next). Treating a time series as independent rows makes the result look surer than it is.",
                 Fix(f'Put in time order by "{column.name}"', {"method": {"order_by": column.name}}),
             )
     return None

@@ -8,31 +8,36 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap import BootstrapResult
-from resample_gui.core.problems import listed
+from resample_gui.core.problems import counted, listed
 from resample_gui.core.result import Entry
+from resample_gui.core.rounding import percent, shown_difference, written
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Sheet
-from resample_gui.report.estimation import bootstrap_charts as charts
+from resample_gui.report.estimation import findings
+from resample_gui.report.estimation.bootstrap_charts import charts, drawn_regression
+from resample_gui.report.estimation.estimands import estimands_of, estimated
+from resample_gui.report.estimation.findings import entry_decimals, odds_span
+from resample_gui.report.fit import drawn_along
 from resample_gui.report.focus import statistic_in_focus
-from resample_gui.report.histogram import Histogram
-from resample_gui.report.wording import capital, estimated, figure, number, percent, provenance, span_figures, whole
+from resample_gui.report.wording import capital, error_figure, figure_to, provenance, span_figures, whole
 
 
-def report(result: BootstrapResult, focus: int | None, full: bool) -> Report:
+def report(result: BootstrapResult, focus: int | None, full: bool, along: str | None) -> Report:
     names, method = result.names, result.method
-    focus = statistic_in_focus(focus, names)
-    histogram = Histogram.of(result.distributions[focus].replicates, result.total)
+    focus, estimands = statistic_in_focus(focus, names), estimands_of(method, result.sample)
     kind = "" if method.interval == "auto" else f"{INTERVALS[method.interval]} "
-    interval = f"{percent(method.level)} {kind}interval"
+    interval, regression = f"{percent(method.level)} {kind}interval", drawn_regression(result)
     return Report(
-        title=f"Bootstrap of {estimated(method, names, 2)}",
-        headline=_headline(result, focus, interval),
-        methods=f"We estimated {estimated(method, names, 20)}. {_how(result, interval)} {provenance(result)}",
-        charts=[charts.distribution(result, focus, histogram, interval), *charts.others(result, focus, interval, full)],
+        title=f"Bootstrap of {estimated(method, estimands, 2)}",
+        headline=findings.headline(result, estimands, focus, interval),
+        results=findings.results(result, estimands, interval),
+        methods=f"We estimated {estimated(method, estimands, 20)}. {_how(result, interval)} {provenance(result)}",
+        charts=list(charts(result, estimands, focus, interval, full, along)),
         grids=[_results(result), *_odds_ratios(result), _intervals(result, focus), _precision(result)],
         sheets=[replicates_sheet(names, result.replicates)],
         subjects=names,
         focus=focus,
-        trace=histogram.outline(),
+        predictors=() if regression is None else regression.design.predictors,
+        along=None if regression is None else drawn_along(regression.design, along),
     )
 
 
@@ -45,7 +50,8 @@ def replicates_sheet(names: Sequence[str], replicates: Floats) -> Sheet:
 
 
 def _how(result: BootstrapResult, interval: str) -> str:
-    source = f"{result.done:,} bootstrap resamples, made by {result.scheme.describe(result.sample, result.sampler)}."
+    how = result.scheme.describe(result.sample, result.sampler)
+    source = f"{counted(result.done, 'bootstrap resample')}, made by {how}."
     if result.choice is None:
         return f"The standard error and {interval} come from {source}"
     described: dict[str, list[int]] = {}
@@ -69,33 +75,11 @@ def _degrees_of_freedom(freedoms: list[float]) -> str:
     return f", with {span} degree{'' if span == '1' else 's'} of freedom"
 
 
-def _figures(result: BootstrapResult, entry: Entry) -> tuple[KeyFigure, KeyFigure, KeyFigure]:
-    """The estimate and the ends. A bootstrap interval's have no more digits than their Monte Carlo errors allow."""
-    if result.choice is not None:
-        return span_figures(entry.estimate, entry.low, entry.high)
-    low, high = (
-        figure(getattr(entry, end), entry.more[f"{end}_error"] or (entry.se and entry.se / 100))
-        for end in ("low", "high")
-    )
-    return figure(entry.estimate, entry.se and entry.se / 10), low, high
-
-
-def _headline(result: BootstrapResult, focus: int, interval: str) -> str:
-    entry, ends = result.entries[focus], result.intervals[focus]
-    subject, (estimate, low, high) = charts.subject(result, focus), _figures(result, entry)
-    if entry.estimate is None:
-        return f"{subject} has no value on these data."
-    start, se = f"{subject} is {estimate}", number(entry.se, entry.more["se_error"])
-    if ends.lacking:
-        return f"{start}. There is no interval: {ends.lacking}."
-    if entry.low is None or entry.high is None:
-        if entry.se is None:
-            return f"{start}, but too many resamples failed to say how sure that is."
-        return f"{start}, with standard error {se}."
-    if result.choice is None:
-        return f"{start}, with standard error {se} and {interval} {low} to {high}."
-    spread = f" Its bootstrap standard error is {number(entry.se, digits=2)}." if entry.se else ""
-    return f"{start}, with {interval} {low} to {high} ({ends.name}).{spread}"
+def _bias(entry: Entry, places: int) -> KeyFigure:
+    bias, mean = entry.more["bias"], entry.more["mean"]
+    if bias is None or mean is None or entry.estimate is None:
+        return figure_to(bias, places)
+    return KeyFigure(written(shown_difference(mean, entry.estimate, places), places), bias)
 
 
 def _results(result: BootstrapResult) -> Grid:
@@ -107,9 +91,8 @@ def _results(result: BootstrapResult) -> Grid:
         list[list[Cell]](),
     )
     for entry in result.entries:
-        estimate, low, high = _figures(result, entry)
-        row: list[Cell] = [entry.name, estimate, figure(entry.se, entry.more["se_error"]), low, high]
-        row += [figure(entry.more[name], entry.se and entry.se / np.sqrt(result.done)) for name in ("mean", "bias")]
+        places, values = entry_decimals(entry), (entry.estimate, entry.se, entry.low, entry.high, entry.more["mean"])
+        row: list[Cell] = [entry.name, *(figure_to(value, places) for value in values), _bias(entry, places)]
         if failures:
             row.append(whole(entry.failed))
         if named:
@@ -120,12 +103,10 @@ def _results(result: BootstrapResult) -> Grid:
 
 
 def _odds_ratios(result: BootstrapResult) -> Iterator[Grid]:
-    level, rows = percent(result.method.level), list[list[Cell]]()
-    for entry in (entry for entry in result.entries if "odds_ratio" in entry.more):
-        ratios = [entry.more[name] for name in ("odds_ratio", "odds_ratio_low", "odds_ratio_high")]
-        # An error on the log scale is a share of the ratio.
-        share = None if entry.low is None or entry.high is None else min((entry.high - entry.low) / 40, 0.03)
-        rows.append([entry.name, *(figure(ratio, ratio and share and ratio * share) for ratio in ratios)])
+    level = percent(result.method.level)
+    rows: list[list[Cell]] = [
+        [entry.name, *span_figures(*odds_span(entry))] for entry in result.entries if "odds_ratio" in entry.more
+    ]
     if rows:
         headers = ["Term", "Odds ratio", f"{level} low", f"{level} high"]
         yield Grid("Odds ratios", headers, rows, follows_focus=len(rows) == len(result.entries))
@@ -133,14 +114,20 @@ def _odds_ratios(result: BootstrapResult) -> Iterator[Grid]:
 
 def _intervals(result: BootstrapResult, focus: int) -> Grid:
     distribution, rows = result.distributions[focus], list[list[Cell]]()
+    entry = result.entries[focus]
+    places = entry_decimals(entry)
     if result.choice is not None:
-        entry = result.entries[focus]
-        rows.append([f"Automatic: {entry.words['interval'] or 'none'}", *_figures(result, entry)[1:]])
+        rows.append(
+            [
+                f"Automatic: {entry.words['interval'] or 'none'}",
+                figure_to(entry.low, places),
+                figure_to(entry.high, places),
+            ]
+        )
     for kind, label in INTERVALS.items():
         ends = distribution.interval(kind, result.method.level)
         name = capital(label) + (" (choose it to compute it)" if kind not in result.kinds else "")
-        finest = distribution.se / 100
-        rows.append([name, figure(ends.low, ends.low_error or finest), figure(ends.high, ends.high_error or finest)])
+        rows.append([name, figure_to(ends.low, places), figure_to(ends.high, places)])
     return Grid(
         "Intervals", [f"{percent(result.method.level)} interval for {result.names[focus]}", "Low", "High"], rows
     )
@@ -148,7 +135,7 @@ def _intervals(result: BootstrapResult, focus: int) -> Grid:
 
 def _precision(result: BootstrapResult) -> Grid:
     rows: list[list[Cell]] = [
-        [entry.name, *(figure(entry.more[name], digits=1) for name in ("se_error", "low_error", "high_error"))]
+        [entry.name, *(error_figure(entry.more[name]) for name in ("se_error", "low_error", "high_error"))]
         for entry in result.entries
     ]
     return Grid(

@@ -11,6 +11,7 @@ from resample_gui.core.data.table import Column, Table
 from resample_gui.core.lab.walks import ResampleWalk
 from resample_gui.core.methods.bootstrap import Bootstrap
 from resample_gui.core.problems import InputError, Problem, counted, note
+from resample_gui.core.rounding import as_given, number
 from resample_gui.core.running.draws import seeded
 from resample_gui.report.chart import Axis, Boxes, Chart, Mark, Points, Rule, Texts
 from resample_gui.report.fit import some_rows
@@ -28,7 +29,7 @@ from resample_gui.report.lessons.base import (
     first_number,
     required,
 )
-from resample_gui.report.wording import capital, number
+from resample_gui.report.wording import capital
 
 RESAMPLES = 200
 STATISTICS = Options("statistic", "Statistic", {"mean": "Mean", "median": "Median", "sd": "Standard deviation"})
@@ -103,19 +104,19 @@ class _Scenes:
         if len(replicates) == RESAMPLES:
             return (
                 f"The standard error of the {self.statistic} is the SD of these {RESAMPLES} values: "
-                f"{number(self.walk.result.entries[0].se, digits=2)}. On average a resample left out "
+                f"{number(self.walk.result.entries[0].se)}. On average a resample left out "
                 f"{(self.walk.counts == 0).mean():.0%} of the rows."
             )
         missed = self.rows - len(set(drawn.tolist()))
         return (
             f"This resample leaves out {counted(missed, 'row') if missed else 'no row'}. Its {self.statistic}, "
-            f"{number(replicates[-1], digits=3)}, drops into the histogram."
+            f"{number(replicates[-1])}, drops into the histogram."
         )
 
     def _draws(self, drawn: Ints, name: str) -> Chart:
         """A brick for each draw, stacked on its row."""
         few, places = self.rows <= _MOST_LABELLED, np.arange(1, self.rows + 1)
-        values = [number(value, 0, 2) for value in self.column.values]
+        values = [as_given(value) for value in self.column.values]
         heights = np.array([np.count_nonzero(drawn[: i + 1] == row) for i, row in enumerate(drawn)])
         marks: list[Mark] = [
             Boxes(x - 0.42, x + 0.42, top - 0.96, top - 0.04, colour="training", opacity=opacity, label=label)

@@ -10,13 +10,13 @@ from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.lab.coverage import GROUP_ROWS, SAMPLES, TRUE_SAMPLES, Coverage, Covered
 from resample_gui.core.lab.screening import DATASETS, TRUE_ERROR, Screened, Screening
 from resample_gui.core.problems import counted
+from resample_gui.core.rounding import number, percent
 from resample_gui.core.simulation.truths import table_of
 from resample_gui.report.chart import Axis, Chart, Colour, Line, Mark, Points, Rule
 from resample_gui.report.fit import jitter
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.lessons.base import Lesson, Options, OwnData, Scene, Setup, Showing, Slider, Values
 from resample_gui.report.lessons.drawing import STATISTICS
-from resample_gui.report.wording import number, percent
 
 _WAYS: tuple[tuple[str, Colour], ...] = (("Wrong: before the folds", "accent"), ("Right: inside each fold", 0))
 
@@ -35,8 +35,8 @@ def _coverage_scene(covered: Covered, step: int) -> Scene:
     finding = (
         f"{covered.covers.sum()} of {count} intervals cover the truth; a true {percent(level)} would give about "
         f"{max(count * level - luck, 0):.0f} to {min(count * level + luck, count):.0f}. The first sample's bootstrap "
-        f"gives a standard error of {number(covered.first.entries[0].se, digits=2)}, and the true one is "
-        f"{number(experiment.sampling_distribution.std(ddof=1), digits=2)}."
+        f"gives a standard error of {number(covered.first.entries[0].se)}, and the true one is "
+        f"{number(experiment.sampling_distribution.std(ddof=1))}."
     )
     return Scene([_distributions(covered), _intervals(covered)], finding)
 

@@ -11,6 +11,7 @@ from resample_gui.core.data.table import Table
 from resample_gui.core.lab.walks import SplitWalk
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.problems import InputError, Problem, counted, note
+from resample_gui.core.rounding import number
 from resample_gui.core.running.draws import seeded
 from resample_gui.core.simulation.truths import Curve, table_of
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
@@ -27,7 +28,6 @@ from resample_gui.report.lessons.base import (
     first_number,
     required,
 )
-from resample_gui.report.wording import number
 
 REPEATS = 10
 MOST_ROWS = 400
@@ -105,13 +105,13 @@ class _Scenes:
 
     def _finding(self, step: int) -> str:
         walk, metric = self.walk, self.walk.study.metric.label
-        score, running = (number(each[step], digits=3) for each in (self.scores, self.running))
+        score, running = (number(each[step]) for each in (self.scores, self.running))
         if step + 1 < len(self.scores):
             sizes = f"Fit to {counted(len(walk.training(step)), 'row')}, test on {len(walk.tested(step)):,}"
             return f"{sizes}: the {metric} is {score}. The average so far is {running}."
         if len(walk.estimates) == 1:
             return f"After {len(self.scores):,} fits the estimate of the {metric} is {running}. No shuffle changes it."
-        reach = f"from {number(walk.estimates.min(), digits=3)} to {number(walk.estimates.max(), digits=3)}"
+        reach = f"from {number(walk.estimates.min())} to {number(walk.estimates.max())}"
         if self.by_repeat:
             return f"On the same data, {REPEATS} splits put the {metric} anywhere {reach}. Their average is {running}."
         return f"The estimate of the {metric} is {running}. Over {REPEATS} shuffles of the rows it runs {reach}."
@@ -148,7 +148,7 @@ class _Scenes:
         ]
         x = Axis(self.unit, (0.4, len(self.scores) + 0.6), whole_numbers=True)
         y = Axis(metric.title, (0, 1.08 * float(self.scores.max()) or 1.0))
-        return Chart("Running average", f"The average so far: {number(self.running[step], digits=3)}", x, y, marks)
+        return Chart("Running average", f"The average so far: {number(self.running[step])}", x, y, marks)
 
 
 _DEGREE = Slider("degree", "Degree", range(1, 9), 3)

@@ -1,63 +1,23 @@
 """The error curve: each candidate's score against its flexibility."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.models.base import Candidate
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.prediction.splits import Splits
 from resample_gui.core.problems import listed
-from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
-from resample_gui.report.wording import axis_title, capital, curve_title, model_title, number
+from resample_gui.core.rounding import number
+from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts, Trace
+from resample_gui.report.model_names import fixed_settings, model_title
+from resample_gui.report.prediction.curve_panels import CurvePanel, curve_panels, has_sweep, in_panels
+from resample_gui.report.prediction.score_plot import score_plot, score_trace, with_chance
+from resample_gui.report.wording import capital
 
 MOST_THIN_LINES = 50
-_SHORT_NAMES = {"lda": "LDA", "qda": "QDA", "naive_bayes": "Naive Bayes", "baseline": "Baseline"}
-
-
-@dataclass(frozen=True, eq=False)
-class CurveLayout:
-    """Where each candidate stands on the x axis. Each family is its candidates from left to right."""
-
-    x: Floats
-    families: list[list[int]]
-    axis: Axis
-
-    @classmethod
-    def of(cls, candidates: Sequence[Candidate]) -> "CurveLayout":
-        members: dict[int, list[int]] = {}
-        for position, candidate in enumerate(candidates):
-            members.setdefault(candidate.curve, []).append(position)
-        families = [sorted(family, key=lambda i: candidates[i].value) for family in members.values()]
-        x = np.array([candidate.value for candidate in candidates], float)
-        if len({candidate.axis for candidate in candidates}) == 1 and candidates[0].axis and np.ptp(x):
-            log = bool(x.min() > 0 and x.max() > 30 * x.min())
-            few = [(value, f"{value:g}") for value in np.unique(x)] if len(x) <= 12 and not log else None
-            return cls(x, families, Axis(axis_title(candidates[0]), ticks=few, log=log))
-        # Models with different settings share no scale, so each gets a stretch of the axis to itself.
-        start, ticks = 0.0, []
-        for family in families:
-            width = min(len(family) - 1, 3)
-            x[family] = start + np.linspace(0, width, len(family))
-            ticks.append((start + width / 2, _stretch_name([candidates[i] for i in family])))
-            start += width + 1.5
-        return cls(x, families, Axis(limits=(-0.75, start - 0.75), ticks=ticks))
-
-    def joined(self, values: Floats) -> tuple[Floats, Floats]:
-        """One line for each family and each column of values (candidates, lines), with gaps between them."""
-        order = [position for family in self.families for position in (*family, len(self.x))]
-        padded = np.vstack([values.reshape(len(self.x), -1), np.full(values.size // len(self.x), np.nan)])
-        return np.tile(np.append(self.x, np.nan)[order], padded.shape[1]), padded[order].T.ravel()
-
-
-def _stretch_name(family: list[Candidate]) -> str:
-    first, last = family[0], family[-1]
-    name = _SHORT_NAMES.get(first.family, "kNN" if first.family == "knn" else capital(first.family))
-    span = f"{first.value:g}" + (f"–{last.value:g}" if first.value != last.value else "")
-    name = f"{name}, {axis_title(first).lower()} {span}" if first.axis else name
-    return name if first.copy == 1 else f"{name} ({first.copy})"
+_VALIDATION = "Validation ± 1 SE"
 
 
 def score_limits(every: Sequence[Scores], training: Floats | None) -> tuple[float, float] | None:
@@ -87,91 +47,112 @@ def score_limits(every: Sequence[Scores], training: Floats | None) -> tuple[floa
     return float(ends[0]), float(ends[1])
 
 
-def chance_line(scores: Scores) -> Rule:
-    label = f"Chance, {number(scores.chance, digits=3)}"
-    return Rule(scores.chance, colour="faint", dash="dotted", label=label, beyond=f"{label}, is off the scale")
-
-
-def error_curve(by_splits: dict[Splits, Scores], with_training: bool) -> Chart:
+def error_chart(by_splits: dict[Splits, Scores], with_training: bool, title: str = "") -> Chart:
+    """An error curve where there is a sweep, and otherwise a dot plot."""
     splits, main = next(iter(by_splits.items()))
     candidates = main.evaluation.comparison.candidates
-    layout, training = CurveLayout.of(candidates), main.training[: len(candidates)] if with_training else None
-    limits = score_limits(list(by_splits.values()), training)
-    marks: list[Mark] = [chance_line(main)]
+    training = main.training[: len(candidates)] if with_training else None
+    how = splits.describe() if len(by_splits) == 1 else listed(each.label.lower() for each in by_splits)
+    title = title or f"{main.metric.title} for {main.evaluation.plan.design.response.name} by {how}"
+    if not has_sweep(candidates):
+        return score_plot(by_splits, training, title)
+    panels, limits = curve_panels(candidates), score_limits(list(by_splits.values()), training)
+    chart = Chart(
+        "Error curve",
+        title,
+        Axis(),
+        Axis(main.metric.title, limits),
+        caption=f"Each dot is a model's {main.metric.label} on held-out rows, with a bar of one standard error either "
+        f"way; {'higher' if main.metric.higher_is_better else 'lower'} is better. The cross marks the best.",
+        traces=_traces(main, panels, limits),
+        layout="curves",
+    )
+    marks = [list(_marks(by_splits, panel, training, limits)) for panel in panels]
+    return with_chance(in_panels(chart, panels, marks), main)
+
+
+def _marks(
+    by_splits: dict[Splits, Scores], panel: CurvePanel, training: Floats | None, limits: tuple[float, float] | None
+) -> Iterator[Mark]:
+    main, members = next(iter(by_splits.values())), panel.members
     if training is not None:
-        marks.append(Line(*layout.joined(training), colour="training", width=1.5, label="Training"))
-        marks.append(Points(layout.x, training, colour="training", size=4.5))
-    for position, (each, scores) in reversed(list(enumerate(by_splits.items()))):
-        label = each.label if len(by_splits) > 1 else "Validation ± 1 SE"
-        marks += _curve(scores, layout, position - 1 if position else "validation", label, position == 0)
-    marks += _choices(main, layout)
+        yield Line(*panel.joined(training), colour="training", width=1.5, label="Training")
+        yield Points(panel.x[members], training[members], colour="training", size=4.5, label="Training")
+    for position, (splits, scores) in reversed(list(enumerate(by_splits.items()))):
+        label = splits.label if len(by_splits) > 1 else _VALIDATION
+        yield from _curves(scores, panel, position - 1 if position else "validation", label, position == 0)
+    yield from _choices(main, panel)
     if limits is not None:
-        marks += _off_scale(main.estimates[: len(candidates)], layout, limits)
-    title = f"{main.metric.title} by {splits.describe()}"
-    if len(by_splits) > 1:
-        title = f"{main.metric.title} by {listed(each.label.lower() for each in by_splits)}"
-    return Chart("Error curve", title, layout.axis, Axis(main.metric.title, limits), marks)
+        yield from _off_scale(panel.x[members], main.estimates[members], limits)
 
 
-def _curve(scores: Scores, layout: CurveLayout, colour: Colour, label: str, main: bool) -> Iterator[Mark]:
-    candidates = scores.evaluation.comparison.candidates
-    estimates, se = scores.estimates[: len(candidates)], scores.se[: len(candidates)]
-    repeats = scores.repeats[: len(candidates), :MOST_THIN_LINES]
-    if repeats.shape[1] > 1 and scores.estimator is None:
+def _curves(scores: Scores, panel: CurvePanel, colour: Colour, label: str, main: bool) -> Iterator[Mark]:
+    candidates, se = scores.evaluation.comparison.candidates, scores.se
+    repeats, swept = scores.repeats[: len(candidates), :MOST_THIN_LINES], len(panel.curves[0]) > 1
+    # Curves that share a panel lie on one another, so only colour can tell them apart.
+    tinted = main and swept and len(panel.curves) > 1
+    if repeats.shape[1] > 1 and scores.estimator is None and not tinted:
         first = f" (first {MOST_THIN_LINES})" if scores.repeats.shape[1] > MOST_THIN_LINES else ""
-        each = f"Each repeat{first}" if label.startswith("Validation ±") else ""
-        yield Line(*layout.joined(repeats), colour=colour, width=0.8, opacity=0.45, label=each)
-        alone = [family[0] for family in layout.families if len(family) == 1]
-        yield Points(
-            layout.x[alone].repeat(repeats.shape[1]), repeats[alone].ravel(), colour=colour, size=4, opacity=0.45
-        )
-    # Families that share an axis lie on one another, so only colour can tell them apart.
-    tinted = main and len(layout.families) > 1 and bool(layout.axis.label)
-    for position, family in enumerate(layout.families):
-        own: Colour = position + 2 if tinted else colour
-        name = curve_title([candidates[i] for i in family], candidates) if tinted else label
-        x, y = layout.x[family], estimates[family]
+        if swept:
+            each = f"Each repeat{first}" if label == _VALIDATION else ""
+            yield Line(*panel.joined(repeats), colour=colour, width=0.8, opacity=0.45, label=each)
+        else:
+            x = panel.x[panel.members].repeat(repeats.shape[1])
+            yield Points(x, repeats[panel.members].ravel(), colour=colour, size=4, opacity=0.45)
+    for position, curve in enumerate(panel.curves):
+        own: Colour = position if tinted else colour
+        telling = [word for word in fixed_settings(candidates[curve[0]]) if word not in panel.title.split(", ")]
+        name = capital(", ".join(telling)) if tinted else label
+        x, y = panel.x[curve], scores.estimates[curve]
         tips = [
-            f"{model_title(candidates[i])}\n{scores.metric.title} {number(estimates[i])} ± {number(se[i], digits=2)}"
-            for i in family
+            f"{model_title(candidates[i])}\n{scores.metric.title} {number(value, se[i])} ± {number(se[i], se[i])}"
+            for i, value in zip(curve, y)
         ]
         if main:
-            yield Intervals(x, y - se[family], y + se[family], colour=own)
+            yield Intervals(x, y - se[curve], y + se[curve], colour=own)
         yield Line(x, y, colour=own, width=2.5, label=name)
-        yield Points(x, y, colour=own, label=name, tips=tips, picks=family)
+        yield Points(x, y, colour=own, label=name, tips=tips, picks=curve)
 
 
-def _choices(scores: Scores, layout: CurveLayout) -> Iterator[Mark]:
-    if scores.best is None or len(layout.x) == 1:
+def _choices(scores: Scores, panel: CurvePanel) -> Iterator[Mark]:
+    if (best := scores.best) is None or best not in panel.members:
         return
-    best, word = scores.best, "Maximum" if scores.metric.higher_is_better else "Minimum"
-    yield Points([layout.x[best]], [scores.estimates[best]], symbol="cross", size=12, label=word)
-    if (simplest := scores.one_se) is not None and any(
-        best in family and len(family) > 1 for family in layout.families
-    ):
-        label = "Simplest within 1 SE"
-        yield Rule(
-            scores.estimates[best] + scores.metric.sign * scores.se[best],
-            colour="accent",
-            width=1,
-            opacity=0.6,
-            label=label,
-        )
+    yield Points([panel.x[best]], [scores.estimates[best]], symbol="cross", size=12, label="Best")
+    if (simplest := scores.one_se) is not None and len(panel.curves[0]) > 1:
+        label, limit = "Simplest within 1 SE", scores.estimates[best] + scores.metric.sign * scores.se[best]
+        yield Rule(limit, colour="accent", width=1, opacity=0.6, label=label)
         yield Points(
-            [layout.x[simplest]], [scores.estimates[simplest]], symbol="ring", size=17, colour="accent", label=label
+            [panel.x[simplest]], [scores.estimates[simplest]], symbol="ring", size=17, colour="accent", label=label
         )
 
 
-def _off_scale(estimates: Floats, layout: CurveLayout, limits: tuple[float, float]) -> Iterator[Mark]:
+def _off_scale(x: Floats, estimates: Floats, limits: tuple[float, float]) -> Iterator[Mark]:
     inset = 0.1 * (limits[1] - limits[0])
     for beyond, y, arrow in (
         (estimates > limits[1], limits[1] - inset, "↑"),
         (estimates < limits[0], limits[0] + inset, "↓"),
     ):
-        texts = [arrow + (f"{value:.2g}" if beyond.sum() <= 4 else "") for value in estimates[beyond]]
-        yield Texts(layout.x[beyond], np.full(len(texts), y), texts)
+        # Neighbours' figures would run into one another.
+        texts = [arrow + (number(value) if beyond.sum() == 1 else "") for value in estimates[beyond]]
+        if texts:
+            yield Texts(x[beyond], np.full(len(texts), y), texts)
 
 
-def trace(scores: Scores) -> Line:
-    candidates = scores.evaluation.comparison.candidates
-    return Line(*CurveLayout.of(candidates).joined(scores.estimates[: len(candidates)]))
+def _traces(scores: Scores, panels: Sequence[CurvePanel], limits: tuple[float, float] | None) -> list[Trace]:
+    """Each curve with its best candidate, from the best down."""
+    candidates, traces = scores.evaluation.comparison.candidates, []
+    losses = np.where(np.isfinite(scores.estimates), scores.metric.sign * scores.estimates, np.inf)
+    for at, panel in enumerate(panels):
+        for curve in panel.curves:
+            best, y = curve[int(losses[curve].argmin())], scores.estimates[curve]
+            trace = score_trace(scores, best, model_title(candidates[best]))
+            if len(curve) > 1:
+                trace = replace(
+                    trace,
+                    curve=Line(panel.x[curve], y),
+                    sweep=f"{candidates[best].sweep.kind} by {candidates[best].axis}",
+                    worth_showing=[value for value in y.tolist() if limits and limits[0] <= value <= limits[1]],
+                    panel=at if len(panels) > 1 else None,
+                )
+            traces.append((losses[best], trace))
+    return [trace for _, trace in sorted(traces, key=lambda pair: pair[0])]

@@ -9,6 +9,7 @@ from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.methods.prediction import Study
 from resample_gui.core.metrics.sums import votes
 from resample_gui.core.prediction.evaluation import Evaluation, HeldOut
+from resample_gui.core.rounding import measured_percent, number
 from resample_gui.core.running.runner import ranges
 from resample_gui.report.chart import Axis, Boxes, Chart, Intervals, Line, Mark, Points, Texts
 from resample_gui.report.content import Sheet, later
@@ -27,15 +28,15 @@ def held_out_charts(study: Study, evaluation: Evaluation, position: int, name: s
     if not len(held_out.rows):
         return []
     predictions, y = held_out.predictions[position], study.design.y[held_out.rows]
-    caption = f"{name}: held-out rows{' of the first repeat' if evaluation.plan.repeats > 1 else ''}"
+    title = f"{name}: held-out rows{' of the first repeat' if evaluation.plan.repeats > 1 else ''}"
     if not study.design.classes:
-        return [_against_truth(predictions[0], y, study.design.response.name, caption)]
+        return [_against_truth(predictions[0], y, study.design.response.name, title)]
     chances, truth = predictions[study.positive], y == study.positive
     positive = f"{study.design.response.name} = {study.positive_name}"
     return [
-        _confusion(predictions, y, study, caption),
-        _roc(chances, truth, positive, caption),
-        _calibration(chances, truth, positive, caption),
+        _confusion(predictions, y, study, title),
+        _roc(chances, truth, positive, title),
+        _calibration(chances, truth, positive, title),
     ]
 
 
@@ -43,7 +44,7 @@ def _diagonal(low: float, high: float, label: str) -> Line:
     return Line([low, high], [low, high], colour="faint", dash="dashed", width=1.5, label=label)
 
 
-def _against_truth(predicted: Floats, y: Floats, response: str, caption: str) -> Chart:
+def _against_truth(predicted: Floats, y: Floats, response: str, title: str) -> Chart:
     shown, span = some_rows(len(y)), np.ptp(y)
     marks = [
         _diagonal(y.min(), y.max(), "Perfect prediction"),
@@ -52,14 +53,15 @@ def _against_truth(predicted: Floats, y: Floats, response: str, caption: str) ->
     limits = (y.min() - span / 2, y.max() + span / 2) if span and not np.ptp(predicted) <= 2 * span else None
     return Chart(
         "Predictions",
-        caption + sample_note(len(shown), len(y)),
+        title + sample_note(len(shown), len(y)),
         Axis(f"True {response}"),
         Axis(f"Predicted {response}", limits),
         marks,
+        caption="Each point is a row, predicted by a fit that did not see it. Nearer the diagonal is better.",
     )
 
 
-def _confusion(predictions: Floats, y: Ints, study: Study, caption: str) -> Chart:
+def _confusion(predictions: Floats, y: Ints, study: Study, title: str) -> Chart:
     response, classes = study.design.response, study.design.classes
     table = np.array([np.bincount(y, chosen, classes) for chosen in votes(predictions)]).T
     shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
@@ -79,29 +81,46 @@ def _confusion(predictions: Floats, y: Ints, study: Study, caption: str) -> Char
     if classes <= 15:
         actual, predicted = np.indices(table.shape).reshape(2, -1)
         texts = [
-            f"{count:,.1f}".removesuffix(".0") + (f" ({share:.0%})" if classes <= 5 else "")
+            f"{count:,.1f}".removesuffix(".0") + (f" ({measured_percent(share)})" if classes <= 5 else "")
             for count, share in zip(table.ravel(), shares.ravel())
         ]
         marks.append(Texts(predicted, actual, texts))
     limits, ticks = (-0.5, classes - 0.5), list(enumerate(response.levels))
     return Chart(
         "Confusion",
-        caption,
+        title,
         Axis(f"Predicted {response.name}", limits, ticks),
         Axis(f"True {response.name}", limits, ticks, reversed=True),
         marks,
+        caption="Each cell counts the held-out rows of one true class that were predicted as another, and is shaded "
+        "by their share of the true class. Right predictions lie on the diagonal.",
     )
 
 
-def _roc(chances: Floats, truth: np.ndarray, positive: str, caption: str) -> Chart:
+def _roc(chances: Floats, truth: np.ndarray, positive: str, title: str) -> Chart:
     found, missed = np.sort(chances[truth]), np.sort(chances[~truth])
+    if not len(found) or not len(missed):
+        return Chart(
+            "ROC", "There is no curve: the held-out rows lack one of the classes.", Axis(ticks=()), Axis(ticks=())
+        )
     cuts = np.unique(np.concatenate([side[some_rows(len(side), 400)] for side in (found, missed)]))
     x, y = (np.append(1 - np.searchsorted(side, cuts) / len(side), 0) for side in (missed, found))
-    marks = [_diagonal(0, 1, "Chance"), Line(x, y, colour="validation", width=2.5, label=positive)]
-    return Chart("ROC", caption, Axis("1 − specificity", _SHARE), Axis("Sensitivity", _SHARE), marks)
+    # Ties count as half.
+    area = np.mean([np.searchsorted(missed, found, side).mean() for side in ("left", "right")]) / len(missed)
+    marks = [
+        _diagonal(0, 1, "Chance"),
+        Texts([0.75], [0.12], [f"AUC = {number(area)}"]),
+        Line(x, y, colour="validation", width=2.5, label=positive),
+    ]
+    caption = (
+        "The curve follows sensitivity against false alarms as the threshold falls, and the area under it (AUC) is 0.5 "
+        "by chance and 1 at best. It pools the folds, so it can differ a little from an AUC found within each."
+    )
+    x_axis, y_axis = Axis("1 − specificity", _SHARE), Axis("Sensitivity", _SHARE)
+    return Chart("ROC", title, x_axis, y_axis, marks, caption=caption, square=True)
 
 
-def _calibration(chances: Floats, truth: np.ndarray, positive: str, caption: str) -> Chart:
+def _calibration(chances: Floats, truth: np.ndarray, positive: str, title: str) -> Chart:
     bins = np.clip(np.nan_to_num(chances) * _BINS, 0, _BINS - 1).astype(int)
     sizes = np.bincount(bins)
     x, y = (np.bincount(bins, values)[sizes > 0] / sizes[sizes > 0] for values in (chances, truth))
@@ -109,7 +128,10 @@ def _calibration(chances: Floats, truth: np.ndarray, positive: str, caption: str
     # Wilson's interval, which stays sensible in a bin with few rows.
     pull = 1.96**2 / sizes
     centre, reach = (y + pull / 2) / (1 + pull), np.sqrt(pull * y * (1 - y) + pull**2 / 4) / (1 + pull)
-    tips = [f"{size:,} rows: predicted {predicted:.1%}, seen {seen:.1%}" for size, predicted, seen in zip(sizes, x, y)]
+    tips = [
+        f"n = {size:,}: predicted {measured_percent(predicted)}, seen {measured_percent(seen)}"
+        for size, predicted, seen in zip(sizes, x, y)
+    ]
     marks = [
         _diagonal(0, 1, "Perfect calibration"),
         Intervals(x, centre - reach, centre + reach, colour="validation"),
@@ -118,10 +140,13 @@ def _calibration(chances: Floats, truth: np.ndarray, positive: str, caption: str
     ]
     return Chart(
         "Calibration",
-        caption,
+        title,
         Axis(f"Predicted probability that {positive}", _SHARE),
         Axis("Share of rows", _SHARE),
         marks,
+        caption="Held-out rows are grouped by their predicted probability, and each dot is the share of a group that "
+        "was in the class. Probabilities that can be taken at face value lie on the diagonal.",
+        square=True,
     )
 
 
