@@ -109,10 +109,9 @@ class Slice:
 
     @property
     def caption(self) -> str:
-        rows = "Each grey point is a row" + (
-            ", at 1 if it is in the class and at 0 if not" if self.sample.classes else ""
-        )
-        return f"{rows}, and the {'diamonds are' if self.by_category else 'line is'} the fit to all rows. {self.held}".strip()
+        height = ", at 1 if it is in the class and at 0 if not" if self.sample.classes else ""
+        fit = "the diamonds are" if self.by_category else "the line is"
+        return f"Each grey point is a row{height}, and {fit} the fit to all rows. {self.held}".strip()
 
     @property
     def held(self) -> str:

@@ -30,7 +30,7 @@ def _in_words(candidate: Candidate, field: str) -> str:
         case "neighbors":
             return f"k = {as_given(value)}"
         case "keep_best":
-            return "the best predictor" if value == 1 else f"the best {as_given(value)} predictors"
+            return f"{counted(int(value), 'predictor')} kept"
         case "trees":
             return counted(int(value), "tree")
         case "df":
@@ -84,7 +84,8 @@ def curve_phrase(curve: Sequence[Candidate]) -> str:
     first = curve[0]
     if len(curve) == 1:
         return model_phrase(first)
-    values = f"{axis_title(first).lower()} {', '.join(as_given(each.value) for each in curve)}"
+    swept = "k =" if first.axis == "neighbors" else axis_title(first).lower()
+    values = f"{swept} {', '.join(as_given(each.value) for each in curve)}"
     particulars = filter(None, [*fixed_settings(first), values, first.sweep.after_steps.removeprefix(", ")])
     kind = kind_title(max(curve, key=lambda each: each.value).model)
     return f"{in_sentence(kind)} ({'; '.join(particulars)})"

@@ -32,7 +32,7 @@ def report(result: PermutationResult, focus: int | None, full: bool, along: str 
     results = f"With n = {result.rows_used:,}, {subject} was {number(entry.estimate)}.{_adjusted(result)}"
     if entry.p_value is not None:
         headline += f" {_verdict(result, entry.p_value)}: {p} ({sides})."
-        observed = f"; {_test_phrase(test)} was {number(result.observed)}" if test else ""
+        observed = f", test statistic {number(result.observed)}" if test else ""
         results += f" A permutation test over {how} gave {p} ({sides}{observed})."
     error = error_figure(entry.more["p_value_error"])
     row: list[Cell] = [name, figure(entry.estimate), p_value, error, whole(result.done)]

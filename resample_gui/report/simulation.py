@@ -108,8 +108,8 @@ def _results(result: SimulationResult, focus: int) -> str:
     estimates = listed(f"{text} by {method}" for method, text in zip(ESTIMATORS, figures[1:]))
     average = " on average" if result.done > 1 else ""
     return (
-        f"In {counted(result.done, 'simulated data set')} (n = {result.method.rows:,}), the {result.quantities[TRUTH]} of "
-        f"{name} was {figures[TRUTH]}{average}. It was estimated at {estimates}."
+        f"In {counted(result.done, 'simulated data set')} (n = {result.method.rows:,}), "
+        f"the {result.quantities[TRUTH]} of {name} was {figures[TRUTH]}{average}. It was estimated at {estimates}."
     )
 
 
@@ -122,9 +122,9 @@ def _methods(result: SimulationResult) -> str:
     )
     return (
         f"We simulated {counted(result.done, 'data set')} of {method.rows:,} rows. {drawn} normal noise with SD "
-        f"{as_given(method.noise)}. The {result.quantities[TRUTH]} is that of the fit to all rows of a data set, integrated "
-        "over the population. It was estimated by a validation set holding half of the rows, and by 5-fold, 10-fold "
-        f"and leave-one-out cross-validation, with seed {result.seed}, in Resample {__version__}."
+        f"{as_given(method.noise)}. The {result.quantities[TRUTH]} is that of the fit to all rows of a data set, "
+        "integrated over the population. It was estimated by a validation set holding half of the rows, and by 5-fold, "
+        f"10-fold and leave-one-out cross-validation, with seed {result.seed}, in Resample {__version__}."
     )
 
 
@@ -177,7 +177,10 @@ def _curves(result: SimulationResult, errors: Floats, focus: int, name: str, tit
         floor, colour="faint", label=f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor)}"
     )
     marks = [[*_panel_marks(result, errors, focus, panel, limits[1]), least] for panel in panels]
-    caption = "The thick line is the true error, and each thin one is a method's estimate of it. A cross marks the least of each."
+    caption = (
+        "The thick line is the true error, and each thin one is a method's estimate of it. A cross marks the "
+        "least of each."
+    )
     return in_panels(Chart(name, title, Axis(), Axis(population.metric.title, limits), caption=caption), panels, marks)
 
 

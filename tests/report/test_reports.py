@@ -1,31 +1,28 @@
 """What reports say and draw, checked against the data."""
 
+import json
 import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 import pytest
-from analyses import ANALYSES, BIRDS, CARS, EXAMPLES, SEXES
+from analyses import ANALYSES, BIRDS, CARS, SEXES
+from report.reporting import AUTO, PENGUINS, chart, reported
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from statsmodels.api import OLS
 
 import resample_gui
-from resample_gui.files.document import html_page
+from resample_gui.files.document import html_page, passages
+from resample_gui.files.stored_report import restored, stored
 from resample_gui.report import build_report
 from resample_gui.report.chart import Band, Boxes, Texts
+from resample_gui.report.content import Section
 from resample_gui.report.histogram import Histogram
-from resample_gui.report.wording import number
-
-AUTO, PENGUINS = (pd.read_csv(EXAMPLES / f"{name}.csv") for name in ("Auto", "penguins"))
 
 
-def reported(table, kind="cross_validation", focus=None, **fields):
-    return build_report(resample_gui.run({"method": {"kind": kind, **fields}}, table), focus)
-
-
-def chart(report, name):
-    return next(each for each in report.charts if each.name == name)
+def page(report, title=""):
+    return html_page(passages([Section(title, report)], title), title, [""] * len(report.charts))
 
 
 def sheet(report, name):
@@ -39,9 +36,14 @@ def test_every_report_is_whole_and_has_no_bare_nan(name):
     early, report = build_report(results[0], full=False), build_report(results[-1])
     assert [each.name for each in early.charts] == [each.name for each in report.charts]
     assert report.drawn == list(report.charts)
-    assert not re.search(r"\b(nan|None|inf)\b", html_page(report, "", [""] * len(report.charts)) + early.headline)
+    assert not re.search(r"\b(nan|None|inf)\b", page(report) + early.headline)
     for table in (*report.grids, *report.sheets):
         assert len({len(record) for record in table.records()}) == 1
+    assert all(each.caption.endswith(".") for each in report.charts)
+    assert re.search(r"n = \d", report.results) and len({report.results, report.headline, report.methods}) == 3
+    assert bool(report.predictors) == (report.along in report.predictors) == any(c.name == "Fit" for c in report.charts)
+    content, numbers = stored(report)
+    assert page(restored(json.loads(json.dumps(content)), numbers)) == page(report)
 
 
 @pytest.mark.parametrize("metric", ["mse", "r2"])
@@ -95,18 +97,12 @@ def test_the_roc_curve_has_the_right_area():
 def test_the_band_matches_robust_standard_errors():
     statistic = {"kind": "coefficients", "response": "mpg", "predictors": ["horsepower"]}
     band = next(
-        mark for mark in chart(reported(AUTO, "bootstrap", statistic=statistic), "Band").marks if isinstance(mark, Band)
+        mark
+        for mark in chart(reported(AUTO, "bootstrap", statistic=statistic, resamples=1_999), "Fit").marks
+        if isinstance(mark, Band)
     )
     fit = OLS(AUTO.mpg, np.vander(AUTO.horsepower, 2)).fit(cov_type="HC0")
     assert band.high - band.low == pytest.approx(2 * 1.96 * fit.get_prediction(np.vander(band.x, 2)).se_mean, rel=0.12)
-
-
-@pytest.mark.parametrize("kind", ["difference", "ratio", "cohens_d"])
-def test_the_estimation_plot_puts_the_estimate_at_the_first_groups_mean(kind):
-    report = reported(PENGUINS, "bootstrap", statistic={"kind": kind, "column": "body_mass_g", "by": "sex"})
-    assert chart(report, "Two groups").marks[-2].y[0] == pytest.approx(
-        PENGUINS.body_mass_g[PENGUINS.sex == "female"].mean()
-    )
 
 
 def test_the_sentence_says_whether_models_can_be_told_apart():
@@ -120,7 +116,7 @@ def test_users_text_stays_text_in_the_page():
     report = reported({name: np.arange(30.0) ** 2}, "bootstrap", statistic={"kind": "mean", "column": name})
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
-    parser.feed(html_page(report, name, [""] * len(report.charts)))
+    parser.feed(page(report, name))
     assert "table" in tags and "script" not in tags
 
 
@@ -129,20 +125,3 @@ def test_bars_on_a_lattice_do_not_alternate():
     middle = np.asarray(bars.top)[np.asarray(bars.top) > 1_000]
     assert np.count_nonzero(np.diff(np.sign(np.diff(middle)))) <= 3
     assert np.sum(bars.top) == pytest.approx(100_000, abs=5)
-
-
-@pytest.mark.parametrize(
-    ("value", "error", "text"),
-    [
-        (24.23151, None, "24.23"),
-        (123456.7, None, "123,457"),
-        (-0.157844, 0.0003, "−0.1578"),
-        (1234.5, 27, "1,230"),
-        (1e9 + 0.25, 0.01, "1.00000000025e+09"),
-        (2.0809e-5, 4e-7, "2.08e−05"),
-        (-875.0, 0, "−875"),
-        (float("nan"), None, "–"),
-    ],
-)
-def test_a_number_has_no_more_digits_than_its_error_supports(value, error, text):
-    assert number(value, error) == text

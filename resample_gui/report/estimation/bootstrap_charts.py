@@ -48,8 +48,14 @@ def charts(
             yield forest(estimands, traces)
     if (estimator := drawn_regression(result)) is not None:
         yield fit_with_band(result, estimator, along) if full else later("Fit")
-    yield _quantiles(result, focus)
-    yield _stability(result, focus, interval) if full else later("Stability")
+    yield _quantiles(result, focus, _label(estimands[focus]))
+    yield _stability(result, focus, interval, _label(estimands[focus])) if full else later("Stability")
+
+
+def _label(estimand: Estimand) -> str:
+    if not estimand.is_coefficient:
+        return estimand.name
+    return capital(estimand.phrase.removeprefix("the ")) + estimand.where + (" (log-odds)" if estimand.log_odds else "")
 
 
 def _distribution(
@@ -71,7 +77,7 @@ def _distribution(
     return Chart(
         "Distribution",
         f"{capital(subject)}, in {counted(result.done, 'resample')}",
-        Axis(estimand.name),
+        Axis(_label(estimand)),
         Axis("Resamples", (0, top), whole_numbers=True),
         marks,
         caption="The bars count the values that the resamples gave, and their spread is the standard error. The solid "
@@ -81,7 +87,7 @@ def _distribution(
     )
 
 
-def _quantiles(result: BootstrapResult, focus: int) -> Chart:
+def _quantiles(result: BootstrapResult, focus: int, label: str) -> Chart:
     from scipy.special import ndtr, ndtri
 
     each = result.distributions[focus]
@@ -103,13 +109,14 @@ def _quantiles(result: BootstrapResult, focus: int) -> Chart:
         "Q-Q",
         "Replicates against a normal distribution",
         Axis("Normal quantile"),
-        Axis(result.names[focus]),
+        Axis(label),
         marks,
-        caption="The points follow the line if the replicates are normal. A bend means skew, and steps mean that the statistic takes few values.",
+        caption="The points follow the line if the replicates are normal. A bend means skew, and steps mean that the "
+        "statistic takes few values.",
     )
 
 
-def _stability(result: BootstrapResult, focus: int, interval: str) -> Chart:
+def _stability(result: BootstrapResult, focus: int, interval: str, label: str) -> Chart:
     each = result.distributions[focus]
     counts = np.unique(np.geomspace(min(100, max(result.done // 10, 2)), result.done, 40).round().astype(int))
     found = [result.interval_from(focus, each.first(count)) for count in counts.tolist()]
@@ -133,7 +140,8 @@ def _stability(result: BootstrapResult, focus: int, interval: str) -> Chart:
         "Stability",
         "The interval as resamples are added",
         Axis("Resamples", log=True),
-        Axis(result.names[focus]),
+        Axis(label),
         marks,
-        caption="Each line is one end of the interval, from the first so many resamples. Once both are level, more resamples would change little.",
+        caption="Each line is one end of the interval, from the first so many resamples. Once both are level, more "
+        "resamples would change little.",
     )

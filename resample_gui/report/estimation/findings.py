@@ -65,6 +65,7 @@ def _about_groups(result: BootstrapResult, estimands: Sequence[Estimand], shown:
     if least == most:
         return f"{subject} is {written(most, entry_decimals(top))} for every {by}."
     high, low = (with_interval(each.estimate, each.low, each.high, interval=interval) for each in (top, bottom))
+    highest, lowest = (_with_ties(group, value, peers) for group, value in ((highest, most), (lowest, least)))
     if len(peers) == 2:
         finding = f"{subject} is higher for {by} = {highest}, at {high}, than for {lowest}, at {low}."
     else:
@@ -77,6 +78,11 @@ def _about_groups(result: BootstrapResult, estimands: Sequence[Estimand], shown:
     if top.low > bottom.high:
         return f"{finding} These two intervals do not overlap."
     return f"{finding} These two intervals overlap, which alone does not show that the groups are alike."
+
+
+def _with_ties(group: str | None, estimate: float, peers: Sequence[tuple[float, str | None, Entry]]) -> str:
+    tied = [str(name) for value, name, _ in peers if value == estimate and name != group]
+    return f"{group} (tied with {listed(tied, 3)})" if tied else str(group)
 
 
 def results(result: BootstrapResult, estimands: Sequence[Estimand], interval: str) -> str:

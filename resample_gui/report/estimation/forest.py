@@ -6,17 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.rounding import interval_decimals, written
 from resample_gui.core.statistics.coefficients import Regression
 from resample_gui.report.chart import Axis, Chart, Mark, Panel, Rule, Trace
-from resample_gui.report.dots import dots, rows_axis, written_above
+from resample_gui.report.dots import dots, rows_axis
 from resample_gui.report.estimation.estimands import Estimand
 from resample_gui.report.wording import with_interval
 
 _MOST_ROWS = 30
 _MOST_PANELS = 6
 _MOST_BY_SIZE = 3
-_MOST_WRITTEN = 6
 # An interval can still be read on an axis this many times as long.
 _READABLE = 25
 
@@ -29,7 +27,7 @@ def drawn_spans(traces: Sequence[Trace]) -> Floats:
 
 def forest(estimands: Sequence[Estimand], traces: Sequence[Trace]) -> Chart:
     slopes = [position for position, each in enumerate(estimands) if not each.is_intercept]
-    shown, placed = slopes[:_MOST_ROWS], list(traces)
+    shown, placed = slopes[:_MOST_ROWS] or [0], list(traces)
     arranged, panels = _arranged(estimands, traces, shown), []
     for number, (label, members) in enumerate(arranged):
         first = estimands[members[0]]
@@ -50,16 +48,21 @@ def forest(estimands: Sequence[Estimand], traces: Sequence[Trace]) -> Chart:
         title + (f" (first {_MOST_ROWS} of {len(slopes):,})" if len(slopes) > _MOST_ROWS else ""),
         Axis(),
         Axis(),
-        caption=f"{caption}." + (" Each panel has its own scale." if len(panels) > 1 else ""),
+        caption=f"{caption}. Each panel has its own scale." if len(panels) > 1 else f"{caption}.",
         traces=placed,
         layout="rows",
     )
     if len(panels) == 1:
         return replace(chart, x=panels[0].x or chart.x, y=panels[0].y or chart.y, marks=panels[0].marks)
-    if all(len(members) == 1 for _, members in arranged):
-        bare = replace(rows_axis([""]), ticks=())
-        panels = [replace(panel, title=estimands[at].name, y=bare) for panel, (_, [at]) in zip(panels, arranged)]
-    return replace(chart, panels=panels)
+    return replace(chart, panels=[_headed(panel) for panel in panels])
+
+
+def _headed(panel: Panel) -> Panel:
+    """A lone row is named above its panel, which leaves the width to its interval."""
+    assert panel.y is not None and panel.y.ticks is not None
+    if len(panel.y.ticks) > 1:
+        return panel
+    return replace(panel, title=panel.y.ticks[0][1], y=rows_axis([""]))
 
 
 def _marks(first: Estimand, traces: Sequence[Trace], picks: Sequence[int]) -> list[Mark]:
@@ -70,8 +73,6 @@ def _marks(first: Estimand, traces: Sequence[Trace], picks: Sequence[int]) -> li
     marks += dots(
         np.arange(len(spans)), spans, upright=False, colour="training", label=f"Estimate, {bar}", tips=tips, picks=picks
     )
-    if len(spans) <= _MOST_WRITTEN:
-        marks.append(written_above(spans[:, 0], [written(span[0], interval_decimals(*span)) for span in spans]))
     return marks
 
 
@@ -95,12 +96,18 @@ def _unit(estimand: Estimand) -> str:
     return f"{_kind(estimand)} per unit of {term}" if is_slope else _kind(estimand)
 
 
+def _any_unit(estimand: Estimand) -> str:
+    return f"{_kind(estimand)} per unit" if estimand.is_coefficient and not estimand.log_odds else _kind(estimand)
+
+
 def _arranged(estimands: Sequence[Estimand], traces: Sequence[Trace], shown: list[int]) -> list[tuple[str, list[int]]]:
     """Each panel's axis label and rows. Where the units are too many, those of a like size share a panel."""
     panels: dict[str, list[int]] = {}
-    label = _unit if len({_unit(estimands[at]) for at in shown}) <= _MOST_PANELS else _kind
-    for at in shown:
-        panels.setdefault(label(estimands[at]), []).append(at)
+    units = [_unit(estimands[at]) for at in shown]
+    if len(set(units)) > _MOST_PANELS:
+        units = [_any_unit(estimands[at]) for at in shown]
+    for at, unit in zip(shown, units):
+        panels.setdefault(unit, []).append(at)
     return [
         (name, alike)
         for name, members in panels.items()
@@ -116,15 +123,17 @@ def _by_size(members: list[int], traces: Sequence[Trace], no_effect: float | Non
     }
     # A lone estimate fits any axis.
     lengths = {at: float(np.ptp(own)) or np.inf for at, own in ends.items()}
-    readable = _READABLE
+
+    def fit_together(some: list[int], readable: float) -> bool:
+        return np.ptp([end for at in some for end in ends[at]]) <= readable * min(lengths[at] for at in some)
+
+    first, *others = sorted(members, key=lambda at: np.abs(ends[at]).max())
+    readable = float(_READABLE)
     while True:
-        panels: list[list[int]] = []
-        for at in sorted(members, key=lambda at: np.abs(ends[at]).max()):
-            together = [*panels[-1], at] if panels else []
-            if together and np.ptp([end for each in together for end in ends[each]]) <= readable * min(
-                lengths[each] for each in together
-            ):
-                panels[-1] = together
+        panels = [[first]]
+        for at in others:
+            if fit_together([*panels[-1], at], readable):
+                panels[-1].append(at)
             else:
                 panels.append([at])
         if len(panels) <= _MOST_BY_SIZE:

@@ -26,7 +26,7 @@ def groups_chart(result: BootstrapResult, estimands: Sequence[Estimand], traces:
     for position, each in enumerate(estimands):
         if not each.is_intercept:
             by_term.setdefault((id(each.statistic), each.term), []).append(position)
-    shown, placed = list(by_term.values())[:_MOST_PANELS], list(traces)
+    shown, placed = list(by_term.values())[:_MOST_PANELS] or [[0]], list(traces)
     names = list(dict.fromkeys(each.group for each in estimands))
     panels = []
     for number, members in enumerate(shown):
@@ -43,7 +43,9 @@ def groups_chart(result: BootstrapResult, estimands: Sequence[Estimand], traces:
         )
         panels.append(Panel(_heading(first), marks, y=_axis(first)))
     sizes = [{each.rows for each in estimands if each.group == name} for name in names]
-    ticks = [f"{name} (n = {min(own):,})" if len(own) == 1 else str(name) for name, own in zip(names, sizes)]
+    ticks = list(map(str, names))
+    if all(len(own) == 1 for own in sizes):
+        ticks = [f"{name} (n = {size:,})" for name, [size] in zip(names, sizes)]
     by, first = result.method.for_each or "", estimands[shown[0][0]]
     subject = capital(first.phrase) if len(shown) == 1 else "Estimates"
     title = f"{subject}{f' in {first.regression()},' if first.is_coefficient else ''} for each {by}"

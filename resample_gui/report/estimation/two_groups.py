@@ -9,7 +9,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.inference.sample import Sample
 from resample_gui.core.result import Entry
-from resample_gui.core.rounding import decimals, interval_decimals, written
+from resample_gui.core.rounding import decimals, interval_decimals, shown_difference, written
 from resample_gui.core.statistics.comparisons import CohensD, TwoGroups
 from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Panel, Points, Rule, Texts, Trace
 from resample_gui.report.dots import columns_axis, dots
@@ -41,10 +41,13 @@ class Groups:
         return self.statistic.by
 
     def centre_texts(self, entry: Entry) -> list[str]:
-        """To the decimals of their difference, where that is the estimate."""
+        """To the decimals of their difference, where that is the estimate, or one more if they would not add up."""
         places = decimals(self.centres[0], self.error)
         if self.statistic.kind == "difference":
             places = interval_decimals(entry.estimate, entry.low, entry.high, entry.se)
+            shown = shown_difference(self.centres[0], self.centres[1], places)
+            if entry.estimate is not None and written(shown, places) != written(entry.estimate, places):
+                places = max(places, 0) + 1
         return [written(centre, places) for centre in self.centres]
 
 

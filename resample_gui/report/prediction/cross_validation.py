@@ -107,6 +107,8 @@ def _choice_sentences(result: CrossValidationResult) -> str:
     if result.differences:
         by = "" if result.judging == result.study.splits else f", from {result.judging.describe()}"
         sentences.append(f" Differences between models have the corrected t interval of Nadeau and Bengio (2003){by}.")
+        if len(result.differences) > 1:
+            sentences.append(" Their intervals and p-values allow for every pair of models, by Bonferroni's method.")
     return "".join(sentences)
 
 

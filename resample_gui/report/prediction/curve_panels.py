@@ -54,7 +54,7 @@ def curve_panels(candidates: Sequence[Candidate]) -> list[CurvePanel]:
         x = np.full(len(candidates), np.nan)
         x[np.ravel(singles)] = np.arange(len(singles))
         axis = columns_axis("", [short_title(candidates[position]) for [position] in singles])
-        title = "Single models" if len(singles) > 1 else kind_title(candidates[singles[0][0]].sweep)
+        title = "Single models" if len(singles) > 1 else "Single model"
         panels.append(CurvePanel(title, axis, singles, x))
     return panels
 

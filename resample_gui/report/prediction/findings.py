@@ -62,16 +62,17 @@ def results(result: CrossValidationResult) -> str:
         return no_value(result.method, result.study)
     names = [model_phrase(candidate) for candidate in scores.evaluation.comparison.candidates]
     own, metric = result.entries[selected], metric_phrase(result.study)
+    score = with_interval(own.estimate, own.low, own.high)
     sentences = [
         f"By {result.study.splits.describe()} (n = {result.rows_used:,}), {names[selected]} predicted "
-        f"{task(result.method, 20)} with an estimated {metric} of {with_interval(own.estimate, own.low, own.high)}.",
+        f"{task(result.method, 20)} with an estimated {metric} of {score}.",
         chance_sentence(scores),
     ]
     if len(names) > 1:
-        sentences.append(
-            f"Of the {len(names):,} candidates, it was {_why_chosen(scores, selected)}. Allowing for that choice, its "
-            f"{metric} on new data was estimated at {with_interval(chosen.estimate, chosen.low, chosen.high)}."
-        )
+        allowed = with_interval(chosen.estimate, chosen.low, chosen.high)
+        effect = "left the estimate as it was" if allowed == score else f"gave {allowed}"
+        why = _why_chosen(scores, selected)
+        sentences.append(f"Of the {len(names):,} candidates, it was {why}. Allowing for that choice {effect}.")
     if differences := result.differences:
         each = [
             f"{with_interval(one.estimate, one.low, one.high, p_phrase(one.p_value))} for {names[one.first]}"

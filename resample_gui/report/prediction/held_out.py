@@ -35,7 +35,7 @@ def held_out_charts(study: Study, evaluation: Evaluation, position: int, name: s
     positive = f"{study.design.response.name} = {study.positive_name}"
     return [
         _confusion(predictions, y, study, title),
-        _roc(chances, truth, positive, title),
+        _roc(chances, truth, positive, title, evaluation.plan.folds > 1),
         _calibration(chances, truth, positive, title),
     ]
 
@@ -97,7 +97,7 @@ def _confusion(predictions: Floats, y: Ints, study: Study, title: str) -> Chart:
     )
 
 
-def _roc(chances: Floats, truth: np.ndarray, positive: str, title: str) -> Chart:
+def _roc(chances: Floats, truth: np.ndarray, positive: str, title: str, pooled: bool) -> Chart:
     found, missed = np.sort(chances[truth]), np.sort(chances[~truth])
     if not len(found) or not len(missed):
         return Chart(
@@ -109,13 +109,15 @@ def _roc(chances: Floats, truth: np.ndarray, positive: str, title: str) -> Chart
     area = np.mean([np.searchsorted(missed, found, side).mean() for side in ("left", "right")]) / len(missed)
     marks = [
         _diagonal(0, 1, "Chance"),
-        Texts([0.75], [0.12], [f"AUC = {number(area)}"]),
+        Texts([0.72], [0.12], [f"Pooled AUC = {number(area)}" if pooled else f"AUC = {number(area)}"]),
         Line(x, y, colour="validation", width=2.5, label=positive),
     ]
     caption = (
         "The curve follows sensitivity against false alarms as the threshold falls, and the area under it (AUC) is 0.5 "
-        "by chance and 1 at best. It pools the folds, so it can differ a little from an AUC found within each."
+        "by chance and 1 at best."
     )
+    if pooled:
+        caption += " It pools the folds, so it can differ a little from the AUC within them."
     x_axis, y_axis = Axis("1 − specificity", _SHARE), Axis("Sensitivity", _SHARE)
     return Chart("ROC", title, x_axis, y_axis, marks, caption=caption, square=True)
 

@@ -61,7 +61,8 @@ def _headline(result: LearningCurveResult, focus: int, curve: np.ndarray) -> str
     # The two scores share their test rows, so their difference is far surer than either.
     helps = metric.sign * (estimates[half] - estimates[-1]) > max(0.02 * abs(estimates[-1]), np.nan_to_num(se[-1]) / 2)
     verdict = "more rows would probably help" if helps else "more rows would help little"
-    before = f"{written(estimates[half], interval_decimals(estimates[-1], *ends))} with {counted(sizes[half], 'training row')}"
+    places = interval_decimals(estimates[-1], *ends)
+    before = f"{written(estimates[half], places)} with {counted(sizes[half], 'training row')}"
     return f"{start} goes from {before} to {last} with {sizes[-1]:,}, so {verdict}."
 
 

@@ -121,5 +121,6 @@ def _wins(wins: np.ndarray, titles: list[str]) -> Chart:
         x,
         y,
         [Boxes(0, wins[shown], places - 0.38, places + 0.38, colour="training")],
-        caption="Each bar counts the outer splits in which a candidate was chosen. Scattered wins mean that the choice is unsure.",
+        caption="Each bar counts the outer splits in which a candidate was chosen. Scattered wins mean that the "
+        "choice is unsure.",
     )

@@ -10,7 +10,7 @@ from resample_gui.core.prediction.error_intervals import error_interval
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.prediction.splits import Splits
 from resample_gui.core.rounding import interval_decimals, number, written
-from resample_gui.report.chart import Axis, Chart, Mark, Points, Rule, Texts, Trace
+from resample_gui.report.chart import Axis, Chart, Mark, Points, Rule, Texts, Trace, as_span
 from resample_gui.report.dots import dots, rows_axis, written_above
 from resample_gui.report.model_names import model_title
 from resample_gui.report.wording import with_interval
@@ -26,7 +26,7 @@ def score_quantity(scores: Scores) -> str:
 
 
 def score_trace(scores: Scores, position: int, name: str) -> Trace:
-    span = (float(scores.estimates[position]), *map(float, error_interval(scores, position)))
+    span = as_span(scores.estimates[position], *error_interval(scores, position))
     return Trace(quantity=score_quantity(scores), name=name, span=span, bar="95% interval", place=0)
 
 
@@ -83,7 +83,8 @@ def score_plot(by_splits: dict[Splits, Scores], training: Floats | None, title: 
         rows_axis(rows),
         marks,
         caption=f"A dot on a bar is a model's {main.metric.label} on held-out rows, with its 95% interval; "
-        f"{'higher' if main.metric.higher_is_better else 'lower'} is better. The score on the training rows flatters it.",
+        f"{'higher' if main.metric.higher_is_better else 'lower'} is better. "
+        "The score on the training rows flatters it.",
         traces=sorted(traces, key=lambda trace: np.nan_to_num(main.metric.sign * trace.estimate, nan=np.inf)),
         layout="list",
     )

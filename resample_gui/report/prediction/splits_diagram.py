@@ -42,7 +42,10 @@ def splits_diagram(plan: Plan) -> Chart:
     marks = [_strips(trains, width, "training"), _strips(tests, width, "validation")]
     y = Axis(what, (0.4, count + 0.6), [(split, str(split)) for split in range(1, count + 1)], reversed=True)
     x = Axis(label, (0, width * len(columns)), whole_numbers=True)
-    caption = "Each strip is one split of the rows. The model is fitted to its training rows and scored on its validation rows."
+    caption = (
+        "Each strip is one split of the rows. The model is fitted to its training rows and scored on its "
+        "validation rows."
+    )
     return Chart("Splits", title, x, y, marks, caption=caption)
 
 

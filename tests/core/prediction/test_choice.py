@@ -23,7 +23,7 @@ def test_the_sentence_the_row_and_the_plots_show_one_model(select, others):
     degree = report.focus + 1
     assert (degree == 2) == (select == "one_se")
     assert printed["chosen"]["name"] == printed[select] == f"linear, degree {degree}"
-    assert f"egree {degree} " in report.headline.split(". ")[0] and f"degree {degree}" in report.charts[1].title
+    assert f"(degree {degree})" in report.headline.split(". ")[0] and f"degree {degree}" in report.charts[1].title
     assert "chosen" in report.grids[0].rows[report.focus][-1]
     assert "The plots now show" in build_report(result, focus=0).headline
 
@@ -56,7 +56,8 @@ def test_two_models_of_one_kind_are_two_curves(models):
     result = run(DATA, models)
     report = build_report(result)
     assert len(result.differences) == 1 and len(set(report.subjects)) == len(result.entries)
-    assert sum(getattr(mark, "width", 0) == 2.5 for mark in report.charts[0].marks) == 2
+    chart = report.charts[0]
+    assert len(chart.panels or chart.y.ticks) == 2
 
 
 @pytest.mark.parametrize(
