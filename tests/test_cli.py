@@ -49,7 +49,7 @@ def test_describe_takes_the_import_choices(cli):
 
 def test_run_prints_what_the_api_returns_and_a_readable_table(cli):
     assert cli("run", EXAMPLES / "Auto.json", "--json") == resample_gui.run(EXAMPLES / "Auto.json").to_dict()
-    assert "Degree 2 is the simplest" in cli("run", EXAMPLES / "Auto.json")
+    assert "Polynomial regression (degree 2) predicts mpg from horsepower" in cli("run", EXAMPLES / "Auto.json")
 
 
 @pytest.mark.parametrize("name", ANALYSES)

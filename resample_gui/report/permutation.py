@@ -28,8 +28,9 @@ def report(result: PermutationResult, focus: int | None, full: bool, along: str 
         if result.exact
         else counted(result.done, "random arrangement")
     )
-    headline = f"{capital(subject)} is {number(entry.estimate)}.{_adjusted(result)}"
-    results = f"With n = {result.rows_used:,}, {subject} was {number(entry.estimate)}.{_adjusted(result)}"
+    estimate = "undefined" if entry.estimate is None else number(entry.estimate)
+    headline = f"{capital(subject)} is {estimate}.{_adjusted(result)}"
+    results = f"With n = {result.rows_used:,}, {subject} was {estimate}.{_adjusted(result)}"
     if entry.p_value is not None:
         headline += f" {_verdict(result, entry.p_value)}: {p} ({sides})."
         observed = f", test statistic {number(result.observed)}" if test else ""

@@ -44,6 +44,8 @@ def with_interval(
 ) -> str:
     """`19.3 (95% interval 15.4 to 24.1)`, with `more` after the ends."""
     middle, start, end = span_figures(estimate, low, high)
+    if middle.value is None:
+        return "undefined"
     ends = "" if start.value is None or end.value is None else f"{interval} {start} to {end}"
     inside = ", ".join(filter(None, [ends, more]))
     return f"{middle} ({inside})" if inside else str(middle)

@@ -200,7 +200,9 @@ class PermutationResult(Result):
         elif entry.failed:
             effect = "were left out" if entry.p_value is not None else "the rest would mislead, so there is no p-value"
             problems.append(
-                warning(f"{entry.failed:,} of {self.done:,} shuffles gave no value, as after 0/0, and {effect}.")
+                warning(
+                    f"{entry.failed:,} of {counted(self.done, 'shuffle')} gave no value, as after 0/0, and {effect}."
+                )
             )
         if self.exact and not self.complete:
             problems.append(note("An exact p-value needs every arrangement, so there is none until the run ends."))

@@ -258,7 +258,7 @@ class Rolling(Splits):
         first = design.rows - self.folds * tested
         if self.gap >= first:
             raise InputError(
-                f"A gap of {self.gap:,} leaves none of the first {first:,} rows to train on. "
+                f"A gap of {self.gap:,} leaves none of the first {counted(first, 'row')} to train on. "
                 "Use a smaller gap or fewer folds.",
                 "gap",
             )

@@ -32,9 +32,10 @@ def report(result: JackknifeResult, focus: int | None, full: bool, along: str | 
         headline += " The jackknife gives no standard error for a median or quantile, so use the bootstrap."
     results = list(reported(estimands, [_with_error(each) for each in entries[:MOST_REPORTED]]))
     if influential:
-        most, change = result.unit_name(influential[0][0]), number(influential[0][1])
+        most, change = result.unit_name(influential[0][0]), influential[0][1]
         headline += f" The most influential is {most}."
-        results.append(f"Leaving out {most} changed {estimand.phrase}{estimand.where} most, by {change}.")
+        if np.isfinite(change):
+            results.append(f"Leaving out {most} changed {estimand.phrase}{estimand.where} most, by {number(change)}.")
     rows: list[list[Cell]] = [
         [
             each.name,

@@ -70,11 +70,13 @@ def _results(result: LearningCurveResult, focus: int, curve: np.ndarray) -> str:
     last, sizes, (estimates, _, training) = result.by_size[-1], result.sizes, curve
     ends = error_interval(last, focus)
     places = interval_decimals(estimates[-1], *ends)
-    fewer = [f"{written(estimate, places)} with {size:,}" for size, estimate in zip(sizes[:-1], estimates)]
+    fewer = [
+        f"{written(value, places)} with {size:,}" for size, value in zip(sizes[:-1], estimates) if np.isfinite(value)
+    ]
+    own = f", and {written(training[-1], places)} on those rows themselves" if np.isfinite(training[-1]) else ""
     sentences = [
         f"By {result.study.splits.describe()} (n = {result.rows_used:,}), {_subject(result, focus, 20)} was "
-        f"{with_interval(estimates[-1], *ends)} with {counted(sizes[-1], 'training row')}, and "
-        f"{written(training[-1], places)} on those rows themselves.",
+        f"{with_interval(estimates[-1], *ends)} with {counted(sizes[-1], 'training row')}{own}.",
         f"With fewer training rows it was {listed(fewer, 20)}." if fewer else "",
         chance_sentence(last),
     ]
