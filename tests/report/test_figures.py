@@ -33,7 +33,7 @@ def test_single_models_are_dots_with_their_intervals(models):
 
 def test_chance_is_at_its_height_or_only_in_words():
     far = reported(AUTO, **CARS).charts[0]
-    assert not marks(far, Rule, "Chance") and f"chance, {AUTO.mpg.var(ddof=0):.1f}, is off the scale" in far.title
+    assert not marks(far, Rule, "Chance") and f"chance, {AUTO.mpg.var(ddof=0):.1f}, is not drawn" in far.title
     near = reported(AUTO, **CARS | {"predictors": ["acceleration"]}).charts[0]
     [rule] = marks(near, Rule, "Chance")
     assert near.y.limits[0] < rule.at == pytest.approx(AUTO.mpg.var(ddof=0)) and rule.at < near.y.limits[1]

@@ -11,7 +11,7 @@ from resample_gui.core.data.table import Column, Table
 from resample_gui.core.lab.walks import ResampleWalk
 from resample_gui.core.methods.bootstrap import Bootstrap
 from resample_gui.core.problems import InputError, Problem, counted, note
-from resample_gui.core.rounding import as_given, number
+from resample_gui.core.rounding import as_given, measured_percent, number
 from resample_gui.core.running.draws import seeded
 from resample_gui.report.chart import Axis, Boxes, Chart, Mark, Points, Rule, Texts
 from resample_gui.report.fit import some_rows
@@ -105,7 +105,7 @@ class _Scenes:
             return (
                 f"The standard error of the {self.statistic} is the SD of these {RESAMPLES} values: "
                 f"{number(self.walk.result.entries[0].se)}. On average a resample left out "
-                f"{(self.walk.counts == 0).mean():.0%} of the rows."
+                f"{measured_percent((self.walk.counts == 0).mean())} of the rows."
             )
         missed = self.rows - len(set(drawn.tolist()))
         return (

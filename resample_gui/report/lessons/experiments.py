@@ -10,7 +10,7 @@ from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.lab.coverage import GROUP_ROWS, SAMPLES, TRUE_SAMPLES, Coverage, Covered
 from resample_gui.core.lab.screening import DATASETS, TRUE_ERROR, Screened, Screening
 from resample_gui.core.problems import counted
-from resample_gui.core.rounding import number, percent
+from resample_gui.core.rounding import measured_percent, number, percent
 from resample_gui.core.simulation.truths import table_of
 from resample_gui.report.chart import Axis, Chart, Colour, Line, Mark, Points, Rule
 from resample_gui.report.fit import jitter
@@ -87,8 +87,8 @@ def _run_screening(values: Values, own: OwnData | None) -> Iterator[Showing]:
 def _screening_scene(screened: Screened, step: int) -> Scene:
     wrong, right = screened.errors.mean(axis=1)
     finding = (
-        f"The true error rate is {TRUE_ERROR:.0%}. Over {counted(screened.errors.shape[1], 'data set')}, the wrong "
-        f"way claims {wrong:.0%} and the right way finds {right:.0%}."
+        f"The true error rate is {percent(TRUE_ERROR)}. Over {counted(screened.errors.shape[1], 'data set')}, the wrong "
+        f"way claims {measured_percent(wrong)} and the right way finds {measured_percent(right)}."
     )
     return Scene([_estimates(screened), _agreements(screened)], finding)
 

@@ -42,7 +42,7 @@ def with_chance(chart: Chart, scores: Scores, upright: bool = False) -> Chart:
     if not np.isfinite(scores.chance):
         return chart
     if limits is not None and not limits[0] <= scores.chance <= limits[1]:
-        return replace(chart, title=f"{chart.title} (chance, {text}, is off the scale)")
+        return replace(chart, title=f"{chart.title} (chance, {text}, is not drawn)")
     rule = Rule(scores.chance, upright=upright, colour="faint", dash="dotted", label=f"Chance, {text}")
     caption = f"{chart.caption.removesuffix('.')}, and chance is the score of ignoring the predictors."
     return replace(chart, marks=[rule, *chart.marks], caption=caption)
