@@ -227,29 +227,15 @@ class BandItem(_InFrame, pg.FillBetweenItem):
 
 
 class RuleItem(pg.InfiniteLine):
-    def __init__(self) -> None:
-        super().__init__()
-        self.note = _PlainText(self)
-
     def draw(self, mark: Rule, frame: Frame) -> None:
         across = frame.x if mark.upright else frame.y
         [at] = across.coordinates(mark.at)
-        in_view = bool(across.covers(at))
-        noted = bool(mark.beyond and not mark.upright and np.isfinite(mark.at) and not in_view)
-        self.setVisible(in_view or noted)
-        self.note.setVisible(noted)
-        if noted:
-            at = float(np.clip(at, *across.padded(-1)))
-            above = (at > sum(across.span) / 2) != across.axis.reversed
-            self.note.write([f"{'↑' if above else '↓'} {mark.beyond}"], mark, frame.style)
-            self.note.setAnchor((1, 0 if above else 1))
-            self.note.setPos(frame.x.padded(-1)[0 if frame.x.axis.reversed else 1], 0)
-        if in_view or noted:
+        self.setVisible(in_view := bool(across.covers(at)))
+        if in_view:
             self.setPen(frame.style.pen(mark.colour, mark.opacity, mark.width, mark.dash))
             self.setAngle(90 if mark.upright else 0)
             self.setPos(float(at))
             self.viewTransformChanged()
-            self.note.updateTransform()
 
 
 class TextsItem(pg.ItemGroup):
@@ -275,7 +261,7 @@ class _PlainText(pg.TextItem):
         super().__init__(anchor=(0.5, 0.5))
         self.setParentItem(parent)
 
-    def write(self, lines: list[str], mark: Texts | Rule, style: Style) -> None:
+    def write(self, lines: list[str], mark: Texts, style: Style) -> None:
         self.setColor(style.theme.colour(mark.colour, mark.opacity))
         if (text := "\n".join(lines)) != self.toPlainText():
             typeset(self.textItem, lines)

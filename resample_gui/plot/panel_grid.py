@@ -45,7 +45,7 @@ class PanelGrid(pg.GraphicsLayout):
         self.panels: list[PanelItem] = []
         self._kept: list[PanelItem] = []
         self._declared: Sequence[Panel] = ()
-        self._columns = 1
+        self._columns, self._square = 1, False
         self.layout.setContentsMargins(0, 0, 0, 0)
         self.layout.setVerticalSpacing(_ROW_GAP)
         # A plot is slow to build, and the first result arrives while a worker is busy.
@@ -75,6 +75,7 @@ class PanelGrid(pg.GraphicsLayout):
 
     def set_chart(self, chart: Chart, keep_zoom: bool) -> None:
         self._declared = declared = chart.panels or [Panel("", ())]
+        self._square = chart.square
         self._arrange(len(declared), chart.columns or _columns_for(len(declared)))
         for panel, own in zip(self.panels, declared):
             panel.marks = [*chart.marks, *own.marks]
@@ -90,6 +91,24 @@ class PanelGrid(pg.GraphicsLayout):
 
     def draw(self, room: QRectF, most_left: float, most_bottom: float, style: Style) -> None:
         """Fill `room`. The tick labels may be as deep as `most_left` and `most_bottom`."""
+        sizes, headings = self._fit(room, most_left, most_bottom)
+        if self._square:
+            # The ticks are chosen anew for the shorter side, in the middle of the room.
+            spare = self._columns * (sizes.width - sizes.height)
+            across, down = max(spare, 0) / 2, max(-spare, 0) * self._rows / self._columns / 2
+            room = room.adjusted(across, down, -across, -down)
+            sizes, headings = self._fit(room, most_left, most_bottom)
+            sizes.width = sizes.height = min(sizes.width, sizes.height)
+        heading_height = max(map(room_for, headings))
+        self.layout.setHorizontalSpacing(_COLUMN_GAP + sizes.right)
+        for position, (panel, heading) in enumerate(zip(self.panels, headings)):
+            panel.set_heading(heading, heading_height, style)
+            frame = Frame(panel.scale_at(0, sizes.width), panel.scale_at(1, sizes.height), style)
+            panel.draw(frame, sizes.lefts[position % self._columns], sizes.bottom)
+        self.layout.activate()
+        self.setGeometry(room.left(), room.top(), 0, 0)
+
+    def _fit(self, room: QRectF, most_left: float, most_bottom: float) -> tuple[_Sizes, list[Sequence[str]]]:
         sizes = _Sizes([0.0] * self._columns)
         headings = self._headings(room.width() / self._columns)
         # Each axis's labels take length from the other, so the fitting is repeated until they have settled.
@@ -102,20 +121,17 @@ class PanelGrid(pg.GraphicsLayout):
             headings = self._headings(sizes.width)
             if (sizes.lefts, sizes.right, sizes.bottom, max(map(room_for, headings))) == fitted:
                 break
-        self.layout.setHorizontalSpacing(_COLUMN_GAP + sizes.right)
-        for position, (panel, heading) in enumerate(zip(self.panels, headings)):
-            panel.set_heading(heading, heading_height, style)
-            frame = Frame(panel.scale_at(0, sizes.width), panel.scale_at(1, sizes.height), style)
-            panel.draw(frame, sizes.lefts[position % self._columns], sizes.bottom)
-        self.layout.activate()
-        self.setGeometry(room.left(), room.top(), 0, 0)
+        return sizes, headings
+
+    @property
+    def _rows(self) -> int:
+        return math.ceil(len(self.panels) / self._columns)
 
     def _headings(self, width: float) -> list[Sequence[str]]:
         return [wrapped(own.title, width, 2) for own in self._declared]
 
     def _fit_y_axes(self, sizes: _Sizes, room: QRectF, heading_height: float, bottom: float, most_depth: float) -> None:
-        rows = math.ceil(len(self.panels) / self._columns)
-        cell = (room.height() - _ROW_GAP * (rows - 1)) / rows - heading_height
+        cell = (room.height() - _ROW_GAP * (self._rows - 1)) / self._rows - heading_height
         sizes.height = max(math.floor(cell - bottom), _SMALLEST_PLOT)
         for position, (panel, own) in enumerate(zip(self.panels, self._declared)):
             column = position % self._columns
@@ -125,13 +141,12 @@ class PanelGrid(pg.GraphicsLayout):
             sizes.lefts[column] = max(sizes.lefts[column], depth)
 
     def _fit_x_axes(self, sizes: _Sizes, room: QRectF, most_depth: float) -> None:
-        rows = math.ceil(len(self.panels) / self._columns)
         spare = room.width() - sum(sizes.lefts) - self._columns * (sizes.right + _COLUMN_GAP) + _COLUMN_GAP
         sizes.width = max(math.floor(spare / self._columns), _SMALLEST_PLOT)
         for position, panel in enumerate(self.panels):
             column = position % self._columns
             label_length = sizes.width + panel.y_axis.tick_labels.depth
-            depth = panel.x_axis.fit(panel.scale_at(0, sizes.width), most_depth / rows, label_length)
+            depth = panel.x_axis.fit(panel.scale_at(0, sizes.width), most_depth / self._rows, label_length)
             sizes.bottom = max(sizes.bottom, depth)
             start, end = panel.x_axis.tick_labels.overhang(sizes.width)
             sizes.lefts[column] = max(sizes.lefts[column], math.ceil(start - _OVERHANG))

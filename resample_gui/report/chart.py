@@ -74,16 +74,12 @@ class Band(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Rule(Mark):
-    """A line across the whole plot: upright at x = `at`, or lying at y = `at`.
-
-    A lying one with a text for `beyond` is never lost: out of range, it is drawn along the edge with that text.
-    """
+    """A line across the whole plot: upright at x = `at`, or lying at y = `at`. Out of range, it is not drawn."""
 
     at: float
     upright: bool = False
     width: float = 1.5
     dash: Dash = "dashed"
-    beyond: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +158,7 @@ class Chart:
     In a report, `caption` stands beneath it and says how to read it.
 
     `panels` fill rows of `columns`, or of as many as suit their number. The chart's own `marks` are then drawn in
-    every panel, beneath the panel's, and one legend serves them all.
+    every panel, beneath the panel's, and one legend serves them all. A `square` plot is as wide as it is high.
 
     `traces` are what it estimates, the main one first. `layout` says how those of another analysis join it: along
     its curves, as more rows of a list, above its histogram, or beside its rows or columns of dots.

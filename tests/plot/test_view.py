@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 import pytest
 from plot.pictures import MARKS, chart_of, coloured, pixels
-from plot.screen import LEFT, drag, drawn_at, limits, painted_text, plot_area, surface, texts, tip, turn_wheel
+from plot.screen import LEFT, drag, drawn_at, limits, plot_area, surface, texts, tip, turn_wheel
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPalette
 from PySide6.QtTest import QTest
@@ -163,7 +163,7 @@ def test_a_chart_leaves_nothing_behind_for_the_next(view):
     view.show_chart(simple)
     first = view.grab().toImage()
     marks = [replace(mark, label=name) for name, mark in reversed(MARKS.items())]
-    marks += [Rule(50, beyond="far"), Texts([1, 2], [1, 2], ["b", "c"])]
+    marks += [Rule(50), Texts([1, 2], [1, 2], ["b", "c"])]
     view.show_chart(chart_of(*marks, title="Long " * 30, x=Axis("When", dates=True, reversed=True), y=Axis(log=True)))
     view.grab()
     view.show_chart(replace(simple, panels=[Panel("A", marks), Panel("B", marks)]))
@@ -222,21 +222,28 @@ def test_a_band_keeps_its_gaps_when_part_of_it_is_out_of_view(view):
     assert [drawn_at(view, x, 5) for x in (0.5, 2, 5, 8)] == [False, True, False, True]
 
 
-@pytest.mark.parametrize(("at", "note", "edge"), [(50, "↑ Chance", "top"), (-50, "↓ Chance", "bottom")])
-def test_a_rule_out_of_range_is_noted_at_the_edge(view, at, note, edge):
-    view.show_chart(chart_of(Rule(at, beyond="Chance")))
-    box, plot = dict(painted_text(view))[note], plot_area(view)
-    assert plot.contains(box) and abs(getattr(box, edge)() - getattr(plot, edge)()) < 8
-    view.show_chart(chart_of(Rule(5, beyond="Chance")))
-    assert note not in texts(view)
+@pytest.mark.parametrize("at", [50, -50])
+def test_a_rule_out_of_range_is_not_drawn_at_the_edge(view, at):
+    view.show_chart(chart_of(Rule(at, colour="accent", dash="solid", width=3)))
+    assert not coloured(view.grab().toImage(), LIGHT.accent).any()
+
+
+@pytest.mark.parametrize("size", [(900, 380), (300, 600)])
+def test_a_square_chart_is_square_and_central_in_any_view(view, size):
+    view.resize(*size)
+    view.show_chart(replace(chart_of(Line([0, 10], [0, 10])), square=True))
+    view.grab()
+    plot = plot_area(view)
+    assert plot.width() == pytest.approx(plot.height(), abs=1) and plot.width() > 0.6 * min(size)
+    assert plot.center().x() == pytest.approx(size[0] / 2, abs=40)
 
 
 def test_users_text_is_never_read_as_markup(view):
     names = [f"<b>{number}&amp;<br>" for number in range(8)]
-    marks = [Line([1], [1], label=names[0]), Texts([5], [5], [names[1]]), Rule(50, beyond=names[2])]
+    marks = [Line([1], [1], label=names[0]), Texts([5], [5], [names[1]]), Rule(5, label=names[2])]
     x, y = Axis(names[3], (0, 10), [(5, names[4])]), Axis(names[5], (0, 10))
     view.show_chart(replace(chart_of(*marks, title=names[6], x=x, y=y), panels=[Panel(names[7], [])]))
-    assert set(names) <= {text.removeprefix("↑").strip() for text in texts(view)}
+    assert set(names) <= {text.strip() for text in texts(view)}
 
 
 @pytest.mark.parametrize("name", ["line", "band", "boxes", "upright interval", "lying interval"])

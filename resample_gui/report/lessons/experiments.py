@@ -87,8 +87,8 @@ def _run_screening(values: Values, own: OwnData | None) -> Iterator[Showing]:
 def _screening_scene(screened: Screened, step: int) -> Scene:
     wrong, right = screened.errors.mean(axis=1)
     finding = (
-        f"The true error rate is {percent(TRUE_ERROR)}. Over {counted(screened.errors.shape[1], 'data set')}, the wrong "
-        f"way claims {measured_percent(wrong)} and the right way finds {measured_percent(right)}."
+        f"The true error rate is {percent(TRUE_ERROR)}. Over {counted(screened.errors.shape[1], 'data set')}, the "
+        f"wrong way claims {measured_percent(wrong)} and the right way finds {measured_percent(right)}."
     )
     return Scene([_estimates(screened), _agreements(screened)], finding)
 
