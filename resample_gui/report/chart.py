@@ -1,5 +1,6 @@
 """A chart as plain data. One view draws it for the screen and for every export."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -73,16 +74,12 @@ class Band(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Rule(Mark):
-    """A line across the whole plot: upright at x = `at`, or lying at y = `at`.
-
-    A lying one with a text for `beyond` is never lost: out of range, it is drawn along the edge with that text.
-    """
+    """A line across the whole plot: upright at x = `at`, or lying at y = `at`. Out of range, it is not drawn."""
 
     at: float
     upright: bool = False
     width: float = 1.5
     dash: Dash = "dashed"
-    beyond: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,13 +121,47 @@ class Panel:
     y: Axis | None = None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trace:
+    """An estimate as another analysis's chart needs it. Only those of one `quantity` are ever drawn together.
+
+    `span` is the estimate and the ends of its `bar`. A `curve` is a histogram's outline, or the scores along a `sweep`,
+    whose heights that are `worth_showing` leave out any wild fit.
+    In its own chart it stands at `place` in `panel`, as its exponential if `as_odds`. Without a place it is not drawn.
+    """
+
+    quantity: str
+    name: str
+    span: tuple[float, float, float]
+    bar: str = ""
+    curve: Line | None = None
+    sweep: str = ""
+    worth_showing: Sequence[float] = ()
+    panel: int | None = None
+    place: float | None = None
+    as_odds: bool = False
+
+    @property
+    def estimate(self) -> float:
+        return self.span[0]
+
+
+def as_span(estimate: float | None, low: float | None, high: float | None) -> tuple[float, float, float]:
+    """With NaN for what is undefined."""
+    middle, start, end = (math.nan if value is None else float(value) for value in (estimate, low, high))
+    return middle, start, end
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
     """`name` is short, for a tab or a file; `title` stands above the plot. All text is plain, never markup.
     In a report, `caption` stands beneath it and says how to read it.
 
     `panels` fill rows of `columns`, or of as many as suit their number. The chart's own `marks` are then drawn in
-    every panel, beneath the panel's, and one legend serves them all.
+    every panel, beneath the panel's, and one legend serves them all. A `square` plot is as wide as it is high.
+
+    `traces` are what it estimates, the main one first. `layout` says how those of another analysis join it: along
+    its curves, as more rows of a list, above its histogram, or beside its rows or columns of dots.
     """
 
     name: str
@@ -142,3 +173,6 @@ class Chart:
     columns: int | None = None
     caption: str = ""
     legend: bool = True
+    square: bool = False
+    traces: Sequence[Trace] = ()
+    layout: Literal["curves", "list", "histogram", "rows", "columns", "none"] = "none"
