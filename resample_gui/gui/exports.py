@@ -136,7 +136,7 @@ class Exports(QObject):
             content.setText(paragraphs(report))
         else:
             grid = next((grid for grid in report.grids if grid.name == name), report.grids[0])
-            content.setText(as_text(grid.records(), "\t"))
+            content.setText(as_text(replace(grid, exported_headers=()).records(), "\t"))
             content.setHtml(pasteable(grid))
         QGuiApplication.clipboard().setMimeData(content)
         self.done.emit("Copied the write-up" if name == WRITE_UP else "Copied the table")

@@ -9,7 +9,20 @@ from pydantic import Field
 
 from resample_gui.core.arrays import Ints
 from resample_gui.core.spec.declaration import Declaration
-from resample_gui.report.chart import Axis, Band, Boxes, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.report.chart import (
+    Axis,
+    Band,
+    Boxes,
+    Chart,
+    Colour,
+    Intervals,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Rule,
+    Texts,
+)
 from resample_gui.report.content import Report
 
 _UNLABELLED = {
@@ -33,12 +46,18 @@ class AxisEdits(Declaration):
     order: tuple[str, ...] = ()
 
 
-class FigureEdits(Declaration):
-    """Layers are known by their names, so that the edits hold when the analysis is run again."""
+class FrameEdits(Declaration):
+    """Of the title and axes of a figure, or of one panel."""
 
     title: str | None = None
     x: AxisEdits = Field(default_factory=AxisEdits)
     y: AxisEdits = Field(default_factory=AxisEdits)
+
+
+class FigureEdits(FrameEdits):
+    """Layers and panels are known by their names, so that the edits hold when the analysis is run again."""
+
+    panels: dict[str, FrameEdits] = Field(default_factory=dict)
     legend: bool = True
     colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-f]{6}$")]] = Field(default_factory=dict)
     hidden: tuple[str, ...] = ()
@@ -85,43 +104,46 @@ def in_order(names: Iterable[str], order: Sequence[str]) -> list[str]:
     return sorted(names, key=lambda name: places.get(name, len(order)))
 
 
+def panels_of(chart: Chart) -> dict[str, Panel]:
+    """Each under its title or, lacking one of its own, its number."""
+    titles = [panel.title for panel in chart.panels]
+    return {
+        panel.title if panel.title and titles.count(panel.title) == 1 else f"Panel {number}": panel
+        for number, panel in enumerate(chart.panels, 1)
+    }
+
+
 def edited(chart: Chart, edits: FigureEdits | None) -> Chart:
     if edits is None:
         return chart
-    name, x_places, y_places = _layer_namer(chart), _places(chart.x, edits.x), _places(chart.y, edits.y)
-    rank = {layer: place for place, layer in enumerate(in_order(layers_of(chart), edits.order))}
+    name, rank = _layer_namer(chart), in_order(layers_of(chart), edits.order)
 
-    def changed(marks: Sequence[Mark], own_x: Axis | None = None, own_y: Axis | None = None) -> list[Mark]:
+    def changed(marks: Sequence[Mark], x_places: Ints | None, y_places: Ints | None) -> list[Mark]:
         shown = [mark for mark in marks if name(mark) not in edits.hidden]
         if edits.order:
-            shown.sort(key=lambda mark: rank[name(mark)])
+            shown.sort(key=lambda mark: rank.index(name(mark)))
         coloured = [replace(mark, colour=_colour(name(mark), mark, edits)) for mark in shown]
-        return [
-            _moved(_moved(mark, "x", None if own_x else x_places), "y", None if own_y else y_places)
-            for mark in coloured
-        ]
+        return [_moved(_moved(mark, "x", x_places), "y", y_places) for mark in coloured]
 
-    def own(axis: Axis | None, of_axis: AxisEdits, side: str, marks: Sequence[Mark]) -> Axis | None:
-        # A panel's own axis has its own quantity, so it takes only the scale.
-        return axis and _axis(axis, AxisEdits(log=of_axis.log), side, marks)
+    def changed_panel(panel: Panel, own: FrameEdits) -> Panel:
+        x_places = _places(panel.x, own.x) if panel.x else _places(chart.x, edits.x)
+        y_places = _places(panel.y, own.y) if panel.y else _places(chart.y, edits.y)
+        return replace(
+            panel,
+            title=panel.title if own.title is None else own.title,
+            marks=changed(panel.marks, x_places, y_places),
+            x=panel.x and _axis(panel.x, own.x, "x", panel.marks),
+            y=panel.y and _axis(panel.y, own.y, "y", panel.marks),
+        )
 
     every = _all_marks(chart)
-    panels = [
-        replace(
-            each,
-            marks=changed(each.marks, each.x, each.y),
-            x=own(each.x, edits.x, "x", each.marks),
-            y=own(each.y, edits.y, "y", each.marks),
-        )
-        for each in chart.panels
-    ]
     return replace(
         chart,
         title=chart.title if edits.title is None else edits.title,
         x=_axis(chart.x, edits.x, "x", every),
         y=_axis(chart.y, edits.y, "y", every),
-        marks=changed(chart.marks),
-        panels=panels,
+        marks=changed(chart.marks, _places(chart.x, edits.x), _places(chart.y, edits.y)),
+        panels=[changed_panel(panel, edits.panels.get(key, FrameEdits())) for key, panel in panels_of(chart).items()],
         legend=chart.legend and edits.legend,
     )
 

@@ -181,3 +181,14 @@ def test_a_report_never_holds_a_stale_result(three, tmp_path):
     assert "Predicting mpg" in three.told[-1] and "Predicting mpg" not in three.settle().file.read_text(
         encoding="utf-8"
     )
+
+
+def test_a_panels_own_axis_can_be_edited(three):
+    three.show(1).session.set_field(
+        ("method", "models"), [{"kind": "linear", "degree": [1, 2]}, {"kind": "knn", "neighbors": [3, 9]}]
+    )
+    three.settle().menu("Edit", "Edit figure")
+    editor, view = three.window.exports.editor, three.window.results.view
+    assert not editor.axes["x"].label.isVisible()
+    three.choose(editor.part, view.chart.panels[1].title).qtbot.keyClicks(editor.axes["x"].label, " used")
+    assert [panel.x.label for panel in view.chart.panels] == ["Degree", "Neighbours used"]

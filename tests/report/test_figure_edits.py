@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from resample_gui.report.chart import Axis, Boxes, Chart, Intervals, Line, Panel, Points
-from resample_gui.report.figure_edits import AxisEdits, FigureEdits, edited, layers_of
+from resample_gui.report.figure_edits import AxisEdits, FigureEdits, FrameEdits, edited, layers_of
 
 GROUPS = Chart(
     "Groups",
@@ -49,9 +49,10 @@ def test_a_range_left_open_at_one_end_covers_the_marks(edits, limits):
     assert edited(GROUPS, FigureEdits(y=edits)).y.limits == (limits and pytest.approx(limits))
 
 
-def test_panels_share_the_edits():
+def test_panels_share_their_layers_and_have_their_own_axes():
     panels = [Panel(name, [Line([1, 2], [3, 4], label="Validation")], x=Axis(name)) for name in "ab"]
     chart = edited(
-        Chart("", "", Axis(), Axis(), panels=panels), FigureEdits(hidden=("Validation",), x=AxisEdits(log=True))
+        Chart("", "", Axis(), Axis(), panels=panels),
+        FigureEdits(hidden=("Validation",), panels={"b": FrameEdits(x=AxisEdits(log=True, text="k"))}),
     )
-    assert [(each.marks, each.x.log, each.x.label) for each in chart.panels] == [([], True, "a"), ([], True, "b")]
+    assert [(each.marks, each.x.log, each.x.label) for each in chart.panels] == [([], False, "a"), ([], True, "k")]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -22,10 +23,18 @@ from PySide6.QtWidgets import (
 )
 
 from resample_gui.core.problems import InputError
-from resample_gui.gui.widgets.basic import Text, across, button, down
+from resample_gui.gui.widgets.basic import Choice, Text, across, button, down
 from resample_gui.plot.theme import theme_for
 from resample_gui.report.chart import Axis, Chart
-from resample_gui.report.figure_edits import AxisEdits, FigureEdits, categories_of, in_order, layers_of
+from resample_gui.report.figure_edits import (
+    AxisEdits,
+    FigureEdits,
+    FrameEdits,
+    categories_of,
+    in_order,
+    layers_of,
+    panels_of,
+)
 
 
 def _line(name: str, placeholder: str = "") -> QLineEdit:
@@ -77,7 +86,11 @@ class _AxisFields:
         form.addRow(f"{side} range", self.range)
         form.addRow(f"{side} order", self.order)
 
-    def show(self, axis: Axis, edits: AxisEdits, typing: bool) -> None:
+    def show(self, axis: Axis | None, edits: AxisEdits, typing: bool) -> None:
+        for field in (self.label, self.range, self.order):
+            self._form.setRowVisible(field, axis is not None)
+        if axis is None:
+            return
         categories = categories_of(axis)
         self._form.setRowVisible(self.order, bool(categories))
         self._form.setRowVisible(self.range, not categories and not axis.dates and axis.ticks != ())
@@ -88,7 +101,9 @@ class _AxisFields:
             for line, value in ((self.low, edits.low), (self.high, edits.high)):
                 line.setText("" if value is None else f"{value:.12g}")
 
-    def read(self, axis: Axis) -> AxisEdits:
+    def read(self, axis: Axis | None) -> AxisEdits:
+        if axis is None:
+            return AxisEdits()
         low, high, log = _number(self.low.text()), _number(self.high.text()), self.log.isChecked()
         if low is not None and high is not None and low >= high:
             raise InputError(f"A range cannot run from {low:g} to {high:g}. Put the smaller number first.")
@@ -129,6 +144,8 @@ class FigureEditor(QDialog):
         self.title, self.legend, self.error = _line("Title"), QCheckBox("Show the legend"), Text(colour="accent")
         self.colour = button("Colour…", self._choose_colour)
         self.layers, form = _Ordered("Layers", self.colour), QFormLayout()
+        self.part, self._form = Choice("Part of the figure"), form
+        form.addRow("Part", self.part)
         form.addRow("Title", self.title)
         self.axes = {"x": _AxisFields("X", form), "y": _AxisFields("Y", form)}
         form.addRow("Layers", self.layers)
@@ -149,6 +166,7 @@ class FigureEditor(QDialog):
         for ordered in self.findChildren(_Ordered):
             ordered.reordered.connect(self._read)
         self.layers.list.itemChanged.connect(self._read)
+        self.part.chosen.connect(lambda: self._show(typing=False))
 
     def show_figure(self, chart: Chart | None, edits: FigureEdits | None) -> None:
         """`chart` is as the report drew it, without the edits."""
@@ -157,15 +175,31 @@ class FigureEditor(QDialog):
         typing = self._reading or (same and self.isActiveWindow())
         self._chart, self._edits = chart, edits
         self.setEnabled(chart is not None)
-        if chart is None:
+        self._show(typing)
+
+    def _frame(self, chart: Chart) -> tuple[str, dict[str, Axis | None]]:
+        """The title and the axes that belong to the part chosen."""
+        if (key := self.part.value) is not None:
+            panel = panels_of(chart)[key]
+            return panel.title, {"x": panel.x, "y": panel.y}
+        shared = {side: not chart.panels or not all(getattr(each, side) for each in chart.panels) for side in "xy"}
+        return chart.title, {side: getattr(chart, side) if shared[side] else None for side in "xy"}
+
+    def _show(self, typing: bool) -> None:
+        if (chart := self._chart) is None:
             return
+        edits, panels = self._edits, list(panels_of(chart))
         self.setWindowTitle(f"Edit the figure: {chart.name}")
+        part = self.part.value if self.part.value in panels else None
+        self.part.offer([(None, "The whole figure"), *zip(panels, panels)], part)
+        self._form.setRowVisible(self.part, bool(panels))
+        (title, axes), own = self._frame(chart), edits if part is None else edits.panels.get(part, FrameEdits())
         if not typing:
-            self.title.setText(chart.title if edits.title is None else edits.title)
+            self.title.setText(title if own.title is None else own.title)
             self.title.setCursorPosition(0)
             self.error.say("")
         for side, fields in self.axes.items():
-            fields.show(getattr(chart, side), getattr(edits, side), typing)
+            fields.show(axes[side], getattr(own, side), typing)
         self.legend.setChecked(edits.legend)
         layers, theme = layers_of(chart), theme_for(self.palette())
         self.layers.list.blockSignals(True)
@@ -183,21 +217,21 @@ class FigureEditor(QDialog):
     def _read(self) -> None:
         if (chart := self._chart) is None:
             return
+        (title, axes), typed = self._frame(chart), self.title.text()
         try:
-            axes = {side: fields.read(getattr(chart, side)) for side, fields in self.axes.items()}
+            x, y = (fields.read(axes[side]) for side, fields in self.axes.items())
         except InputError as error:
             self.error.say(str(error))
             return
         self.error.say("")
-        edits = FigureEdits(
-            title=None if self.title.text() == chart.title else self.title.text(),
-            x=axes["x"],
-            y=axes["y"],
-            legend=self.legend.isChecked(),
-            colours=self._edits.colours,
-            hidden=tuple(item.text() for item in self._items() if item.checkState() == Qt.CheckState.Unchecked),
-            order=() if self.layers.names == tuple(layers_of(chart)) else self.layers.names,
-        )
+        frame = FrameEdits(title=None if typed == title else typed, x=x, y=y)
+        changes: dict[str, Any] = {
+            "legend": self.legend.isChecked(),
+            "hidden": tuple(item.text() for item in self._items() if item.checkState() == Qt.CheckState.Unchecked),
+            "order": () if self.layers.names == tuple(layers_of(chart)) else self.layers.names,
+        }
+        changes |= dict(frame) if self.part.value is None else {"panels": self._edits.panels | {self.part.value: frame}}
+        edits = self._edits.model_copy(update=changes)
         self._reading = True
         self._send(edits)
         self._reading = False

@@ -110,7 +110,8 @@ class ResultsPanel(QWidget):
         self.report = report = self._session.report_of(tab) if tab else None
         self.headline.setText(report.headline if report else "")
         self.plot_tabs.offer([chart.name for chart in report.charts] if report else [])
-        self.table_tabs.offer([*(grid.name for grid in report.grids), WRITE_UP, WARNINGS, NOTES] if report else [NOTES])
+        names = [*(grid.name for grid in report.grids), WRITE_UP] if report else []
+        self.table_tabs.offer([*names, NOTES, WARNINGS] if report and report.problems else [*names, NOTES])
         self.subject.offer(
             list(enumerate(report.subjects)) if report else [], report.focus if report and report.subjects else None
         )
@@ -170,7 +171,6 @@ class ResultsPanel(QWidget):
     def _show_problems(self, problems: Sequence[Problem], current: bool) -> None:
         # A fix for a result that is out of date may no longer fit the form.
         self.problems.show_problems(problems if current else [replace(each, fix=None) for each in problems])
-        self.table_tabs.setTabEnabled(self.table_tabs.count() - 2, bool(problems))
         warnings = sum(each.severity == "warning" for each in problems)
         counts = [
             counted(count, noun) for count, noun in ((warnings, "warning"), (len(problems) - warnings, "note")) if count
@@ -211,7 +211,7 @@ class ResultsPanel(QWidget):
 
     def _pick(self, subject: int) -> None:
         self._session.set_focus(subject)
-        self.plot_tabs.choose("Fit" if "Fit" in self.plot_tabs.names else "Distribution")
+        self.plot_tabs.choose("Distribution" if "Distribution" in self.plot_tabs.names else "Fit")
 
 
 def paragraphs(report: Report) -> str:
