@@ -21,7 +21,7 @@ PLOT_FORMATS = ("png", "svg", "pdf")
 REPORT_FORMATS = ("html", "pdf")
 _FIGURE = Page(height=8.6, font_size=8)
 _FOOTER = 26
-_TEXT_POINTS, _LEAST_POINTS = 9.0, 5.0
+_TEXT_POINTS, _TABLE_POINTS, _LEAST_POINTS = 9.0, 8.0, 5.0
 
 
 def format_of(path: Path, formats: tuple[str, ...]) -> str:
@@ -98,7 +98,8 @@ class _Pages:
 
     def add_text(self, html: str) -> None:
         document = self._document(html)
-        self._make_room(document.size().height())
+        # A heading is followed by a figure, and stays on its page.
+        self._make_room(document.size().height() + (0.45 * self.height if html.startswith("<h2>") else 0))
         if document.size().height() <= self.height:
             self._draw(document, 0, document.size().height())
             return
@@ -117,7 +118,7 @@ class _Pages:
 
     def _document(self, html: str) -> QTextDocument:
         """In smaller type where a table would not otherwise fit across the page."""
-        document, points = QTextDocument(), _TEXT_POINTS
+        document, points = QTextDocument(), _TABLE_POINTS if "<table" in html else _TEXT_POINTS
         document.documentLayout().setPaintDevice(self.writer)
         document.setDocumentMargin(0)
         document.setDefaultStyleSheet(STYLE)

@@ -43,22 +43,19 @@ def passages(sections: Sequence[Section], source: str) -> list[Passage]:
     for number, section in enumerate(sections, 1):
         heading = f"<h2>{number}. {escape(section.title)}</h2>" if len(sections) > 1 else ""
         found += _of_section(section, heading, figures, tables)
+    for number, section in enumerate(sections, 1):
+        if further := section.report.drawn[1:]:
+            whose = f" for {number}. {escape(section.title)}" if len(sections) > 1 else ""
+            found += [f"<h2>Further figures{whose}</h2>", *(_illustration(chart, next(figures)) for chart in further)]
     return found
 
 
 def _of_section(section: Section, heading: str, figures: Iterator[int], tables: Iterator[int]) -> Iterator[Passage]:
     report = section.report
-
-    def illustration(chart: Chart) -> Illustration:
-        words = " ".join(filter(None, [f"{(chart.title or chart.name).rstrip('.')}.", chart.caption]))
-        return Illustration(
-            replace(chart, title=""), f'<p class="quiet"><b>Figure {next(figures)}.</b> {escape(words)}</p>'
-        )
-
     yield f"{heading}<p><b>{escape(report.headline)}</b></p>"
     if section.notes.strip():
         yield f'<p class="notes">{escape(section.notes.strip())}</p>'
-    yield from map(illustration, report.drawn[:1])
+    yield from (_illustration(chart, next(figures)) for chart in report.drawn[:1])
     if report.results:
         yield f"<h3>Results</h3><p>{escape(report.results)}</p>"
     yield f"<h3>Methods</h3><p>{escape(report.methods)}</p>"
@@ -67,7 +64,12 @@ def _of_section(section: Section, heading: str, figures: Iterator[int], tables: 
         yield f"<h3>Warnings and notes</h3><ul>{''.join(items)}</ul>"
     for grid in report.grids:
         yield f"<h3>Table {next(tables)}. {escape(grid.name)}</h3>{html_table(grid)}"
-    yield from map(illustration, report.drawn[1:])
+
+
+def _illustration(chart: Chart, number: int) -> Illustration:
+    """Its title moves into its caption."""
+    words = " ".join(filter(None, [f"{(chart.title or chart.name).rstrip('.')}.", chart.caption]))
+    return Illustration(replace(chart, title=""), f'<p class="quiet"><b>Figure {number}.</b> {escape(words)}</p>')
 
 
 def html_page(parts: Sequence[Passage], title: str, addresses: Sequence[str]) -> str:

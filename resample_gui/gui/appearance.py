@@ -99,6 +99,9 @@ QPushButton[look="link"]:hover, QPushButton[look="link"]:focus, QPushButton[look
     QPushButton[look="line"]:focus, QToolButton[look="flat"]:hover,
     QToolButton[look="flat"]:focus { background: $tint; }
 
+QListView { selection-background-color: $tint; selection-color: $ink; }
+QListView::indicator:unchecked, QCheckBox::indicator:unchecked { background: $field; border: 1px solid $quiet;
+    border-radius: 2px; width: 12px; height: 12px; }
 QProgressBar { background: $line; border: none; border-radius: 3px; }
 QProgressBar::chunk { background: $link; border-radius: 3px; }
 QTableView { background: $page; border: 1px solid $line; gridline-color: $side; selection-background-color: $tint;

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -54,7 +55,7 @@ class _Ordered(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName(name)
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.list.setMaximumHeight(7 * (self.fontMetrics().height() + 4))
+        self.list.setFixedSize(14 * self.fontMetrics().height(), 7 * (self.fontMetrics().height() + 2))
         self.up, self.down = button("Up", partial(self._move, -1)), button("Down", partial(self._move, 1))
         self.setLayout(across(self.list, down(*more, self.up, self.down, None, spacing=4)))
         self.list.model().rowsMoved.connect(self.reordered)
@@ -81,6 +82,8 @@ class _AxisFields:
         self.label, self.log = _line(f"{side} label"), QCheckBox("Log scale")
         self.low, self.high = _line(f"{side} from", "automatic"), _line(f"{side} to", "automatic")
         self.range, self.order, self._form = QWidget(), _Ordered(f"Order along {side}"), form
+        for end in (self.low, self.high):
+            end.setFixedWidth(end.fontMetrics().horizontalAdvance("automatic") + 18)
         self.range.setLayout(across(self.low, QLabel("to"), self.high, self.log))
         form.addRow(f"{side} label", self.label)
         form.addRow(f"{side} range", self.range)
@@ -152,8 +155,8 @@ class FigureEditor(QDialog):
         form.addRow("", self.legend)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close | QDialogButtonBox.StandardButton.Reset)
         self.reset = buttons.button(QDialogButtonBox.StandardButton.Reset)
-        self.setLayout(down(form, self.error, None, buttons, margins=(14, 14, 14, 12)))
-        self.setMinimumWidth(27 * self.fontMetrics().height())
+        self.setLayout(layout := down(form, self.error, buttons, margins=(14, 14, 14, 12)))
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.error.hide()
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
