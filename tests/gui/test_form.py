@@ -258,3 +258,10 @@ def test_the_result_has_two_thirds_of_a_small_screen_and_warnings_take_none_of_i
     assert "warning" in results.summary.text() and results.view.size() == before
     app.type("Resamples", "x")
     assert results.veil.isVisible() and results.veil.size() == results.size() and results.view.size() == before
+
+
+def test_a_filter_that_was_stopped_is_not_shown_as_if_it_applied(app, auto):
+    line = app.open(auto).window.data_page.filter
+    app.qtbot.keyClicks(line, "year >= 76\r")
+    app.session.stop()
+    assert (app.settle().session.dataset.table.rows, line.text()) == (392, "")

@@ -51,7 +51,7 @@ def test_an_error_curve_is_four_actions_from_opening(app, auto):
 def test_cross_validation_from_csv_to_file(app, auto, tmp_path, method, suffix, start, tolerance):
     horsepower(app, auto).method(method)
     assert app.estimates[:5] == pytest.approx(BOOK, rel=tolerance)
-    assert "Degree 2" in app.window.results.headline.text()
+    assert "(degree 2) predicts mpg" in app.window.results.headline.text()
     assert export(app, tmp_path / f"curve.{suffix}").startswith(start)
 
 

@@ -192,3 +192,14 @@ def test_a_panels_own_axis_can_be_edited(three):
     assert not editor.axes["x"].label.isVisible()
     three.choose(editor.part, view.chart.panels[1].title).qtbot.keyClicks(editor.axes["x"].label, " used")
     assert [panel.x.label for panel in view.chart.panels] == ["Degree", "Neighbours used"]
+
+
+def test_copies_that_show_other_models_and_predictors_each_reopen_as_they_were(app, auto, tmp_path):
+    app.open(auto).predict("mpg", "weight", "year").menu("Analysis", "Duplicate")
+    app.settle().session.set_focus(4)
+    app.settle().tab("Fit")
+    app.choose(app.window.results.along, "Along year")
+    before = [(chart.title, chart.x.label) for chart in (app.show(at).tab("Fit") for at in (1, 2))]
+    app.save(path := tmp_path / "work.resample").open(path)
+    assert [(chart.title, chart.x.label) for chart in (app.show(at).tab("Fit") for at in (1, 2))] == before
+    assert [label for _, label in before] == ["weight", "year"] and app.result is None

@@ -242,8 +242,11 @@ def described(session):
 def check_saving_and_reopening(app, path):
     if app.settle().session.dataset is None:
         return 0
-    before = described(app.session)
-    assert described(app.save(path).open(path).session) == before and not app.session.unsaved
+    *before, results = described(app.session)
+    *after, reopened = described(app.save(path).open(path).session)
+    assert after == before and not app.session.unsaved
+    # One that had been stopped runs on opening.
+    assert [new if old else None for old, new in zip(results, reopened, strict=True)] == results
     return 1
 
 

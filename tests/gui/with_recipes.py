@@ -39,6 +39,7 @@ def through_the_form(app):
 
 
 def add(app, title, label):
+    app.window.form.more.setChecked(True)
     adder = next(each for each in app.window.form.adders.values() if each.text() == f"Add a {title}")
     adder.menu().aboutToShow.emit()
     next(action for action in adder.menu().actions() if action.text() == label).trigger()

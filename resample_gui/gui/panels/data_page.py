@@ -53,6 +53,8 @@ class DataPage(QWidget):
         self.table.kind_chosen.connect(lambda name, kind: session.apply_fix({"reading": {"kinds": {name: kind}}}))
         self.problems.fix_chosen.connect(self._answer)
         session.data_changed.connect(self._show_data)
+        session.draft_changed.connect(self._show_filter)
+        self._typed = ""
 
     def _show_data(self) -> None:
         dataset = self._session.dataset
@@ -67,6 +69,12 @@ class DataPage(QWidget):
         self.filter_error.say("")
         self.filter.setText(" and ".join(dataset.reading.filter))
 
+    def _show_filter(self) -> None:
+        """A filter that was stopped or cancelled must not stand there as if it applied."""
+        session = self._session
+        if session.dataset and not (session.opening or self.filter_error.text() or self.filter.isModified()):
+            self.filter.setText(" and ".join(session.dataset.reading.filter))
+
     def _answer(self, changes: Mapping[str, Any]) -> None:
         if changes:
             self._session.apply_fix(changes)
@@ -74,10 +82,13 @@ class DataPage(QWidget):
             self.preview_asked.emit()
 
     def show_filter_error(self, error: InputError) -> None:
+        self.filter.setText(self._typed)
         self.filter_error.say(str(error))
 
     def _filter(self) -> None:
         text, reading = self.filter.text().strip(), self._session.workspace.reading
+        self._typed = text
+        self.filter.setModified(False)
         self.filter_error.say("")
         if text != " and ".join(reading.get("filter", ())):
             self._session.set_reading(reading | {"filter": [text] if text else []})

@@ -51,6 +51,7 @@ class ParameterForm(QWidget):
         self._layout.addWidget(self.more, 0, Qt.AlignmentFlag.AlignLeft)
         session.draft_changed.connect(self._show)
         session.status_changed.connect(self._show_error)
+        session.data_changed.connect(lambda: self._revealed.clear())
 
     def _show(self) -> None:
         if (tab := self._session.tab) is None:

@@ -72,7 +72,8 @@ class ProjectBar(QWidget):
     def _show_status(self) -> None:
         """A tab that is not in front shows whether it is still running, or needs attention."""
         for number, key in enumerate(self._keys):
-            if key is not None and (run := self._session.runs.get(key)) is not None:
+            if key is not None:
+                run = self._session.runs[key]
                 state = "warning" if run.error else "waiting" if run.is_long or run.forecast else ""
                 wanted = icon(state, AMBER) if state else QIcon()
                 if self.tabs.tabIcon(number).cacheKey() != wanted.cacheKey():

@@ -32,7 +32,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._session = session
         self.report: Report | None = None
-        self.headline, self.write_up, self.notes = Text(scale=1.18, bold=True), QPlainTextEdit(), QPlainTextEdit()
+        self.headline, self.write_up, self.notes = Text(scale=1.25), QPlainTextEdit(), QPlainTextEdit()
         self.plot_tabs, self.table_tabs = Tabs("Plots"), Tabs("Tables")
         self.subject, self.along = Choice("Model or statistic shown"), Choice("Predictor that the fit is drawn along")
         self.view, self.grid, self.problems = ChartView(), GridView(), ProblemList("Warnings and notes", None)

@@ -1,6 +1,6 @@
 """Ways to come by a workspace and its table. Each runs off the main thread, and changes nothing if it fails."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
@@ -25,7 +25,8 @@ from resample_gui.gui.state.worker import Publish
 class Opened:
     workspace: Workspace
     dataset: Dataset
-    records: Sequence[RunRecord] = ()
+    # The saved results, under the keys of their tabs.
+    records: Mapping[int, RunRecord] = field(default_factory=dict)
     notices: Sequence[Problem] = ()
 
 
@@ -77,7 +78,9 @@ class ProjectOpening(Opening):
             for tab in workspace.tabs:
                 form_rows(tab.draft, Presets(dataset.sample, tab.draft.roles, tab.draft.method))
                 _ = tab.title
-            records = [_record(dataset, tab, saved) for tab, saved in zip(workspace.tabs, project.results) if saved]
+            records = {
+                tab.key: _record(dataset, tab, saved) for tab, saved in zip(workspace.tabs, project.results) if saved
+            }
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f'"{self.path.name}" is damaged: its settings make no sense. Open an earlier copy.'

@@ -92,11 +92,12 @@ class Run(QObject):
             self._request = Request(dataset, draft, analysis_of(dataset, draft), None, self.view, "", False)
         except InputError as error:
             self.error = error
-        if (kept := self._shelf.find(self.key)) is not None:
-            self.view = self.view._replace(focus=kept.report.focus) if kept.report.subjects else self.view
-            self._show(kept)
-        elif not (self.current and self.record is not None and self.record.finished):
+        own = self.record if self.current and self.record is not None and self.record.finished else None
+        if (kept := own or self._shelf.find(self.key)) is None:
             self.start(asked)
+        else:
+            self._show(kept)
+            self.look_at(self.view._replace(focus=None))
         self.status_changed.emit()
 
     def start(self, asked: bool = True) -> None:

@@ -19,11 +19,12 @@ from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.draft import Draft, Place, Values, put
 from resample_gui.gui.state.openings import Opened, Opening, ProjectOpening, Rereading
 from resample_gui.gui.state.presets import Presets
-from resample_gui.gui.state.running import RunRecord, key_of
-from resample_gui.gui.state.runs import LONG_SECONDS, Run, Shelf
+from resample_gui.gui.state.project_runs import Runs
+from resample_gui.gui.state.running import RunRecord
+from resample_gui.gui.state.runs import LONG_SECONDS, Run
 from resample_gui.gui.state.work import Tab, Workspace
 from resample_gui.gui.state.worker import Lane
-from resample_gui.report.content import Report, overlaid
+from resample_gui.report.content import Report
 from resample_gui.report.figure_edits import with_edits
 
 _MOST_UNDONE = 200
@@ -59,9 +60,11 @@ class Session(QObject):
         self.share_loaded = 0.0
         self.undone: list[Workspace] = []
         self.history: list[Workspace] = []
-        self.runs: dict[int, Run] = {}
-        self._shelf, self._keys = Shelf(), count(MOST_ANALYSES)
-        self._idle = Run(self._shelf, self)
+        # The keys below these are those of an opened project's tabs.
+        self.runs, self._keys = Runs(self), count(MOST_ANALYSES)
+        self.runs.record_changed.connect(self._record_changed)
+        self.runs.status_changed.connect(self.status_changed)
+        self.runs.crashed.connect(self.crashed)
         self._typing: tuple[Place, float] = ((), 0.0)
         self.loader = Lane(self)
         self.loader.updated.connect(self._loading)
@@ -79,7 +82,7 @@ class Session(QObject):
 
     @property
     def run(self) -> Run:
-        return self.runs[self.tab.key] if self.tab else self._idle
+        return self.runs[self.workspace.shown]
 
     @property
     def presets(self) -> Presets:
@@ -88,33 +91,21 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.loader.busy or any(run.busy for run in self.runs.values())
+        return self.loader.busy or self.runs.busy
 
     @property
     def unsaved(self) -> bool:
         """Whether closing would lose settings, or a result that is slow to come by."""
         slow = {each.key for each in self.finished_records() if each and each.seconds > LONG_SECONDS}
-        running = any(run.is_long for run in self.runs.values())
+        running = any(self.runs[tab.key].is_long for tab in self.workspace.tabs)
         return self.workspace != self.saved or not slow <= self.saved_results or running
 
     def finished_records(self) -> list[RunRecord | None]:
-        """For each tab, the finished result of its settings as they stand."""
-        runs = [self.runs[tab.key] for tab in self.workspace.tabs]
-        records = [
-            run.record if run.current and run.record and run.record.finished else self._shelf.find(run.key)
-            for run in runs
-        ]
-        return [each if each and each.finished else None for each in records]
+        return [self.runs.finished(tab) for tab in self.workspace.tabs]
 
     def report_of(self, tab: Tab, edited: bool = True) -> Report | None:
-        """With its overlays and, if `edited`, the user's changes to its figures."""
-        if (record := self.runs[tab.key].record) is None:
-            return None
-        others = [(other, self.runs[other.key]) for other in self.workspace.tabs if other.key in tab.overlays]
-        report = overlaid(
-            record.report, [(other.title, run.record.report) for other, run in others if run.record and run.current]
-        )
-        return with_edits(report, tab.figures) if edited else report
+        report = self.runs.report_of(self.workspace, tab)
+        return with_edits(report, tab.figures) if report and edited else report
 
     def mark_saved(self, file: Path, workspace: Workspace, records: Sequence[RunRecord | None]) -> None:
         self.file, self.saved, self.saved_results = file, workspace, {each.key for each in records if each}
@@ -145,12 +136,10 @@ class Session(QObject):
             shown = workspace.shown if opening.then else self.workspace.shown
             workspace, self.notices = replace(workspace, shown=shown), ()
         else:
-            self._forget_runs(set(self.runs))
-            self.history, self.undone, self.notices, self._shelf = [], [], opened.notices, Shelf()
+            self.runs.begin_anew(opened.records)
+            self.history, self.undone, self.notices = [], [], opened.notices
             self.file = opening.path if isinstance(opening, ProjectOpening) and not opening.unsaved else None
             self.saved, self.saved_results = Workspace() if opening.unsaved else workspace, set()
-            for record in opened.records:
-                self._shelf.put(record)
         self.dataset = opened.dataset
         self._become(workspace, new_data=True, asked=isinstance(opening, Rereading) and opening.afresh)
         self.opened.emit(opening)
@@ -199,7 +188,7 @@ class Session(QObject):
 
     def duplicate(self, draft: Draft | None = None) -> None:
         if (tab := self.tab) is not None:
-            self._shelf.put(self.run.record)
+            self.runs.shelve(tab.key)
             name = f"{tab.name} (copy)" if tab.name else ""
             copy = replace(tab, key=next(self._keys), draft=draft or tab.draft, name=name)
             self.change(self.workspace.with_new(copy, after=tab.key))
@@ -298,39 +287,15 @@ class Session(QObject):
             # The data that is still loading was asked for by a workspace that this one replaces.
             self.loader.stop()
             self.opening = None
-        self._forget_runs(self.runs.keys() - {tab.key for tab in workspace.tabs})
-        for tab in workspace.tabs:
-            if tab.key not in self.runs:
-                self.runs[tab.key] = self._new_run()
         self.workspace = workspace
         if new_data:
             self.data_changed.emit()
         # The panels first, or they would be rebuilt while competing with the runs for the GIL.
         self.draft_changed.emit()
-        for tab in workspace.tabs:
-            run = self.runs[tab.key]
-            turned, run.view = run.view.along != tab.along, run.view._replace(along=tab.along)
-            if run.key != key_of(self.dataset, tab.draft):
-                run.follow(self.dataset, tab.draft, asked)
-            elif turned:
-                run.look_at(run.view)
+        self.runs.follow(workspace, self.dataset, asked)
         self.outcome_changed.emit()
         self.status_changed.emit()
 
-    def _new_run(self) -> Run:
-        run = Run(self._shelf, self)
-        run.record_changed.connect(partial(self._record_changed, run))
-        run.status_changed.connect(self.status_changed)
-        run.crashed.connect(self.crashed)
-        return run
-
-    def _record_changed(self, run: Run) -> None:
-        if (tab := self.tab) is not None and any(self.runs.get(key) is run for key in (tab.key, *tab.overlays)):
+    def _record_changed(self, key: int) -> None:
+        if (tab := self.tab) is not None and key in (tab.key, *tab.overlays):
             self.outcome_changed.emit()
-
-    def _forget_runs(self, keys: set[int]) -> None:
-        """Each lives on, without its result, since its threads may not have ended."""
-        for key in keys:
-            run = self.runs.pop(key)
-            run.stop()
-            run.forget()

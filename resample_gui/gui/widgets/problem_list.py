@@ -68,7 +68,8 @@ class ProblemList(QScrollArea):
 
     def heightForWidth(self, width: int) -> int:
         """As tall as its text, up to the point where it scrolls."""
-        content = self.widget()
+        # Measured as if beside a scroll bar, or one that showed for a moment would never go.
+        content, width = self.widget(), width - self.verticalScrollBar().sizeHint().width()
         return (
             min(content.heightForWidth(width) + 2, (self._most_lines or 3) * self.fontMetrics().height())
             if content

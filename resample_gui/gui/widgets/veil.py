@@ -23,7 +23,8 @@ class Veil(QWidget):
         layout.setStretch(0, 1)
         self.card.setLayout(layout)
         styled(self, "veil").setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        panel.installEventFilter(self)
+        for watched in (panel, self.card):
+            watched.installEventFilter(self)
         self.hide()
         self.card.hide()
 
@@ -35,7 +36,7 @@ class Veil(QWidget):
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() == (QEvent.Type.LayoutRequest if watched is self.card else QEvent.Type.Resize):
             self._place()
         return False
 
@@ -46,8 +47,7 @@ class Veil(QWidget):
         self.raise_()
         if not self.card.isHidden():
             width = panel.width() - 24
-            room = width - 28 - (0 if self.run.isHidden() else self.run.sizeHint().width() + 12)
             self.card.setGeometry(
-                12, 8, width, max(self.reasons.heightForWidth(room), self.run.sizeHint().height()) + 26
+                12, 8, width, max(self.card.heightForWidth(width), self.card.minimumSizeHint().height())
             )
             self.card.raise_()

@@ -161,7 +161,9 @@ def test_a_saved_simulation_runs_as_it_was_saved_and_saves_again(learn, settle, 
     analysis = as_analysis({"seed": 5, "method": method})
     learn.show_analysis(analysis)
     settle()
-    assert learn.views[0].chart.marks[1].y == pytest.approx(resample_gui.run(analysis).means[0])
+    truths = [mark for panel in learn.views[0].chart.panels for mark in panel.marks if mark.label.startswith("True")]
+    drawn = {round(float(y), 9) for mark in truths for y in mark.y if y == y}
+    assert drawn == {round(float(y), 9) for y in resample_gui.run(analysis).means[0]}
     assert learn.controls.fields["models"].currentText() == "As saved"
     path = tmp_path / "again.json"
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
