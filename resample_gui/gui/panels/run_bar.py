@@ -48,5 +48,8 @@ class RunBar(QWidget):
             elif run.busy and record.done >= record.total and not record.full:
                 text = "Drawing the plots…"
         self.progress.setVisible(session.opening is not None or run.lane.busy)
+        # A progress bar repaints at once, and with it all of the window that is out of date.
+        self.progress.setUpdatesEnabled(False)
         self.progress.setValue(round(share * _STEPS))
+        self.progress.setUpdatesEnabled(True)
         self.status.setText(text)

@@ -287,15 +287,24 @@ class Session(QObject):
             # The data that is still loading was asked for by a workspace that this one replaces.
             self.loader.stop()
             self.opening = None
-        self.workspace = workspace
+        before, self.workspace = self.workspace, workspace
         if new_data:
             self.data_changed.emit()
         # The panels first, or they would be rebuilt while competing with the runs for the GIL.
         self.draft_changed.emit()
         self.runs.follow(workspace, self.dataset, asked)
-        self.outcome_changed.emit()
+        # Redrawing the last result would only hold up the next.
+        if new_data or _drawn_from(before) != _drawn_from(workspace):
+            self.outcome_changed.emit()
         self.status_changed.emit()
 
     def _record_changed(self, key: int) -> None:
         if (tab := self.tab) is not None and key in (tab.key, *tab.overlays):
             self.outcome_changed.emit()
+
+
+def _drawn_from(workspace: Workspace) -> object:
+    """All that decides what the result panel shows, besides the results themselves."""
+    tab = workspace.tab(workspace.shown)
+    overlaid = [each for each in workspace.tabs if tab and each.key in tab.overlays]
+    return workspace.shown, len(workspace.tabs), tab and tab.figures, overlaid
