@@ -109,6 +109,7 @@ QTableView { background: $page; border: 1px solid $line; gridline-color: $side; 
 QTableView[look="results"]::item { padding: 0 4px; border: none; }
 QTableView[look="results"]::item:selected { background: $tint; color: $ink; }
 QHeaderView, QTableCornerButton::section { background: $side; border: none; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QHeaderView::section { background: $side; color: $quiet; border: none; padding: 3px 7px; }
 """
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QSize, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QLineEdit, QListView, QSizePolicy, QWidget
 
 from resample_gui.core.data.table import Column
 from resample_gui.gui.widgets.basic import across, button, down, quiet, styled, tooltip
@@ -65,6 +65,7 @@ class PredictorList(QWidget):
         self.view, self.search, self.count = _View(), QLineEdit(), quiet()
         self.view.setModel(self._matching)
         self.view.setUniformItemSizes(True)
+        self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.setAccessibleName("Predictors")
         self.view.setAccessibleDescription("Space ticks a predictor.")
