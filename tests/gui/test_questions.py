@@ -78,3 +78,14 @@ def test_the_start_page_lists_recent_work_and_has_no_dead_button(birds, launch, 
     other.click(other.window.welcome.recent[0])
     assert other.settle().window.results.headline.text() == birds.window.results.headline.text()
     birds.timer.start()
+
+
+def test_tabs_that_were_filled_behind_the_start_page_get_their_room(app, qtbot):
+    # Painting the start page lays out the hidden pages too, with no tabs in them yet.
+    qtbot.wait(50)
+    app.window.grab()
+    app.window.documents.open_example("Auto")
+    qtbot.waitUntil(lambda: not app.session.busy, timeout=60_000)
+    qtbot.wait(50)
+    bar = app.window.tabs.tabs
+    assert bar.isVisible() and [bar.rect().contains(bar.tabRect(at)) for at in range(bar.count())] == [True, True]

@@ -68,6 +68,8 @@ class ProjectBar(QWidget):
             bar.setTabToolTip(number, tooltip(f"{tab.title}. Double-click to rename it."))
         bar.setCurrentIndex(self._keys.index(workspace.shown))
         bar.blockSignals(False)
+        # A tab bar that changes while hidden, as behind the start page, does not tell its layout.
+        bar.updateGeometry()
 
     def _show_status(self) -> None:
         """A tab that is not in front shows whether it is still running, or needs attention."""

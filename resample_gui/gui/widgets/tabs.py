@@ -40,6 +40,8 @@ class Tabs(QTabBar):
                 self.addTab(name)
             self.choose(self._wanted)
             self.blockSignals(False)
+            # A tab bar that changes while hidden does not tell its layout.
+            self.updateGeometry()
 
     def _remember(self) -> None:
         self._wanted = self.name
