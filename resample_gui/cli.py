@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from resample_gui import api
-from resample_gui.core.analysis import Analysis, as_analysis
+from resample_gui.core.analysis import Analysis, as_analysis, as_recipe
 from resample_gui.core.data.table import Table
+from resample_gui.core.preparing.recipe import Recipe, with_time_order
 from resample_gui.core.problems import InputError, listed
 from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import connected
@@ -25,8 +26,11 @@ from resample_gui.core.spec.markers import Situation
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.version import __version__
 from resample_gui.files import command
+from resample_gui.files.atomic import check_writable
+from resample_gui.files.tables import write_table
 from resample_gui.jobs import OUTPUTS, check_outputs, job_of_files, job_of_flags, write_outputs
 from resample_gui.report import build_report, terminal
+from resample_gui.report.model.new_rows import records
 from resample_gui.report.progress import Pace
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -48,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given = vars(_parser().parse_args(arguments))
         if given["command"] == "describe":
             print(_describe(given), flush=True)
+        elif given["command"] == "predict":
+            _predict(given)
         else:
             _analyse(given)
     except InputError as error:
@@ -84,6 +90,12 @@ def _parser() -> argparse.ArgumentParser:
     run = add("run", "Run saved analyses of one table, or a project.")
     run.add_argument("analysis", type=Path, nargs="+", metavar="FILE", help="Analysis files, or one project.")
     _add_outputs(run)
+    predict = add("predict", "Predict new rows with the model that a saved cross-validation selects.")
+    predict.add_argument("analysis", type=Path, metavar="ANALYSIS", help="An analysis file, or a project.")
+    predict.add_argument("new_data", type=Path, metavar="NEW_DATA", help="A file with the model's predictors.")
+    predict.add_argument("--number", type=int, metavar="N", help="Which of a project's analyses, counting from 1.")
+    predict.add_argument("--model", metavar="NAME", help="Another candidate than the one that is selected.")
+    predict.add_argument("--table", type=Path, metavar="F.csv", help="Write the predictions beside their inputs.")
     for kind, method in command.METHODS.items():
         name = command.command_of(kind)
         sub = add(name, (method.__doc__ or "").splitlines()[0], aliases=([kind] if kind != name else []))
@@ -98,6 +110,13 @@ def _parser() -> argparse.ArgumentParser:
 def _add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="A text file, a workbook, or an SPSS, Stata, SAS or ARFF file.")
     _add_flags(parser.add_argument_group("reading the file"), command.flags(Reading))
+    parser.add_argument(
+        "--prepare",
+        nargs="+",
+        action="extend",
+        metavar="STEP",
+        help="Steps to take once it is read: NAME=FORMULA for a new column, or any step as JSON.",
+    )
 
 
 def _add_flags(group: Any, flags: dict[str, FieldSpec]) -> None:
@@ -133,9 +152,12 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 
-def _load(given: dict[str, Any]) -> tuple[Table, dict[str, Any]]:
-    reading = command.from_flags(Reading, given, Situation())
-    return api.load(Path(given["data"]), reading), reading
+def _load(given: dict[str, Any]) -> tuple[Table, Recipe]:
+    """The table as it is read, before its steps."""
+    steps = [command.step_of(word) for word in given.get("prepare", ())]
+    recipe = as_recipe(command.from_flags(Reading, given, Situation()), steps)
+    recipe = recipe.model_copy(update={"prepare": with_time_order(recipe.prepare, given.get("order_by"))})
+    return api.load(Path(given["data"]), recipe.before_steps), recipe
 
 
 def _json(content: Any) -> str:
@@ -143,19 +165,21 @@ def _json(content: Any) -> str:
 
 
 def _describe(given: dict[str, Any]) -> str:
-    table = _load(given)[0]
+    table, recipe = _load(given)
+    table = recipe.prepared(table)
     return _json(table.to_dict()) if "json" in given else terminal.table_text(table)
 
 
 def _from_flags(given: dict[str, Any]) -> tuple[Analysis, Table | None]:
-    table, reading = _load(given) if "data" in given else (None, {})
+    table, recipe = _load(given) if "data" in given else (None, Recipe())
+    table = table and recipe.prepared(table)
     response = table.by_name.get(given.get("response", "")) if table else None
     situation = Situation(
         "category" if response and response.kind == "category" else "number", "group_by" in given, "order_by" in given
     )
     method = {"kind": given["kind"], **command.from_flags(command.METHODS[given["kind"]], given, situation)}
     return as_analysis(
-        {"reading": reading, "method": method} | {name: given[name] for name in ("data", "seed") if name in given}
+        {**dict(recipe), "method": method} | {name: given[name] for name in ("data", "seed") if name in given}
     ), table
 
 
@@ -168,7 +192,7 @@ def _analyse(given: dict[str, Any]) -> None:
         check_outputs(given, job)
         with connected(given.get("scheduler")) as client:
             results = [
-                _finish(api.stream(analysis, table, client)) for analysis, table in zip(job.analyses, job.tables())
+                _finish(api.results_of(analysis, table, client)) for analysis, table in zip(job.analyses, job.tables())
             ]
         if "json" in given:
             numbers = [result.to_dict() for result in results]
@@ -180,6 +204,18 @@ def _analyse(given: dict[str, Any]) -> None:
         if "json" not in given:
             print(terminal.sections_text(job.sections(reports), job.is_list), flush=True)
         write_outputs(given, job, results, reports)
+
+
+def _predict(given: dict[str, Any]) -> None:
+    with tempfile.TemporaryDirectory(prefix="resample-") as folder:
+        job = job_of_files([given["analysis"]], Path(folder), for_project=False)
+        analysis = job.predicting(given.get("number"))
+        for protected in (job.data, given["new_data"]) if "table" in given else ():
+            check_writable(given["table"], protected)
+        new = api.predict(analysis, given["new_data"], model=given.get("model"))
+    print(_json(new.to_dict()) if "json" in given else terminal.new_rows_text(new), flush=True)
+    if "table" in given:
+        write_table(records(new), given["table"], given["new_data"])
 
 
 def _finish(results: Iterator[Result]) -> Result:

@@ -9,7 +9,8 @@ from resample_gui import api
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.data.table import Table, suggestion
 from resample_gui.core.methods.base import DataMethod
-from resample_gui.core.problems import InputError
+from resample_gui.core.methods.predicting import PredictionMethod
+from resample_gui.core.problems import InputError, listed
 from resample_gui.core.result import Result
 from resample_gui.files import project, saved
 from resample_gui.files.atomic import check_writable
@@ -18,6 +19,7 @@ from resample_gui.files.project import Project, SavedAnalysis, SavedResult
 from resample_gui.files.tables import write_table
 from resample_gui.report.content import Report, Section, overlaid
 from resample_gui.report.figure_edits import with_edits
+from resample_gui.report.model.importance import NOT_MEASURED
 from resample_gui.report.titles import default_title
 
 OUTPUTS = ("plot", "table", "report", "project")
@@ -38,23 +40,30 @@ class Job:
         return self.copy.source if self.copy else Path(name) if (name := self.analyses[0].data) else None
 
     def tables(self) -> Iterator[Table | None]:
-        """One for each analysis. Those that read the same file in the same way share it."""
+        """One for each analysis, prepared. Those that read the same file in the same way share the reading."""
         if self.table is not None or len(self.analyses) == 1:
-            yield self.table
+            yield self.table or api.prepared_table(self.analyses[0])
             return
         before, table, found = None, None, None
         for analysis in self.analyses:
             if analysis.data is None:
                 yield None
                 continue
-            data = Path(analysis.data)
-            if table is None or before != (data, analysis.reading):
-                before, table, found = (
-                    (data, analysis.reading),
-                    api.load(data, analysis.reading),
-                    saved.fingerprint(data),
-                )
-            yield replace(table, problems=(*saved.about_change(analysis.fingerprint, found, data), *table.problems))
+            data, reading = Path(analysis.data), analysis.recipe.before_steps
+            if table is None or before != (data, reading):
+                before, table, found = (data, reading), api.load(data, reading), saved.fingerprint(data)
+            changed = saved.about_change(analysis.fingerprint, found, data)
+            yield api.prepared_table(analysis, replace(table, problems=(*changed, *table.problems)))
+
+    def predicting(self, number: int | None) -> Analysis:
+        """The one with this number, or else the only one that has a model."""
+        numbers = [at for at, each in enumerate(self.analyses, 1) if isinstance(each.method, PredictionMethod)]
+        if number is None and len(numbers) > 1:
+            raise InputError(f"Analyses {listed(map(str, numbers), 20)} each have a model. Choose one with --number.")
+        number = next(iter(numbers), 1) if number is None else number
+        if not 1 <= number <= len(self.analyses):
+            raise InputError(f"There is no analysis {number}. They are numbered from 1 to {len(self.analyses)}.")
+        return self.analyses[number - 1]
 
     def sections(self, reports: Sequence[Report]) -> list[Section]:
         titles = [own.title or default_title(own.method) for own in self.saved]
@@ -91,11 +100,9 @@ def _copy_for(analyses: Sequence[Analysis], folder: Path) -> DataCopy:
     for number, analysis in enumerate(analyses, 1):
         if analysis.data is None or not isinstance(analysis.method, DataMethod):
             raise InputError(f"A project holds analyses of a table, but analysis {number} has none. Leave it out.")
-        if (analysis.data, analysis.reading) != (first.data, first.reading):
+        if (analysis.data, analysis.recipe) != (first.data, first.recipe):
             how = (
-                "another file"
-                if analysis.data != first.data
-                else "the file with other import choices or another filter"
+                "another file" if analysis.data != first.data else "the file with other import choices, filter or steps"
             )
             raise InputError(
                 f"A project holds one table, but analysis {number} reads {how}. Save it as a project of its own."
@@ -143,11 +150,13 @@ def _write(name: str, given: Mapping[str, Any], job: Job, results: Sequence[Resu
     elif name == "project":
         assert job.copy is not None
         finished = [SavedResult(report, result.to_dict(), result.done) for report, result in zip(reports, results)]
-        project.write_project(Project(job.copy, job.analyses[0].reading, job.saved, finished, current=0), path)
+        project.write_project(Project(job.copy, job.analyses[0].recipe, job.saved, finished, current=0), path)
     else:
         from resample_gui import export
 
         if name == "plot":
+            if given.get("plot_name", "").casefold() == "importance" and NOT_MEASURED in first.charts:
+                raise InputError("Importance was not measured. Add --importance, or set it in the analysis.")
             export.write_plot(_named(first.drawn, given.get("plot_name"), "plot"), path, job.data)
         else:
             export.write_report(sections, path, job.data)

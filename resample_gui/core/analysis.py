@@ -14,6 +14,7 @@ from resample_gui.core.methods.learning_curve import LearningCurve
 from resample_gui.core.methods.nested import NestedCrossValidation
 from resample_gui.core.methods.permutation import PermutationTest
 from resample_gui.core.methods.simulation import Simulation
+from resample_gui.core.preparing.recipe import Preparations, Recipe, with_time_order
 from resample_gui.core.problems import InputError
 from resample_gui.core.result import Result
 from resample_gui.core.running.forecast import Forecast
@@ -36,6 +37,7 @@ class Analysis(Declaration):
     format: int = Field(FORMAT, ge=1, description="The version of this file format.")
     data: str | None = Field(None, description="The data file: absolute, or relative to the analysis file.")
     reading: Reading = Field(default_factory=Reading, description="How the data file is read.")
+    prepare: Preparations = Field((), title="Prepare", description="Steps that change the table once it is read.")
     seed: Annotated[int, Rare()] = Field(
         1,
         ge=0,
@@ -46,6 +48,11 @@ class Analysis(Declaration):
     method: AnyMethod = Field(description="What to do with the data.")
     version: str | None = Field(None, description="The version of the program that saved it.")
     fingerprint: str | None = Field(None, description="The SHA-256 of the data file when it was saved.")
+
+    @property
+    def recipe(self) -> Recipe:
+        order_by = getattr(self.method, "order_by", None)
+        return Recipe(reading=self.reading, prepare=with_time_order(self.prepare, order_by))
 
 
 def as_analysis(source: Analysis | Mapping[str, Any]) -> Analysis:
@@ -72,13 +79,27 @@ def as_reading(source: Reading | Mapping[str, Any] | None) -> Reading:
         raise explained(error, Reading) from None
 
 
+def as_recipe(reading: Reading | Mapping[str, Any] | None, prepare: Any = ()) -> Recipe:
+    try:
+        return Recipe.model_validate({"reading": as_reading(reading), "prepare": prepare})
+    except ValidationError as error:
+        raise explained(error, Recipe) from None
+
+
 def steps(
-    analysis: Analysis, table: Table | None, run: Runner = on_threads, earlier: Result | None = None
+    analysis: Analysis,
+    table: Table | None,
+    run: Runner = on_threads,
+    earlier: Result | None = None,
+    second: Table | None = None,
 ) -> Iterator[Forecast | Result]:
-    """A forecast of the cost, then partial results, then the complete one. To cancel is to stop iterating."""
+    """A forecast of the cost, then partial results, then the complete one. To cancel is to stop iterating.
+
+    The table is already prepared, and so is the `second` one that the method may test on.
+    """
     if earlier is not None and earlier.seed != analysis.seed:
         earlier = None
-    stream = analysis.method.stream(RunContext(table, analysis.seed, run, earlier))
+    stream = analysis.method.stream(RunContext(table, analysis.seed, run, earlier, second))
     while True:
         # Between steps the caller's own code runs, and must not inherit our numerical settings.
         with computing():

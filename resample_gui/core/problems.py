@@ -25,6 +25,13 @@ class Problem:
     fix: Fix | None = field(default=None, compare=False)
     exclusion: str = field(default="", compare=False)
 
+    def of_file(self, name: str) -> "Problem":
+        """As said of another file than the one that is open, whose reading no button can change."""
+        fix = self.fix if self.fix and "reading" not in self.fix.changes else None
+        return Problem(
+            self.severity, f'In "{name}": {self.message}', fix, self.exclusion and f'In "{name}": {self.exclusion}'
+        )
+
     def to_dict(self) -> dict[str, str]:
         return {"severity": self.severity, "message": self.message}
 

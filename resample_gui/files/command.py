@@ -22,7 +22,7 @@ METHODS = fields_of(Analysis)["method"].kinds
 _SHORT = {"cross_validation": "cv", "nested_cross_validation": "nested", "permutation_test": "permutation"}
 _OF_THE_COMMAND = frozenset(
     {"command", "kind", "analysis", "data", "seed", "help", "json", "scheduler"}
-    | {"plot", "plot_name", "table", "table_name", "report", "project"}
+    | {"plot", "plot_name", "table", "table_name", "report", "project", "prepare"}
 )
 
 
@@ -151,9 +151,7 @@ def _words(part: Declaration, scope: _Scope) -> Iterator[str]:
             yield option(f"no_{flag}")
             continue
         if spec.kinds:
-            items = [
-                json.dumps(_plain(item), ensure_ascii=False) if len(_plain(item)) > 1 else item.kind for item in items
-            ]
+            items = [_as_json(item) if len(_plain(item)) > 1 else item.kind for item in items]
         elif is_mapping(spec):
             items = [f"{name}={kind}" for name, kind in value.items()]
         words = (
@@ -162,6 +160,20 @@ def _words(part: Declaration, scope: _Scope) -> Iterator[str]:
         # A word that starts with a dash would be taken for a flag.
         dashed = any(word.startswith("-") for word in words)
         yield from [f"{option(flag)}={word}" for word in words] if dashed else [option(flag), *words]
+
+
+def _as_json(part: Declaration) -> str:
+    return json.dumps(_plain(part), ensure_ascii=False)
+
+
+def step_of(word: str) -> Any:
+    """A step of `prepare`: JSON, or NAME=FORMULA for a computed column."""
+    name, equals, expression = word.partition("=")
+    if word.startswith("{"):
+        return _written_out(word)
+    if not equals:
+        raise InputError(f"{word} is not a step. Write NAME=FORMULA for a new column, or give the step as JSON.")
+    return {"kind": "compute", "name": name, "expression": expression.strip()}
 
 
 def _plain(part: Any) -> Any:
@@ -179,6 +191,7 @@ def as_arguments(analysis: Analysis) -> list[str]:
         *data,
         *_words(analysis.method, _Scope()),
         *_words(analysis.reading, _Scope()),
+        *(["--prepare", *map(_as_json, analysis.prepare)] if analysis.prepare else []),
         "--seed",
         str(analysis.seed),
     ]
@@ -190,6 +203,7 @@ def as_command(analysis: Analysis) -> str:
 
 def as_python(analysis: Analysis) -> str:
     content = {"data": analysis.data, "reading": _plain(analysis.reading) if analysis.reading != Reading() else None}
+    content["prepare"] = _plain(analysis.prepare)
     content = {name: value for name, value in content.items() if value} | {
         "seed": analysis.seed,
         "method": _plain(analysis.method),

@@ -62,7 +62,9 @@ def _of_section(section: Section, heading: str, figures: Iterator[int], tables: 
     if report.problems:
         items = (f"<li><b>{each.severity.capitalize()}.</b> {escape(each.message)}</li>" for each in report.problems)
         yield f"<h3>Warnings and notes</h3><ul>{''.join(items)}</ul>"
-    for grid in report.grids:
+    if report.equation:
+        yield f"<h3>Equation</h3><p>{escape(report.equation)}</p>"
+    for grid in (each for each in report.grids if not each.is_detail):
         yield f"<h3>Table {next(tables)}. {escape(grid.name)}</h3>{html_table(grid)}"
 
 

@@ -13,12 +13,13 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.analysis import Analysis, as_analysis
+from resample_gui.core.preparing.recipe import Preparations, Recipe
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.version import FORMAT, __version__
 from resample_gui.files.atomic import write_atomic
-from resample_gui.files.data_copy import DataCopy, copy_from, place_in
+from resample_gui.files.data_copy import DataCopy, copy_from, copy_of_second, place_in, second_file_in, with_second_copy
 from resample_gui.files.saved import relative_to
 from resample_gui.files.stored_report import restored, stored
 from resample_gui.report.content import Report
@@ -27,6 +28,7 @@ from resample_gui.report.figure_edits import FigureEdits
 SUFFIX = ".resample"
 MOST_ANALYSES = 200
 _INDEX, _DATA = "project.json", "data"
+_SECOND = "second/"
 # Unpacked. The first is the largest data file that can be read.
 _MOST_DATA_BYTES, _MOST_OTHER_BYTES = 4 * 10**9, 500 * 10**6
 # Past this, packing the data would take longer than people will wait for Save.
@@ -52,6 +54,7 @@ class _Index(Declaration):
     source: str
     fingerprint: str = Field(pattern="^[0-9a-f]{64}$")
     reading: Reading
+    prepare: Preparations = ()
     analyses: tuple[SavedAnalysis, ...] = Field(max_length=MOST_ANALYSES)
     current: int | None = None
 
@@ -70,7 +73,7 @@ class Project:
     """`results` has an entry for each analysis, which is None if that had not finished."""
 
     data: DataCopy
-    reading: Reading
+    recipe: Recipe
     analyses: Sequence[SavedAnalysis]
     results: Sequence[SavedResult | None]
     current: int | None = None
@@ -81,13 +84,21 @@ def write_project(project: Project, path: Path, with_data: bool = True) -> None:
     if len(project.analyses) > MOST_ANALYSES:
         raise InputError(f"A project holds up to {MOST_ANALYSES} analyses. Divide these among several.")
     data = project.data
+    methods, seconds = (
+        zip(*(with_second_copy(each.method, data.folder) for each in project.analyses))
+        if project.analyses
+        else ((), ())
+    )
     index = {
         "format": FORMAT,
         "version": __version__,
         "source": _relative(data.source, path),
         "fingerprint": data.fingerprint,
-        "reading": project.reading.model_dump(mode="json", exclude_defaults=True),
-        "analyses": [each.model_dump(mode="json") for each in project.analyses],
+        "reading": project.recipe.reading.chosen,
+        "prepare": project.recipe.plain_steps,
+        "analyses": [
+            each.model_dump(mode="json") | {"method": method} for each, method in zip(project.analyses, methods)
+        ],
         "current": project.current,
     }
 
@@ -103,6 +114,8 @@ def write_project(project: Project, path: Path, with_data: bool = True) -> None:
                     archive.writestr(f"results/{position}.f64", points.astype("<f8").tobytes())
             if with_data:
                 archive.write(data.path, _DATA, packing)
+                for name, second in {each.fingerprint: each for each in seconds if each}.items():
+                    archive.write(second.path, f"{_SECOND}{name}")
 
     write_atomic(path, write, protect=data.source)
 
@@ -119,6 +132,7 @@ def read_project(path: Path, folder: Path) -> Project:
             index = _index_of(json.loads(archive.read(_INDEX)), path)
             results = [_result(archive, position) for position in range(len(index.analyses))]
             data = _data(archive, index, path, folder)
+            _unpack_seconds(archive, index, folder)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError) as error:
@@ -127,12 +141,12 @@ def read_project(path: Path, folder: Path) -> Project:
         ) from error
     except OSError as error:
         raise InputError(f'Could not read "{path}": {error.strerror}. Check its name and folder.') from error
-    return Project(data, index.reading, index.analyses, results, index.current)
+    return Project(data, Recipe(reading=index.reading, prepare=index.prepare), index.analyses, results, index.current)
 
 
 def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
     """A member is never unpacked past the size that it states."""
-    data = sum(each.file_size for each in archive.infolist() if each.filename == _DATA)
+    data = sum(each.file_size for each in archive.infolist() if each.filename.startswith((_DATA, _SECOND)))
     other = sum(each.file_size for each in archive.infolist()) - data
     for size, most, what in ((data, _MOST_DATA_BYTES, "data"), (other, _MOST_OTHER_BYTES, "settings and results")):
         if size > most:
@@ -174,11 +188,21 @@ def _data(archive: zipfile.ZipFile, index: _Index, path: Path, folder: Path) -> 
     return data
 
 
+def _unpack_seconds(archive: zipfile.ZipFile, index: _Index, folder: Path) -> None:
+    for splits in filter(None, (second_file_in(each.method) for each in index.analyses)):
+        if (name := f"{_SECOND}{splits.fingerprint}") in archive.namelist():
+            with archive.open(name) as file:
+                if copy_from(file, Path(splits.name), folder).fingerprint != splits.fingerprint:
+                    raise ValueError("a second file is not the one that was saved")
+
+
 def analyses_of(project: Project) -> list[Analysis]:
     """Each as it can be run on the project's own copy of the data."""
     analyses = []
     for number, each in enumerate(project.analyses, 1):
-        content = {"data": str(project.data.path), "reading": project.reading, "seed": each.seed, "method": each.method}
+        content = {"data": str(project.data.path), **dict(project.recipe), "seed": each.seed, "method": each.method}
+        if (splits := second_file_in(each.method)) and (kept := copy_of_second(splits, project.data.folder)):
+            content["method"] = each.method | {"splits": splits.model_copy(update={"data": str(kept.path)})}
         try:
             analyses.append(as_analysis(content))
         except InputError as error:

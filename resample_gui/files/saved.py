@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from resample_gui.core.analysis import Analysis, as_analysis
+from resample_gui.core.prediction.splits.second_file import SecondFile
 from resample_gui.core.problems import InputError, Problem, warning
 from resample_gui.core.version import FORMAT, __version__
 from resample_gui.files.atomic import write_atomic
@@ -27,18 +29,25 @@ def read_analysis(path: Path) -> Analysis:
         raise InputError(
             f'"{path.name}" is not an analysis in JSON{where}. Choose a saved analysis, or mend it.'
         ) from error
-    if analysis.data is None:
-        return analysis
-    return analysis.model_copy(update={"data": os.path.normpath(path.resolve().parent / analysis.data)})
+    return with_paths(analysis, lambda name: os.path.normpath(path.resolve().parent / name))
+
+
+def with_paths(analysis: Analysis, change: Callable[[str], str]) -> Analysis:
+    """With each file that it names changed."""
+    if analysis.data is not None:
+        analysis = analysis.model_copy(update={"data": change(analysis.data)})
+    if isinstance(splits := getattr(analysis.method, "splits", None), SecondFile):
+        splits = splits.model_copy(update={"data": change(splits.data)})
+        analysis = analysis.model_copy(update={"method": analysis.method.model_copy(update={"splits": splits})})
+    return analysis
 
 
 def write_analysis(analysis: Analysis, path: Path) -> None:
     """Every default is written out, so that the file gives the same numbers even if a default changes."""
     data = None if analysis.data is None else Path(analysis.data)
+    analysis = with_paths(analysis, lambda name: relative_to(Path(name).resolve(), path.resolve().parent))
     content = analysis.model_dump(mode="json", exclude_none=True) | {"format": FORMAT, "version": __version__}
-    content["reading"] = analysis.reading.model_dump(mode="json", exclude_defaults=True)
-    if data is not None:
-        content["data"] = relative_to(data.resolve(), path.resolve().parent)
+    content["reading"] = analysis.reading.chosen
     write_atomic(
         path, f"{json.dumps(content, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace"), protect=data
     )

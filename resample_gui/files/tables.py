@@ -10,12 +10,15 @@ from typing import Any
 
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.files.atomic import write_atomic
+from resample_gui.report.content import OwnFormula
 
 Records = Iterable[Sequence[Any]]
 
 
 def inert(value: Any) -> Any:
     """A cell as a spreadsheet may safely be given it."""
+    if isinstance(value, OwnFormula):
+        return value
     if isinstance(value, str):
         # A spreadsheet runs text that starts like this as a formula, unless an apostrophe comes first.
         return (

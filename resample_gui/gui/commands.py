@@ -95,6 +95,14 @@ class Commands:
     def _has_result(self) -> bool:
         return self._session.run.record is not None
 
+    def _has_formula(self) -> bool:
+        return (record := self._session.run.record) is not None and record.report.spreadsheet is not None
+
+    def _has_model(self) -> bool:
+        run = self._session.run
+        finished = run.record is not None and run.current and run.record.finished
+        return finished and self._session.draft.method["kind"] in ("cross_validation", "nested_cross_validation")
+
     def _has_tab(self) -> bool:
         return self._session.tab is not None
 
@@ -141,6 +149,12 @@ class Commands:
         menu.addSeparator()
         self._add(menu, "Copy &table", exports.copy_table, Key.Copy, self._has_result)
         copy_plot = self._add(menu, "Copy &plot", exports.copy_plot, "Ctrl+Shift+C", self._has_result)
+        self.copy_formula = self._add(
+            menu, "Copy as spreadsheet for&mula", exports.copy_formula, when=self._has_formula
+        )
+        self.copy_formula.setToolTip(
+            "A formula for Excel or LibreOffice that gives the same predictions, if it fits in a cell"
+        )
         self._add(menu, "Copy as P&ython", partial(exports.copy_code, as_python), when=self._has_result)
         self._add(menu, "Copy as &command", partial(exports.copy_code, as_command), when=self._has_result)
         menu.addSeparator()
@@ -167,6 +181,9 @@ class Commands:
         self.stop = self._add(menu, "&Stop", session.stop, "Esc", lambda: session.run.lane.busy or session.loader.busy)
         self.more = self._add(menu, "&Add more resamples", self._add_resamples, "Ctrl+M", self._can_add)
         self.more.setToolTip("Double the resamples. Those already drawn are kept.")
+        menu.addSeparator()
+        self.predict = self._add(menu, "&Predict new rows…", self._parts.exports.predict, "Ctrl+P", self._has_model)
+        self.predict.setToolTip("Use the model on show for a row that you type, or for a file of new rows")
         menu.addSeparator()
         for number, choice in enumerate(FRONT, 1):
             self._add(

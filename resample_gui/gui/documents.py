@@ -16,6 +16,7 @@ from resample_gui.files import project, saved
 from resample_gui.files.assets import ASSETS
 from resample_gui.files.atomic import write_atomic
 from resample_gui.gui.dialogs import messages
+from resample_gui.gui.dialogs.messages import DATA_FILES
 from resample_gui.gui.state import edits
 from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.draft import Draft
@@ -29,7 +30,6 @@ from resample_gui.gui.state.watcher import stamp_of
 from resample_gui.gui.state.work import Workspace
 from resample_gui.gui.state.worker import Lane, Publish
 
-_DATA = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.arff *.gz *.zip"
 _MOST_RECENT = 10
 _IMPORT = "Import settings…"
 
@@ -60,7 +60,7 @@ class Documents(QObject):
         return [path for name in cast(list[str], names) if (path := Path(str(name))).is_file()]
 
     def choose(self) -> None:
-        kinds = f"Data, projects and analyses ({_DATA} *{project.SUFFIX} *{saved.SUFFIX});;All files (*)"
+        kinds = f"Data, projects and analyses ({DATA_FILES} *{project.SUFFIX} *{saved.SUFFIX});;All files (*)"
         if path := messages.file_to_open(self._window, "Open", kinds):
             self.open(path)
 
@@ -94,11 +94,11 @@ class Documents(QObject):
             if not messages.ask(self._window, f"{lost} Do you want to locate it?", "Locate…"):
                 return
             data, located = (
-                messages.file_to_open(self._window, "Locate the data", f"Data ({_DATA});;All files (*)"),
+                messages.data_to_open(self._window, "Locate the data"),
                 True,
             )
         if data is not None and self.may_discard():
-            reading = analysis.reading.model_dump(mode="json", exclude_defaults=True)
+            reading = analysis.reading.chosen
             self._session.open(DataOpening(path=data, reading=reading, analysis=analysis, file=file, unsaved=located))
 
     def paste(self) -> None:
@@ -152,7 +152,7 @@ class Documents(QObject):
             return
         accepted = dialog.exec()
         dialog.deleteLater()
-        reading = dialog.reading.model_dump(mode="json", exclude_defaults=True)
+        reading = dialog.reading.chosen
         if accepted and refused is not None:
             self._session.open(replace(refused, reading=reading))
         elif accepted:
@@ -175,7 +175,7 @@ class Documents(QObject):
     def _note_recent(self, path: Path) -> None:
         QSettings().setValue("recent", [str(each) for each in dict.fromkeys([path, *self.recent])][:_MOST_RECENT])
 
-    def _not_opened(self, opening: Opening, error: InputError) -> None:
+    def _not_opened(self, opening: Opening | None, error: InputError) -> None:
         from resample_gui.files.reader import needs_preview
 
         if self._restoring is not None:
@@ -279,4 +279,4 @@ class Documents(QObject):
 
 def _is_of(analysis: Analysis, dataset: Dataset) -> bool:
     same_file = analysis.data == str(dataset.path) and analysis.fingerprint in (None, dataset.copy.fingerprint)
-    return same_file and analysis.reading == dataset.reading
+    return same_file and analysis.recipe == dataset.recipe

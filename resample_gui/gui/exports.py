@@ -1,5 +1,6 @@
 """Taking results out of the window. Whatever is exported is the result on show, with its own settings."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,17 +14,20 @@ from PySide6.QtWidgets import QWidget
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.problems import InputError, quoted
 from resample_gui.files.document import pasteable
-from resample_gui.files.tables import as_text, write_table
+from resample_gui.files.tables import as_text, inert, write_table
 from resample_gui.gui.dialogs import messages
 from resample_gui.gui.panels.results import WRITE_UP, ResultsPanel, paragraphs
 from resample_gui.gui.state.session import Session
+from resample_gui.gui.state.work import Tab
 from resample_gui.gui.state.worker import Lane
+from resample_gui.report.chart import Chart
 from resample_gui.report.content import Grid, Section, Sheet
 from resample_gui.report.figure_edits import FigureEdits
 
 if TYPE_CHECKING:
     from resample_gui.gui.dialogs.export_dialog import ExportDialog
     from resample_gui.gui.dialogs.figure_editor import FigureEditor
+    from resample_gui.gui.dialogs.predict_dialog import PredictDialog
 
 
 class Exports(QObject):
@@ -36,6 +40,7 @@ class Exports(QObject):
         self._window, self._session, self._results = window, session, results
         self.editor: FigureEditor | None = None
         self.dialog: ExportDialog | None = None
+        self.predicting: PredictDialog | None = None
         self._reports: list[tuple[Path, Iterator[float]]] = []
         self._writer = QTimer(self, interval=0)
         self._writer.timeout.connect(self._write_some)
@@ -69,13 +74,14 @@ class Exports(QObject):
         self.editor.raise_()
         self._show_figure()
 
-    def _show_figure(self) -> None:
-        if self.editor is None or not self.editor.isVisible():
-            return
-        tab, name = self._session.tab, self._results.plot_tabs.name
+    def _unedited(self, tab: Tab | None, name: str) -> Chart | None:
         report = self._session.report_of(tab, edited=False) if tab else None
-        chart = next((chart for chart in report.drawn if chart.name == name), None) if report else None
-        self.editor.show_figure(chart, tab.figures.get(name) if tab else None)
+        return next((chart for chart in report.drawn if chart.name == name), None) if report else None
+
+    def _show_figure(self) -> None:
+        if self.editor is not None and self.editor.isVisible():
+            tab, name = self._session.tab, self._results.plot_tabs.name
+            self.editor.show_figure(self._unedited(tab, name), tab.figures.get(name) if tab else None)
 
     def _keep_edits(self, key: int | None, name: str, edits: FigureEdits) -> None:
         workspace = self._session.workspace
@@ -85,11 +91,7 @@ class Exports(QObject):
 
     def _keep_labels(self, key: int, name: str, title: str, x: str, y: str) -> None:
         tab = self._session.workspace.tab(key)
-        report = self._session.report_of(tab, edited=False) if tab else None
-        if (
-            tab is None
-            or (chart := next((each for each in report.charts if each.name == name), None) if report else None) is None
-        ):
+        if tab is None or (chart := self._unedited(tab, name)) is None:
             return
         edits = tab.figures.get(name, FigureEdits())
         changes: dict[str, Any] = {"title": None if title == chart.title else title}
@@ -140,6 +142,26 @@ class Exports(QObject):
             content.setHtml(pasteable(grid))
         QGuiApplication.clipboard().setMimeData(content)
         self.done.emit("Copied the write-up" if name == WRITE_UP else "Copied the table")
+
+    def copy_formula(self) -> None:
+        if (report := self._results.report) and report.spreadsheet:
+            # Quoting, as in a CSV file, would break the formula's own quotes.
+            lines = (
+                "\t".join(re.sub(r"[\t\r\n]", " ", str(inert(cell))) for cell in row)
+                for row in report.spreadsheet.records()
+            )
+            QGuiApplication.clipboard().setText("\n".join(lines))
+            self.done.emit("Copied. Paste it at cell A1, type new rows under the headings, and fill the formula down.")
+
+    def predict(self) -> None:
+        from resample_gui.gui.dialogs.predict_dialog import PredictDialog
+
+        if (record := self._session.run.record) is not None:
+            if self.predicting is not None:
+                self.predicting.reject()
+                self.predicting.deleteLater()
+            self.predicting = PredictDialog(record, self._session, self._window)
+            self.predicting.show()
 
     def copy_code(self, spell: Callable[[Analysis], str]) -> None:
         if record := self._session.run.record:

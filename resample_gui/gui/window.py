@@ -62,12 +62,18 @@ class MainWindow(QMainWindow):
             },
         )
         self.tabs.add_actions(
-            commands.of_tab, [tool("Save", "save", commands.save), tool("Report…", "report", commands.report)]
+            commands.of_tab,
+            [
+                tool("Predict…", "predict", commands.predict),
+                tool("Save", "save", commands.save),
+                tool("Report…", "report", commands.report),
+            ],
         )
         self.results.add_actions(
             commands.of_plot,
             [tool("Edit", "edit", commands.edit_figure), tool("Export…", "export", commands.export_plot)],
         )
+        self.results.strip.add_to_model([tool("Copy as formula", "table", commands.copy_formula)])
         self._pages, self._of_data, self._of_analysis = QStackedWidget(), QSplitter(), QSplitter()
         self._notice_strip = styled(QWidget(), "notice")
         self._arrange()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from resample_gui.core.methods.bootstrap import BootstrapResult
-from resample_gui.core.methods.cross_validation import CrossValidationResult
+from resample_gui.core.methods.cross_validation_result import CrossValidationResult
 from resample_gui.core.methods.jackknife import JackknifeResult
 from resample_gui.core.methods.learning_curve import LearningCurveResult
 from resample_gui.core.methods.nested import NestedResult

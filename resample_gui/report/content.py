@@ -35,6 +35,8 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
     follows_focus: bool = False
     exported_headers: Sequence[str] = ()
+    # Such a table is too long for a printed page. It is shown in the window, and can be exported.
+    is_detail: bool = False
 
     @property
     def numeric(self) -> list[bool]:
@@ -54,11 +56,32 @@ class Sheet:
     records: Callable[[], Iterable[Sequence[Any]]]
 
 
+@dataclass(frozen=True)
+class Spreadsheet:
+    """A model as formulas for the second row of a sheet. The first columns have the `inputs`, with an `example`."""
+
+    inputs: Sequence[str]
+    example: Sequence[str | float]
+    outputs: Sequence[str]
+    formulas: Sequence[str]
+
+    def records(self) -> Iterable[Sequence[Any]]:
+        return [[*self.inputs, *self.outputs], [*self.example, *map(OwnFormula, self.formulas)]]
+
+
+FORMULA_SHEET = "Spreadsheet formula"
+
+
+class OwnFormula(str):
+    """Text that a spreadsheet is meant to run. Any of the user's own text within it is in quotes."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Report:
     """Charts of a single model or statistic show `subjects[focus]`.
 
     `results` and `methods` are paragraphs for a paper. The Fit chart is drawn `along` one of `predictors`.
+    A model of classes has the `threshold` that its charts show.
     """
 
     title: str
@@ -73,6 +96,9 @@ class Report:
     focus: int = 0
     predictors: Sequence[str] = ()
     along: str | None = None
+    equation: str = ""
+    spreadsheet: Spreadsheet | None = None
+    threshold: float | None = None
 
     @property
     def drawn(self) -> list[Chart]:

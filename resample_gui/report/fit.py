@@ -10,6 +10,7 @@ from resample_gui.core.data.table import SECONDS_A_DAY
 from resample_gui.core.design.association import associations
 from resample_gui.core.design.design import Design
 from resample_gui.core.prediction.comparison import Comparison
+from resample_gui.core.steps.impute import filled_in
 from resample_gui.report.chart import Axis, Boxes, Chart, Colour, Line, Mark, Points
 from resample_gui.report.dots import columns_axis
 from resample_gui.report.model_names import model_title
@@ -18,8 +19,6 @@ MOST_POINTS = 3_000
 _STEPS = 200
 _CELLS = (70, 50)
 _HELD = "The other predictors are held at their mean or commonest value."
-# Changing the metric refits nothing, and that holds for this picture too.
-_DRAWN: WeakKeyDictionary[Comparison, dict[tuple[int, int, str], Chart]] = WeakKeyDictionary()
 _RANKED: WeakKeyDictionary[Design, list[int]] = WeakKeyDictionary()
 
 
@@ -53,7 +52,7 @@ def typical_rows(sample: Design, count: int) -> Design:
     return replace(sample.take(np.zeros(count, np.intp)), numbers=means, factors=factors)
 
 
-def _strongest(design: Design) -> list[int]:
+def strongest(design: Design) -> list[int]:
     """Positions among the predictors: the numeric ones first, each kind from the most associated down."""
     if design not in _RANKED:
         strengths = associations(design.take(some_rows(design.rows)))
@@ -67,10 +66,10 @@ def drawn_along(design: Design, asked: str | None) -> str:
         return asked
     # A map of classes keeps its two predictors in the order given.
     count = 2 if design.classes and len(design.names) > 1 else 1
-    return design.predictors[min(_strongest(design)[:count])]
+    return design.predictors[min(strongest(design)[:count])]
 
 
-def _axis_of(design: Design, along: int) -> tuple[Axis, float]:
+def axis_of(design: Design, along: int) -> tuple[Axis, float]:
     """A numeric predictor's axis, and the factor from the design's units to the axis's."""
     name = design.names[along]
     return (Axis(name, dates=True), SECONDS_A_DAY) if name in design.dates else (Axis(name), 1)
@@ -95,7 +94,7 @@ class Slice:
             data_x = sample.matrix[at]
             x, grid = np.linspace(data_x.min(), data_x.max(), steps), typical_rows(sample, steps)
             grid.numbers[at][:] = x
-            axis, unit = _axis_of(design, at)
+            axis, unit = axis_of(design, at)
             return cls(sample, grid, x * unit, data_x * unit, axis, note)
         factor = sample.factors[at - len(design.names)]
         levels, grid = np.arange(len(factor.levels)), typical_rows(sample, len(factor.levels))
@@ -140,17 +139,27 @@ def _note(design: Design, sample: Design, drawn: int) -> str:
     return held + sample_note(sample.rows, design.rows)
 
 
+def shown_design(comparison: Comparison, position: int) -> Design:
+    """One candidate's own predictors, with any gaps filled so that they can be drawn."""
+    model = comparison.candidates[position].sweep
+    return comparison.kept(
+        ("shown", model.predictors), lambda: filled_in(replace(model.own(comparison.design), shapes=()))
+    )
+
+
 def fit_chart(comparison: Comparison, position: int, positive: int, along: str | None = None) -> Chart:
-    design, drawn = comparison.design, _DRAWN.setdefault(comparison, {})
-    along = drawn_along(design, along)
-    if (key := (position, positive, along)) not in drawn:
-        mapped = design.classes and len(design.names) > 1 and along in design.names
-        drawn[key] = _regions(comparison, position, along) if mapped else _curve(comparison, position, positive, along)
-    return drawn[key]
+    design = shown_design(comparison, position)
+    across = drawn_along(design, along)
+
+    def draw() -> Chart:
+        mapped = design.classes and len(design.names) > 1 and across in design.names
+        return _regions(comparison, position, across) if mapped else _curve(comparison, position, positive, across)
+
+    return comparison.kept(("Fit", position, positive, across), draw)
 
 
 def _curve(comparison: Comparison, position: int, positive: int, along: str) -> Chart:
-    view, response = Slice.of(comparison.design, along), comparison.design.response
+    view, response = Slice.of(shown_design(comparison, position), along), comparison.design.response
     fitted, (points, axis) = comparison.fitted_model(position).predict_design(view.grid), view.data(positive)
     marks, caption = [points, view.fitted(fitted[max(positive, 0)], "training", "Fit to all rows")], view.caption
     if len(response.levels) > 2:
@@ -169,9 +178,9 @@ def _curve(comparison: Comparison, position: int, positive: int, along: str) -> 
 
 def _regions(comparison: Comparison, position: int, across: str) -> Chart:
     """The class that is predicted at each place, over one predictor and the strongest of the others."""
-    design = comparison.design
+    design = shown_design(comparison, position)
     sample, first = design.take(some_rows(design.rows)), design.names.index(across)
-    pair = [first, next(at for at in _strongest(design) if at != first)]
+    pair = [first, next(at for at in strongest(design) if at != first)]
     data = sample.matrix[pair]
     margins = 0.03 * np.ptp(data, axis=1) + (np.ptp(data, axis=1) == 0)
     edges = [
@@ -182,7 +191,7 @@ def _regions(comparison: Comparison, position: int, across: str) -> Chart:
     for along, edge, cell in zip(pair, edges, (column, row)):
         grid.numbers[along][:] = (edge[cell] + edge[cell + 1]) / 2
     winners = comparison.fitted_model(position).predict_design(grid).argmax(axis=0).reshape(_CELLS).T
-    axes, units = zip(*(_axis_of(design, along) for along in pair))
+    axes, units = zip(*(axis_of(design, along) for along in pair))
     data, edges = data * np.array(units)[:, None], [edge * unit for edge, unit in zip(edges, units)]
     marks: list[Mark] = []
     for level in range(design.classes):

@@ -7,7 +7,15 @@ from resample_gui.core.problems import counted
 from resample_gui.core.rounding import as_given
 from resample_gui.core.spec.fields import fields_of
 
-_SHORT_NAMES = {"lda": "LDA", "qda": "QDA", "knn": "kNN", "baseline": "Baseline"}
+_SHORT_NAMES = {
+    "lda": "LDA",
+    "qda": "QDA",
+    "knn": "kNN",
+    "baseline": "Baseline",
+    "svm": "SVM",
+    "pcr": "PCR",
+    "pls": "PLS",
+}
 
 
 def kind_title(model: Model) -> str:
@@ -33,6 +41,10 @@ def _in_words(candidate: Candidate, field: str) -> str:
             return f"{counted(int(value), 'predictor')} kept"
         case "trees":
             return counted(int(value), "tree")
+        case "components":
+            return counted(int(value), "component")
+        case "size":
+            return counted(int(value), "predictor")
         case "df":
             return f"{counted(int(value), 'degree')} of freedom"
     return f"{_field_title(candidate.sweep, field).lower()} {as_given(value)}"
@@ -52,7 +64,7 @@ def fixed_settings(candidate: Candidate) -> list[str]:
 
 def _particulars(candidate: Candidate) -> list[str]:
     """Its settings and steps. A straight line needs no degree, unless its name must differ from a curve's."""
-    words = [*fixed_settings(candidate), setting(candidate), candidate.sweep.after_steps.removeprefix(", ")]
+    words = [*fixed_settings(candidate), setting(candidate), *candidate.particulars]
     if candidate.sweep.kind == "linear" or getattr(candidate.sweep, "degree", None) == (1,):
         words = [word for word in words if word != "degree 1"]
     return [word for word in words if word]
@@ -86,7 +98,7 @@ def curve_phrase(curve: Sequence[Candidate]) -> str:
         return model_phrase(first)
     swept = "k =" if first.axis == "neighbors" else axis_title(first).lower()
     values = f"{swept} {', '.join(as_given(each.value) for each in curve)}"
-    particulars = filter(None, [*fixed_settings(first), values, first.sweep.after_steps.removeprefix(", ")])
+    particulars = filter(None, [*fixed_settings(first), values, *first.particulars])
     kind = kind_title(max(curve, key=lambda each: each.value).model)
     return f"{in_sentence(kind)} ({'; '.join(particulars)})"
 
@@ -105,4 +117,4 @@ def exported_title(candidate: Candidate) -> str:
 def in_sentence(title: str) -> str:
     """A title in mid-sentence. Names such as RandomForestRegressor keep their capitals."""
     word = title.split()[0]
-    return title if word[1:] != word[1:].lower() else title[0].lower() + title[1:]
+    return title if word[1:] != word[1:].lower() or word == "Poisson" else title[0].lower() + title[1:]

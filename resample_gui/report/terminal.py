@@ -3,13 +3,15 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from resample_gui.core.data.table import Table
+from resample_gui.core.data.table import Column, Table
+from resample_gui.core.methods.new_rows import NewRows
 from resample_gui.core.problems import Problem, counted
-from resample_gui.core.rounding import as_given
+from resample_gui.core.rounding import UNDEFINED, as_given
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Section
+from resample_gui.report.model.new_rows import as_table, sentence
 from resample_gui.report.wording import whole
 
-_WIDTH = 100
+_WIDTH, _MOST_NEW_ROWS = 100, 1_000
 
 
 def _printable(text: object) -> str:
@@ -34,10 +36,15 @@ def _problems_text(problems: Iterable[Problem]) -> str:
     )
 
 
+def _titled(grid: Grid, first: bool) -> str:
+    return grid_text(grid) if first else f"{grid.name}\n{grid_text(grid)}"
+
+
 def report_text(report: Report) -> str:
     parts = [
         textwrap.fill(_printable(report.headline), _WIDTH),
-        *map(grid_text, report.grids),
+        *(_titled(grid, first=not at) for at, grid in enumerate(report.grids) if not grid.is_detail),
+        textwrap.fill(_printable(report.equation), _WIDTH),
         _problems_text(report.problems),
     ]
     return "\n\n".join(filter(None, parts))
@@ -61,3 +68,21 @@ def sections_text(sections: Sequence[Section], with_titles: bool) -> str:
         f"{number}. {_printable(each.title)}\n\n{report_text(each.report)}" if with_titles else report_text(each.report)
         for number, each in enumerate(sections, 1)
     )
+
+
+def new_rows_text(new: NewRows) -> str:
+    table = as_table(new)
+    shown = [column for column in table.columns if column.name not in new.inputs.by_name]
+    rows: list[list[Cell]] = [
+        [whole(number), *(_cell(column, row) for column in shown)]
+        for row, number in enumerate(table.row_numbers[:_MOST_NEW_ROWS])
+    ]
+    more = f"These are the first {len(rows):,} rows. Use --table for them all." if table.rows > len(rows) else ""
+    grid = Grid("Predictions", ["Row", *(column.name for column in shown)], rows)
+    parts = [textwrap.fill(_printable(sentence(new)), _WIDTH), grid_text(grid), more, _problems_text(new.problems)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _cell(column: Column, row: int) -> Cell:
+    text = column.spell(column.values[row])
+    return KeyFigure(text or UNDEFINED, None) if column.kind == "number" else text

@@ -11,7 +11,8 @@ from resample_gui.core.data.tokens import Token, tokens_of
 from resample_gui.core.problems import InputError, counted
 
 # The number of arguments that each takes.
-FUNCTIONS = {"log": 1, "exp": 1, "sqrt": 1, "abs": 1}
+FUNCTIONS = {"log": 1, "log10": 1, "log2": 1, "exp": 1, "sqrt": 1, "abs": 1, "floor": 1}
+OF_ROWS = {"year": 1, "month": 1, "weekday": 1, "lag": 2}
 SUMMARIES = {"mean": 1, "sd": 1, "var": 1, "cov": 2, "cor": 2, "median": 1, "quantile": 2}
 MOST_TOKENS = 400
 # Parsing, evaluating and pickling all recurse, and must stay well within Python's limit.
@@ -31,8 +32,9 @@ class Call:
 Node = float | str | Call
 
 
-def parse(expression: str) -> Node:
-    return _Parser(expression).whole()
+def parse(expression: str, further: Mapping[str, int] = SUMMARIES) -> Node:
+    """`further` are the functions that it may use besides those of arithmetic."""
+    return _Parser(expression, further).whole()
 
 
 def _error(message: str) -> InputError:
@@ -40,14 +42,15 @@ def _error(message: str) -> InputError:
 
 
 class _Parser:
-    def __init__(self, expression: str) -> None:
-        self.expression, self.tokens = expression, list[Token]()
+    def __init__(self, expression: str, further: Mapping[str, int]) -> None:
+        self.expression, self.further, self.tokens = expression, further, list[Token]()
         for token in tokens_of(expression):
             self.tokens.append(token)
             if len(self.tokens) > MOST_TOKENS:
                 raise _error(f"The formula has more than {MOST_TOKENS} parts. Shorten it.")
         if not self.tokens:
-            raise _error("The formula is empty. Type one, such as mean(x) / sd(x).")
+            example = "mean(x) / sd(x)" if further is SUMMARIES else "log(x) / y"
+            raise _error(f"The formula is empty. Type one, such as {example}.")
         self.tokens.append(Token("end", "", len(expression), len(expression)))
         self.tokens.reverse()
         self.depth = 0
@@ -113,7 +116,9 @@ class _Parser:
         return self._call(text) if self._accept("(") else text
 
     def _call(self, typed: str) -> Node:
-        name, known = typed.lower(), SUMMARIES | FUNCTIONS
+        name, known = typed.lower(), {**self.further, **FUNCTIONS}
+        if name in SUMMARIES and name not in known:
+            raise _error(f"{name} would use other rows, but this formula can use only a row's own values.")
         if name not in known:
             raise _error(f'There is no function "{typed}". {suggestion(typed, known, "functions")}')
         arguments = [self._expression(0)]
@@ -121,7 +126,7 @@ class _Parser:
             arguments.append(self._expression(0))
         self._close()
         if len(arguments) != known[name]:
-            example = {"quantile": "x, 0.25"}.get(name, "x, y" if known[name] == 2 else "x")
+            example = {"quantile": "x, 0.25", "lag": "x, 1"}.get(name, "x, y" if known[name] == 2 else "x")
             raise _error(
                 f"{name} takes {counted(known[name], 'value')}, not {len(arguments)}. Write it as {name}({example})."
             )
@@ -135,6 +140,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "/": np.divide,
     "^": np.power,
     "log": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "floor": np.floor,
     "exp": np.exp,
     "sqrt": np.sqrt,
     "abs": np.abs,
@@ -142,10 +150,10 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def leaves_of(node: Node) -> list[str | Call]:
-    """The distinct columns and summaries that plain arithmetic joins."""
+    """The distinct columns and further functions that plain arithmetic joins."""
     if isinstance(node, float):
         return []
-    if isinstance(node, str) or node.name in SUMMARIES:
+    if isinstance(node, str) or node.name not in _OPERATIONS:
         return [node]
     return list(dict.fromkeys(leaf for argument in node.arguments for leaf in leaves_of(argument)))
 
@@ -161,6 +169,6 @@ def columns_of(node: Node) -> Iterator[str]:
 def evaluate(node: Node, leaves: Mapping[str | Call, Any]) -> Any:
     if isinstance(node, float):
         return np.float64(node)
-    if isinstance(node, str) or node.name in SUMMARIES:
+    if isinstance(node, str) or node.name not in _OPERATIONS:
         return leaves[node]
     return _OPERATIONS[node.name](*[evaluate(argument, leaves) for argument in node.arguments])

@@ -1,6 +1,6 @@
 """Which rows an analysis uses, and how they depend on one another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,8 +37,12 @@ def usable_rows(
     group_by: str | None,
     order_by: str | None,
     column_sets: Sequence[Sequence[str]] = (),
+    may_lack: Collection[str] = (),
 ) -> Rows:
-    """The rows that are complete in every column or, given `column_sets`, in one of those and the other columns."""
+    """The rows that are complete in every column or, given `column_sets`, in one of those and the other columns.
+
+    Gaps in a predictor that rows `may_lack` lose no row.
+    """
     if group_by is not None and order_by is not None:
         raise InputError("Rows can be grouped or in time order, but not both. Remove one of the two.", "order_by")
     fields = dict(uses) | {
@@ -47,19 +51,23 @@ def usable_rows(
     used = Table(tuple(table.column(name, field) for name, field in fields.items()), kept=table.kept)
     in_sets = {name for columns in column_sets for name in columns}
     shared = [name for name, field in fields.items() if name not in in_sets or field in _SHARED_FIELDS]
+    shared = [name for name in shared if name not in may_lack or fields[name] != "predictors"]
     used, problems = _complete(used, [[*columns, *shared] for columns in column_sets or [()]], fields)
     if order_by is not None:
-        if used.column(order_by).kind == "category":
-            raise InputError(
-                f'"{order_by}" holds text, which gives no order in time. Choose a column of dates or numbers.',
-                "order_by",
-            )
-        used = used.take(np.argsort(used.column(order_by).values, kind="stable"))
+        used = used.take(np.argsort(times_in(used, order_by).values, kind="stable"))
         return Rows(used, times=used.column(order_by), problems=problems)
     groups = None if group_by is None else used.column(group_by).as_category()
     if groups is not None and len(groups.levels) < 2:
         raise InputError(f'"{group_by}" has one value, so there is only one group. Choose another column.', "group_by")
     return Rows(used, groups, problems=problems)
+
+
+def times_in(table: Table, name: str) -> Column:
+    if (column := table.column(name, "order_by")).kind == "category":
+        raise InputError(
+            f'"{name}" holds text, which gives no order in time. Choose a column of dates or numbers.', "order_by"
+        )
+    return column
 
 
 def complete_in(table: Table, names: Iterable[str]) -> Mask:

@@ -1,18 +1,32 @@
 """A table of data: named columns of numbers, categories or dates."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal
 
 import numpy as np
 
-from resample_gui.core.arrays import Array, Ints, Mask
+from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.problems import InputError, Problem, quoted
 
 Kind = Literal["number", "category", "date"]
 SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a computed column was made.
+
+    `sources` are the file's columns whose values in the same row went into it. `arithmetic` is its parsed formula, if
+    that needs only the row's own numbers. `lag` is a column and a number of rows, if it is just an earlier value.
+    """
+
+    sources: frozenset[str]
+    arithmetic: Any = None
+    lag: tuple[str, int] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +34,18 @@ class Column:
     """One column.
 
     A number is a finite float64 and a date is float64 seconds since 1970; both are NaN where missing.
-    A category is int32 positions in `levels`, which are in sorted order, and -1 where missing.
+    A category is int32 positions in `levels`, and -1 where missing. Levels are sorted unless a step has ordered them.
     """
 
     name: str
     kind: Kind
     values: Array
     levels: Sequence[str] = ()
+    origin: Origin | None = None
+
+    @property
+    def sources(self) -> frozenset[str]:
+        return self.origin.sources if self.origin else frozenset([self.name])
 
     @property
     def present(self) -> Mask:
@@ -60,7 +79,15 @@ class Column:
             values, positions = np.unique(known, return_inverse=True)
         codes = np.full(len(present), -1, np.int32)
         codes[present] = positions
-        return Column(self.name, "category", codes, [self.spell(value) for value in values.tolist()])
+        return Column(self.name, "category", codes, [self.spell(value) for value in values.tolist()], self.origin)
+
+    def codes_in(self, levels: Sequence[str]) -> Ints:
+        """Each row's position among other levels, whatever its case: one past them for any other, and -1 if missing."""
+        own = self.as_category()
+        exact = {level: code for code, level in enumerate(levels)}
+        folded = {level.casefold(): code for code, level in enumerate(levels)}
+        codes = [exact.get(level, folded.get(level.casefold(), len(levels))) for level in own.levels]
+        return np.array([*codes, -1], np.int32)[own.values]
 
     def spell(self, value: float) -> str:
         """One of `values` as text, empty where it is missing."""
@@ -108,6 +135,11 @@ class Table:
             return self.by_name[name]
         raise InputError(f'There is no column "{name}". {suggestion(name, self.by_name, "columns")}', field)
 
+    def with_column(self, column: Column, problems: Iterable[Problem] = ()) -> "Table":
+        """In place of the column of its name, or else at the end."""
+        columns = tuple((self.by_name | {column.name: column}).values())
+        return Table(columns, (*self.problems, *problems), self.kept)
+
     def take(self, rows: Ints | Mask) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)
         return Table(columns, self.problems, (self.row_numbers - 1)[rows])
@@ -131,3 +163,13 @@ def suggestion(name: str, names: Iterable[str], what: str) -> str:
     folded = {other.casefold(): other for other in names}
     near = difflib.get_close_matches(name.casefold(), folded, 1)
     return f'Did you mean "{folded[near[0]]}"?' if near else f"The {what} are {quoted(folded.values(), 12)}."
+
+
+def as_predictor(column: Column) -> Floats:
+    """A number, or a date in days."""
+    return column.values / SECONDS_A_DAY if column.kind == "date" else column.values
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name, or else with the first number that makes it new."""
+    return next(each for number in count(1) if (each := name if number == 1 else f"{name}_{number}") not in taken)

@@ -8,10 +8,10 @@ _NAME = r"[^\W\d][\w.]*"
 _TOKEN = re.compile(
     rf"""\s*(?:(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(?P<name>{_NAME})"""
     r"""|(?P<quoted>"(?:[^"]|"")*"|(?<!\w)'[^']*'|`[^`]*`|“[^”]*”)"""
-    r"""|(?P<comparison>[=!<>]=|=[<>]|<>|[=<>≠≤≥])|(?P<sign>\*\*|&&|[-+*/^(),−×÷&\[\]])"""
+    r"""|(?P<comparison>[=!<>]=|=[<>]|<>|[=<>≠≤≥])|(?P<sign>\*\*|&&|\|\||[-+*/^(),−×÷&|\[\]])"""
     r"""|(?P<other>[^\s()\[\],=!<>≠≤≥]+|\S))"""
 )
-_SAME = {"**": "^", "−": "-", "×": "*", "÷": "/", "&&": "&"}
+_SAME = {"**": "^", "−": "-", "×": "*", "÷": "/", "&&": "&", "||": "|"}
 _SAME |= {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "=<": "<=", "=>": ">="}
 
 
@@ -44,3 +44,10 @@ def _unquoted(text: str) -> str:
 def spelt(column: str) -> str:
     """A column's name as a formula must have it."""
     return column if re.fullmatch(_NAME, column) else '"' + column.replace('"', '""') + '"'
+
+
+def mentions(typed: str, name: str) -> bool:
+    """Whether a formula or condition may use this column."""
+    if name not in typed:
+        return spelt(name) in typed
+    return bool(re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", typed))

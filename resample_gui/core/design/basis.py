@@ -55,12 +55,22 @@ class Basis:
     def matrix(self, design: Design) -> Floats:
         return self._mix(self.model_matrix.matrix(design))
 
+    def unmixed(self, beta: Floats) -> Floats:
+        """The model matrix's coefficients from its own, along the last axis. A column that was dropped has 0."""
+        if self.mixing is None:
+            return beta
+        unmixed = np.zeros((*beta.shape[:-1], self.model_matrix.width))
+        unmixed[..., self.kept] = beta @ self.mixing.T
+        return unmixed
+
     def unscaling(self, predictors: Sequence[str] = ()) -> tuple[list[str], Floats]:
-        """As for a model matrix. A coefficient that none of the kept columns holds is undetermined, and NaN."""
-        names, unscaling = self.model_matrix.unscaling(predictors)
-        unscaling = unscaling[:, self.kept]
-        unscaling[~unscaling.any(axis=1)] = np.nan
-        return names, unscaling if self.mixing is None else unscaling @ self.mixing
+        """The coefficients' names, and the matrix (names, width) that gives them in the user's units from its own.
+
+        A coefficient that none of the kept columns holds is undetermined, and NaN.
+        """
+        names, unscaling = self.model_matrix.in_own_units(self.unmixed(np.eye(self.width)), predictors)
+        unscaling[:, ~unscaling.any(axis=0)] = np.nan
+        return names, np.ascontiguousarray(unscaling.T)
 
     def widths(self, degrees: tuple[int, ...]) -> Ints:
         """How many leading columns each degree uses."""
@@ -98,10 +108,10 @@ class Standardiser:
     def matrix(self, design: Design) -> Floats:
         return (self.model_matrix.matrix(design)[:, 1:] - self.mean) * self.gain
 
-    def unscaling(self, predictors: Sequence[str] = ()) -> tuple[list[str], Floats]:
-        """As for a model matrix, from the slopes of its standardised columns. They have no intercept of their own."""
-        names, unscaling = self.model_matrix.unscaling(predictors)
-        return names, unscaling @ np.vstack([-self.mean * self.gain, np.diag(self.gain)])
+    def unmixed(self, slopes: Floats) -> Floats:
+        """The model matrix's coefficients from the slopes of the standardised columns, which have no intercept."""
+        slopes = slopes * self.gain
+        return np.concatenate([-(slopes @ self.mean)[..., None], slopes], axis=-1)
 
     def undetermined(self) -> set[str]:
         return {self.model_matrix.owners[1 + position] for position in np.flatnonzero(self.gain == 0)}

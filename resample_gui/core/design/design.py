@@ -1,18 +1,24 @@
 """The response and predictors of a prediction problem, as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.data.positive import positive_level
 from resample_gui.core.data.rows import Rows
-from resample_gui.core.data.table import SECONDS_A_DAY, Column, suggestion
+from resample_gui.core.data.table import Column, as_predictor, suggestion
 from resample_gui.core.design.outcomes import Outcome, outcome_of
-from resample_gui.core.problems import Fix, InputError
+from resample_gui.core.problems import Fix, InputError, quoted
 from resample_gui.core.running.stopping import checkpoint
 
+if TYPE_CHECKING:
+    from resample_gui.core.design.shapes import Shape
+
+MISSING_LEVEL = "(missing)"
 MOST_CLASSES = 50
 MOST_LEVELS = 2_000
 _PART_CELLS = 1 << 16
@@ -34,6 +40,10 @@ class Design:
     times: Column | None = None
     # The numeric predictors that are dates, which are held as days since 1970.
     dates: tuple[str, ...] = ()
+    # The curves and interactions that a model gives to some predictors.
+    shapes: tuple["Shape", ...] = ()
+    # Whether a number may be missing, and is then filled in from the training rows.
+    impute: bool = False
 
     @property
     def y(self) -> np.ndarray:
@@ -66,10 +76,24 @@ class Design:
         """The numeric predictors, (predictors, rows)."""
         return np.asarray(self.numbers).reshape(len(self.names), self.rows)
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return self.impute and any(np.isnan(part).any() for part in self.parts())
+
+    @property
+    def unshaped(self) -> "Design":
+        """Only the numeric predictors that have no curve of their own."""
+        if not self.shapes:
+            return self
+        curved = {name for shape in self.shapes if shape.is_curve for name in shape.predictors}
+        names = tuple(name for name in self.names if name not in curved)
+        return replace(self, names=names, numbers=self.numbers_of(names), factors=(), shapes=())
+
     def numbers_of(self, names: tuple[str, ...]) -> Floats | list[Floats]:
         if names == self.names:
             return self.numbers
-        return _held([self.numbers[self.names.index(name)] for name in names])
+        position = {name: at for at, name in enumerate(self.names)}
+        return _held([self.numbers[position[name]] for name in names])
 
     def parts(self) -> list[Floats]:
         """The numeric predictors a few at a time, each (predictors, rows), so that work on them stays in cache."""
@@ -80,11 +104,17 @@ class Design:
 
     def terms(self, degree: int = 1) -> int:
         """How many coefficients a polynomial of this degree has."""
-        return 1 + degree * len(self.names) + sum(len(factor.levels) - 1 for factor in self.factors)
+        return self.filled(degree) + sum(len(factor.levels) - 2 for factor in self.factors)
 
     def filled(self, degree: int = 1) -> int:
         """How many of those terms are not zero in a row."""
-        return 1 + degree * len(self.names) + len(self.factors)
+        curved = sum(shape.is_curve for shape in self.shapes)
+        return (
+            1
+            + degree * (len(self.names) - curved)
+            + len(self.factors)
+            + sum(shape.width(self) for shape in self.shapes)
+        )
 
     def take(self, rows: Ints | slice) -> "Design":
         numbers: Floats | list[Floats]
@@ -96,7 +126,8 @@ class Design:
             numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, axis=1)
         groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
         factors = tuple(factor.take(rows) for factor in self.factors)
-        return Design(self.response.take(rows), self.names, numbers, factors, groups, times, self.dates)
+        response = self.response.take(rows)
+        return Design(response, self.names, numbers, factors, groups, times, self.dates, self.shapes, self.impute)
 
     def sample(self, rows: int) -> "Design":
         """Evenly spaced rows: at least this many, or all."""
@@ -106,12 +137,34 @@ class Design:
         """Only the predictors at these positions in `predictors`."""
         split = len(self.names)
         numeric = [position for position in sorted(positions) if position < split]
+        kept = (
+            {name for position, name in enumerate(self.predictors) if position in positions} if self.shapes else set()
+        )
         return replace(
             self,
             names=tuple(self.names[position] for position in numeric),
             numbers=_held([self.numbers[position] for position in numeric]),
             factors=tuple(self.factors[position - split] for position in sorted(positions) if position >= split),
+            shapes=tuple(shape for shape in self.shapes if kept.issuperset(shape.predictors)),
         )
+
+    def only(self, names: Collection[str]) -> "Design":
+        wanted = set(names)
+        positions = [position for position, name in enumerate(self.predictors) if name in wanted]
+        return self if len(positions) == len(self.predictors) else self.keep(np.array(positions, int))
+
+    def with_predictor(self, name: str, values: Array) -> "Design":
+        """With other numbers, or codes of levels, for one predictor."""
+        if name not in self.names:
+            factors = (replace(each, values=values) if each.name == name else each for each in self.factors)
+            return replace(self, factors=tuple(factors))
+        numbers = self.numbers.copy()
+        numbers[self.names.index(name)] = values
+        return replace(self, numbers=numbers)
+
+    def values_of(self, name: str) -> Array:
+        position = self.predictors.index(name)
+        return self.numbers[position] if position < len(self.names) else self.factors[position - len(self.names)].values
 
     def with_response(self, values: np.ndarray) -> "Design":
         return replace(self, response=replace(self.response, values=values))
@@ -135,7 +188,7 @@ def _taken(values: Floats, rows: Ints) -> Floats:
     return values.take(rows)
 
 
-def build_design(rows: Rows, response: str, predictors: Sequence[str], classify: bool) -> Design:
+def build_design(rows: Rows, response: str, predictors: Sequence[str], classify: bool, impute: bool = False) -> Design:
     """`classify` asks for a numeric response, such as 0/1, to be read as classes."""
     if response in predictors:
         others = {"method": {"predictors": [name for name in predictors if name != response]}}
@@ -145,6 +198,7 @@ def build_design(rows: Rows, response: str, predictors: Sequence[str], classify:
             Fix(f'Remove "{response}"', others),
         )
     columns = [rows.table.column(name) for name in dict.fromkeys(predictors)]
+    _require_unknown(rows.table.column(response), columns)
     numeric = [column for column in columns if column.kind != "category"]
     numbers = [as_predictor(column) for column in numeric]
     return Design(
@@ -155,12 +209,29 @@ def build_design(rows: Rows, response: str, predictors: Sequence[str], classify:
         rows.groups,
         rows.times,
         tuple(column.name for column in numeric if column.kind == "date"),
+        impute=impute,
     )
 
 
-def as_predictor(column: Column) -> Floats:
-    """A number, or a date in days."""
-    return column.values / SECONDS_A_DAY if column.kind == "date" else column.values
+def _require_unknown(response: Column, predictors: list[Column]) -> None:
+    """A computed column must not carry the response into the predictors."""
+    telling = [column for column in predictors if column.sources & response.sources]
+    if not telling or not response.sources <= frozenset().union(*(column.sources for column in telling)):
+        return
+    names = [column.name for column in telling]
+    relation = (
+        "is made from" if response.origin and not any(each.origin for each in telling) else "shares its source with"
+    )
+    if response.origin is None:
+        fact = f'{quoted(names)} is made from the response, "{response.name}"'
+    else:
+        fact = f'The response, "{response.name}", {relation} {quoted(names)}'
+    others = [column.name for column in predictors if column.name != names[0]]
+    raise InputError(
+        f'{fact}, so the predictors would give the answer away. Remove "{names[0]}" from the predictors.',
+        "predictors",
+        Fix(f'Remove "{names[0]}"', {"method": {"predictors": others}}),
+    )
 
 
 def _response(column: Column, classify: bool) -> Column:
@@ -196,4 +267,11 @@ def _factor(column: Column) -> Column:
             "It looks like a name or an ID: remove it from the predictors.",
             "predictors",
         )
-    return column.as_category()
+    return with_missing_level(column.as_category())
+
+
+def with_missing_level(factor: Column) -> Column:
+    if not factor.missing:
+        return factor
+    levels = list(dict.fromkeys([*factor.levels, MISSING_LEVEL]))
+    return replace(factor, values=np.where(factor.present, factor.values, levels.index(MISSING_LEVEL)), levels=levels)

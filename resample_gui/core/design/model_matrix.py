@@ -1,13 +1,15 @@
 """A model's terms side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.data.expressions import Node
 from resample_gui.core.design.design import Design
+from resample_gui.core.design.interactions import Interaction
 from resample_gui.core.design.polynomials import Polynomials
 from resample_gui.core.design.terms import Curves, Indicators, Intercept, Term
 from resample_gui.core.linalg.blocks import row_blocks
@@ -17,16 +19,21 @@ from resample_gui.core.running.runner import across_cores
 
 
 class ModelMatrix:
-    """The intercept, the indicators of each category, and then the `curves`: by default a line in each number."""
+    """The intercept, the indicators of each category, the design's shapes, and then the `curves`.
+
+    Those are by default a line in each number that has no shape. Only they have `orders` above 0.
+    """
 
     def __init__(self, train: Design, *curves: Curves, every_level: bool = False) -> None:
-        self.curves = curves or (Polynomials(train, 1),)
+        self.curves = curves or (Polynomials(train.unshaped, 1),)
         indicators = [Indicators(train, position, every_level) for position in range(len(train.factors))]
-        self.terms: list[Term] = [term for term in (Intercept(), *indicators, *self.curves) if term.owners]
+        shaped = [shape.term(train, every_level) for shape in train.shapes]
+        self.terms: list[Term] = [term for term in (Intercept(), *indicators, *shaped, *self.curves) if term.owners]
+        self.interacting = {name for shape in train.shapes if not shape.is_curve for name in shape.predictors}
         edges = list(accumulate((len(term.owners) for term in self.terms), initial=0))
         self.spans = [slice(first, stop) for first, stop in pairwise(edges)]
         self.owners = [owner for term in self.terms for owner in term.owners]
-        self.orders = np.array([order for term in self.terms for order in term.orders])
+        self.orders = np.array([order if term in self.curves else 0 for term in self.terms for order in term.orders])
         self.width = len(self.owners)
 
     def columns(self, design: Design, last: Floats | None = None) -> Floats:
@@ -60,20 +67,35 @@ class ModelMatrix:
         part = design.take(rows)
         return self.columns(part, part.y - origin)
 
-    def unscaling(self, predictors: Sequence[str] = ()) -> tuple[list[str], Floats]:
-        """The coefficients' names, and the matrix (names, width) that gives them in the user's units from its own.
+    @property
+    def model_matrix(self) -> "ModelMatrix":
+        return self
 
-        The intercept is first, and then any `predictors` in the order given.
+    def unmixed(self, beta: Floats) -> Floats:
+        return beta
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for term in self.terms for label in term.labels]
+
+    def in_own_units(self, beta: Floats, predictors: Sequence[str] = ()) -> tuple[list[str], Floats]:
+        """The coefficients' names, and their values (..., names) in the user's units from its own (..., width).
+
+        The intercept is first, then any `predictors` in the order given, and interactions last.
         """
         by_predictor: dict[str, list[tuple[str, Floats]]] = {name: [] for name in predictors}
-        intercept = np.zeros(self.width)
-        for term, span in zip(self.terms, self.spans):
-            for coefficient in term.coefficients():
-                weights = np.zeros(self.width)
-                weights[span] = coefficient.weights
-                if coefficient.predictor:
-                    by_predictor.setdefault(coefficient.predictor, []).append((coefficient.name, weights))
+        intercept = np.zeros(beta.shape[:-1])
+        for term, span in sorted(zip(self.terms, self.spans), key=lambda pair: isinstance(pair[0], Interaction)):
+            for predictor, name, at, weights in term.coefficients():
+                value = np.dot(beta[..., span][..., at], weights)
+                if predictor:
+                    by_predictor.setdefault(predictor, []).append((name, value))
                 else:
-                    intercept += weights
+                    intercept += value
         named = [("intercept", intercept), *(each for own in by_predictor.values() for each in own)]
-        return [name for name, _ in named], np.array([weights for _, weights in named])
+        return [name for name, _ in named], np.stack([value for _, value in named], axis=-1)
+
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        """As for a term."""
+        for term, span in zip(self.terms, self.spans):
+            yield from term.summands(beta[span])

@@ -8,6 +8,8 @@ import numpy as np
 from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.data.table import Column, Kind
 from resample_gui.core.linalg.scaling import typical
+from resample_gui.core.problems import InputError
+from resample_gui.core.rounding import as_given
 
 
 class Outcome:
@@ -74,3 +76,12 @@ class Classes(Outcome):
 
 def outcome_of(response: Column) -> Outcome:
     return Classes(len(response.levels)) if response.levels else Number()
+
+
+def require_counts(response: Column, needer: str, field: str) -> None:
+    if (least := response.values.min()) < 0:
+        raise InputError(
+            f'{needer} is for counts, but "{response.name}" has values below 0, such as {as_given(least)}. Choose '
+            "another, or filter those rows out.",
+            field,
+        )

@@ -1,10 +1,12 @@
 """Powers of the numeric predictors."""
 
+from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.expressions import Call, Node
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.terms import Coefficient, Curves
 from resample_gui.core.linalg.scaling import typical
@@ -76,21 +78,29 @@ class Polynomials(Curves):
                 out[power] -= back[power] * out[power - 2] if power > 1 else back[power]
 
     def coefficients(self) -> list[Coefficient]:
-        powers, found = self._raw_powers(), []
+        powers, found = self._powers(self.centre), []
         for position, name in enumerate(self.names):
-            weights = np.zeros((self.order + 1, len(self.owners)))
-            weights[:, position :: len(self.names)] = powers[:, position].T
-            found += [Coefficient("", "intercept", weights[0]), Coefficient(name, name, weights[1])]
-            found += [Coefficient(name, f"{name}^{power}", weights[power]) for power in range(2, self.order + 1)]
+            at, weights = np.arange(position, len(self.owners), len(self.names)), powers[:, position].T
+            found += [Coefficient("", "intercept", at, weights[0]), Coefficient(name, name, at, weights[1])]
+            found += [Coefficient(name, f"{name}^{power}", at, weights[power]) for power in range(2, self.order + 1)]
         return found
 
-    def _raw_powers(self) -> Floats:
-        """(order, predictors, order + 1): each polynomial's coefficients of 1, x, x², …"""
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        """A curve is in powers of the distance from a middle value, since raw powers would lose digits."""
+        origins = self.centre if self.order > 1 else np.zeros_like(self.centre)
+        slopes = np.einsum("op,opk->pk", beta.reshape(self.order, -1), self._powers(self.centre - origins))
+        for name, origin, own in zip(self.names, origins[:, 0].tolist(), slopes):
+            x = Call("-", (name, origin)) if origin else name
+            yield from ((own[0], 1.0), (own[1], x))
+            yield from ((own[power], Call("^", (x, float(power)))) for power in range(2, self.order + 1))
+
+    def _powers(self, centre: Floats) -> Floats:
+        """(order, predictors, order + 1): each polynomial's coefficients of 1, x, x², …, about this centre."""
         before, current = np.zeros((2, len(self.centre), self.order + 1))
         current[:, 0] = 1
         polynomials = []
         for shift, back, gain in zip(self.shift, self.back, self.gain):
-            raised = (np.roll(current, 1, axis=1) - self.centre * current) * self.unit
+            raised = (np.roll(current, 1, axis=1) - centre * current) * self.unit
             before, current = current, (raised - shift * current - back * before) * gain
             polynomials.append(current)
         return np.array(polynomials)

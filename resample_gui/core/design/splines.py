@@ -1,10 +1,14 @@
 """Natural cubic splines of the numeric predictors, with knots at quantiles of the training rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.expressions import Call, Node
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.terms import Curves
+from resample_gui.core.rounding import as_given
 from resample_gui.core.running.compiled import kernel
 from resample_gui.core.running.stopping import checkpoint
 
@@ -41,6 +45,28 @@ class NaturalSplines(Curves):
             out[len(at) - 1 :, position] = 0
             if len(at) > 1:
                 _evaluate(np.ascontiguousarray(x), at, bends, out, position)
+
+    @property
+    def labels(self) -> list[str]:
+        """A coefficient is the curve's height at a knot, above that at the first."""
+        knots = dict(zip(self.names, self.knots))
+        return [
+            f"{name} at {as_given(knots[name][order])} against {as_given(knots[name][0])}"
+            if order < len(knots[name])
+            else f"{name}, tied knot {order}"
+            for name, order in zip(self.owners, self.orders)
+        ]
+
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        """A line, and a cube beyond each knot, whose coefficient is a sixth of the jump in the third derivative."""
+        for name, knots, bends, own in zip(self.names, self.knots, self.bends, beta.reshape(self.order, -1).T):
+            if len(knots) < 2:
+                continue
+            heights, gaps = own[: len(knots) - 1], np.diff(knots)
+            second = bends @ heights / (knots[-1] - knots[0]) ** 2
+            yield heights[0] / gaps[0] - gaps[0] * second[1] / 6, Call("-", (name, float(knots[0])))
+            for knot, jump in zip(knots.tolist(), np.diff(np.diff(second) / gaps, prepend=0, append=0)):
+                yield jump / 6, Call("^", (Call("beyond", (Call("-", (name, knot)),)), 3.0))
 
 
 def _second_derivatives(knots: Floats) -> Floats:

@@ -1,19 +1,22 @@
 """The terms of a model. Each is learnt from the rows that it is built from, and then gives columns for any rows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Floats, Ints
+from resample_gui.core.data.expressions import Call, Node
 from resample_gui.core.design.design import Design
 
 
 class Coefficient(NamedTuple):
-    """One coefficient in the user's units: the sum of its term's own coefficients times these `weights`."""
+    """One coefficient in the user's units: the sum of its term's own coefficients `at` some places, times `weights`."""
 
     predictor: str
     name: str
-    weights: Floats
+    at: Ints | int
+    weights: Floats | float = 1.0
 
 
 class Term:
@@ -28,11 +31,19 @@ class Term:
 
     def coefficients(self) -> list[Coefficient]:
         """One without a predictor is its share of the intercept."""
-        unit = np.eye(len(self.owners))
-        return [
-            Coefficient(owner, f"{owner} [{order}]", weights)
-            for owner, order, weights in zip(self.owners, self.orders, unit)
-        ]
+        return [Coefficient(owner, name, at) for at, (owner, name) in enumerate(zip(self.owners, self.labels))]
+
+    @property
+    def labels(self) -> list[str]:
+        """A name for each column."""
+        return self.owners
+
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        """Its part of a prediction as arithmetic on a row: pairs of a number and what that multiplies.
+
+        Besides the usual operations, `is` tests a column for a level, and `beyond` is a number if positive or else 0.
+        """
+        raise NotImplementedError
 
 
 class Intercept(Term):
@@ -42,8 +53,8 @@ class Intercept(Term):
     def fill(self, design: Design, out: Floats) -> None:
         out[0] = 1
 
-    def coefficients(self) -> list[Coefficient]:
-        return [Coefficient("", "intercept", np.ones(1))]
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        yield beta[0], 1.0
 
 
 class Indicators(Term):
@@ -51,7 +62,7 @@ class Indicators(Term):
 
     def __init__(self, train: Design, position: int, every_level: bool) -> None:
         factor = train.factors[position]
-        self.position, self.level_names = position, factor.levels
+        self.name, self.level_names = factor.name, factor.levels
         sizes = np.bincount(factor.values, minlength=len(factor.levels))
         seen = np.flatnonzero(sizes)
         # A penalty or a distance treats the first level unlike the rest unless it has a column too.
@@ -61,16 +72,18 @@ class Indicators(Term):
         self.owners, self.orders = [factor.name] * len(self.levels), [0] * len(self.levels)
 
     def fill(self, design: Design, out: Floats) -> None:
-        codes = design.factors[self.position].values
+        codes = next(factor.values for factor in design.factors if factor.name == self.name)
         np.equal(self.levels[:, None], codes, out=out, casting="unsafe")
         if self.unseen.any():
             out[:, self.unseen[codes]] = self.means
 
-    def coefficients(self) -> list[Coefficient]:
-        return [
-            Coefficient(owner, f"{owner} = {self.level_names[level]}", weights)
-            for owner, level, weights in zip(self.owners, self.levels, np.eye(len(self.levels)))
-        ]
+    @property
+    def labels(self) -> list[str]:
+        return [f"{owner} = {self.level_names[level]}" for owner, level in zip(self.owners, self.levels)]
+
+    def summands(self, beta: Floats) -> Iterator[tuple[float, Node]]:
+        for slope, owner, level in zip(beta, self.owners, self.levels):
+            yield slope, Call("is", (owner, self.level_names[level]))
 
 
 class Curves(Term):
@@ -80,6 +93,10 @@ class Curves(Term):
         self.names, self.order = train.names, order
         self.owners = list(train.names) * order
         self.orders = [power for power in range(1, order + 1) for _ in train.names]
+
+    @property
+    def labels(self) -> list[str]:
+        return [owner if self.order == 1 else f"{owner} [{order}]" for owner, order in zip(self.owners, self.orders)]
 
     def fill(self, design: Design, out: Floats) -> None:
         self.expand(design.numbers_of(self.names), out.reshape(self.order, len(self.names), design.rows))

@@ -1,6 +1,6 @@
 """Warnings that set a model beside ignoring the predictors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from resample_gui.core.prediction.blocks import block_labels, sums_by_block
 from resample_gui.core.prediction.error_intervals import error_interval
 from resample_gui.core.prediction.scores import Scores, jackknife_variance
 from resample_gui.core.problems import Fix, Problem, note, warning
+from resample_gui.core.result import Entry
 from resample_gui.core.rounding import decimals, interval_decimals, written
 from resample_gui.core.theory.closed_form import newcombe_auc
 
@@ -55,7 +56,7 @@ def _beside_chance(scores: Scores, position: int) -> Floats:
     evaluation, held_out = scores.evaluation, scores.evaluation.held_out
     assert held_out is not None
     own = held_out.predictions[position]
-    both = np.array([own, np.broadcast_to(evaluation.plan.design.chance[:, None], own.shape)])
+    both = np.array([own, np.broadcast_to(evaluation.comparison.design.chance[:, None], own.shape)])
     pooled = np.zeros(len(held_out.rows), np.intp)
     return sums_by_block(evaluation.comparison.scorer, both, held_out.rows, pooled, block_labels(evaluation.plan))
 
@@ -93,4 +94,15 @@ def about_baseline(scores: Scores) -> Iterator[Problem]:
         yield note(
             f"The baseline's {metric.label}, {own}, is worse than chance, {chance}. Holding "
             f"out {held} {effect}, so the baseline always leans the wrong way. Judge models against chance."
+        )
+
+
+def about_naive(scores: Scores, position: int, estimate: float, naive: Sequence[Entry], what: str) -> Iterator[Problem]:
+    sign = scores.metric.sign
+    known = [(each.estimate, each.name) for each in naive if each.estimate is not None]
+    if known and sign * (best := min(known, key=lambda pair: sign * pair[0]))[0] <= sign * estimate:
+        places = interval_decimals(estimate, *error_interval(scores, position, estimate), scores.se[position])
+        yield warning(
+            f"{what} is no better than repeating {best[1]}: its {scores.metric.label} is {written(estimate, places)}, "
+            f"against {written(best[0], places)}. A lag of the response may help as a predictor."
         )

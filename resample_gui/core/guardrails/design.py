@@ -9,7 +9,8 @@ from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.data.units import cross_table
 from resample_gui.core.design.association import associations
 from resample_gui.core.design.design import Design
-from resample_gui.core.prediction.splits import KFold, Splits
+from resample_gui.core.prediction.splits.base import Splits
+from resample_gui.core.prediction.splits.usual import KFold
 from resample_gui.core.problems import Fix, Problem, counted, note, warning
 
 _SAMPLE = 2_000

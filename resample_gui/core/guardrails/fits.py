@@ -10,7 +10,7 @@ from resample_gui.core.metrics.sums import LEAST_PROBABILITY, PAIRS, RULED_OUT
 from resample_gui.core.models.base import Candidate, Model
 from resample_gui.core.models.fitted import check_model
 from resample_gui.core.models.remarks import Message, Remark
-from resample_gui.core.prediction.plans import Plan
+from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, quoted, warning
 from resample_gui.core.rounding import as_given
@@ -29,7 +29,11 @@ def about_fits(remarks: Iterable[Remark]) -> Iterator[Problem]:
 def about_scores(scores: Scores) -> Iterator[Problem]:
     metric, comparison = scores.metric, scores.evaluation.comparison
     if np.isnan(scores.estimates).any():
-        cause = "the held-out responses do not vary" if metric.suits == "number" else "the held-out rows lack a class"
+        cause = (
+            "the held-out responses do not vary"
+            if metric.suits == "number"
+            else "the held-out rows, or the predictions, lack a class"
+        )
         names = [each.name for each, value in zip(comparison.candidates, scores.estimates) if np.isnan(value)]
         yield warning(
             f"The {metric.label} of {quoted(names)} has no value: {cause}, or the errors overflow. "
@@ -55,6 +59,13 @@ def about_scores(scores: Scores) -> Iterator[Problem]:
     if scores.evaluation.complete and scores.parts.shape[3] < 2 and scores.evaluation.plan.design.groups is not None:
         yield warning("Only one group was tested, so there is no interval. Hold out more groups.")
     yield from _about_memorising(scores)
+    held_out = scores.evaluation.held_out
+    if metric.name == "poisson_deviance" and held_out is not None and (held_out.predictions <= 0).any():
+        yield warning(
+            "Some predictions are 0 or less, which no count can have as its mean. That would make the Poisson deviance "
+            f"infinite, so they count as {as_given(LEAST_PROBABILITY)}. The MSE needs no such limit.",
+            Fix("Use the MSE", {"method": {"metric": "mse"}}),
+        )
     if metric.name == "log_loss" and scores.tested[RULED_OUT].any():
         yield warning(
             f"Some rows were given no chance of their true class. That would make the log loss infinite, so it counts "
@@ -91,12 +102,10 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
     if gain <= max(0.01 * abs(scores.estimates[best]), 0.25 * np.nan_to_num(scores.se[best])):
         return
     axis = winner.axis or ""
-    if more := [
-        value for value in _beyond(winner, best == family[-1]) if _allowed(winner, value, scores.evaluation.plan)
-    ]:
+    if more := [value for value in _beyond(winner, best == family[-1]) if _allowed(winner, value, scores.evaluation)]:
         widened = [
-            model.model_dump() | ({axis: sorted({*getattr(model, axis), *more})} if model is winner.sweep else {})
-            for model in models
+            model.model_dump() | ({axis: sorted({*getattr(model, axis), *more})} if compared is winner.sweep else {})
+            for model, compared in zip(models, scores.evaluation.comparison.models)
         ]
         title = type(winner.sweep).model_fields[axis].title
         yield warning(
@@ -106,12 +115,14 @@ def about_edge(scores: Scores, models: Sequence[Model]) -> Iterator[Problem]:
         )
 
 
-def _allowed(candidate: Candidate, value: float, plan: Plan) -> bool:
+def _allowed(candidate: Candidate, value: float, evaluation: Evaluation) -> bool:
     """Whether the model's bounds and the data allow the sweep one more value."""
     model, axis = candidate.sweep, candidate.axis or ""
     try:
         check_model(
-            model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}), plan.design, plan.training
+            model.model_validate(dict(model) | {axis: (*getattr(model, axis), value)}),
+            evaluation.comparison.design,
+            evaluation.plan.training,
         )
     except (ValidationError, InputError):
         return False

@@ -11,11 +11,11 @@ from resample_gui.core.design.design import Design
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.metrics import METRICS
 from resample_gui.core.models.base import Model
-from resample_gui.core.models.logistic import Logistic
+from resample_gui.core.models.regression.logistic import Logistic
 from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.prediction.scores import Scores
-from resample_gui.core.prediction.splits import KFold
+from resample_gui.core.prediction.splits.usual import KFold
 from resample_gui.core.running.draws import seeded
 from resample_gui.core.running.runner import in_turn
 from resample_gui.core.simulation.truths import classes

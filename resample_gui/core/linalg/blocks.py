@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.running.runner import across_cores, in_turn, ranges
 from resample_gui.core.running.stopping import checkpoint
 
@@ -44,3 +44,10 @@ def contiguous(matrix: Floats) -> Floats:
         checkpoint()
         target[block] = source[block]
     return copy
+
+
+def enlarged(array: Array, shape: tuple[int, ...]) -> Array:
+    """With zeros after its values along each axis."""
+    larger = np.zeros(shape, array.dtype)
+    larger[tuple(slice(size) for size in array.shape)] = array
+    return larger

@@ -61,7 +61,7 @@ class Likelihood:
     def from_zero(self, counts: Array) -> Solution:
         """Damped Newton steps. They depend on no choice of basis, so a separated fit ends where a plain one would."""
         beta, step = np.zeros((2, len(counts), *self.shape))
-        loss = counts.sum(axis=1) * np.log(self.shape[0] + 1)
+        loss = self.loss_at_zero(counts)
         active, sound = np.arange(len(counts)), np.zeros(len(counts), bool)
         for _ in range(_MOST_STEPS):
             weights = counts[active]
@@ -79,6 +79,9 @@ class Likelihood:
             if not len(active := np.setdiff1d(active, trying) if len(trying) else active):
                 break
         return Solution(beta, step, self._moving(beta, step, counts), sound)
+
+    def loss_at_zero(self, counts: Array) -> Floats:
+        return counts.sum(axis=1) * np.log(self.shape[0] + 1)
 
     def from_fit(self, whole: Solution, counts: Array) -> Solution:
         """Undamped steps from the fit to all rows. A resample that does not settle there starts again from zero."""
@@ -145,11 +148,15 @@ class Likelihood:
             gradient += self.products.sums(residuals.reshape(-1, fitted.shape[2]), block).reshape(gradient.shape)
             weighted = np.multiply(fitted, weights, out=residuals)
             for a, b in combinations_with_replacement(range(others), 2):
-                part = self.products.of_block(weighted[:, a] * ((a == b) - fitted[:, b]), block)
+                part = self.products.of_block(self.covariance(weighted[:, a], fitted[:, b], a == b), block)
                 hessian[:, a, :, b] += part
                 if a != b:
                     hessian[:, b, :, a] += part
         return gradient.reshape(len(counts), -1), hessian.reshape(len(counts), others * width, -1)
+
+    def covariance(self, first: Floats, second: Floats, same: bool) -> Floats:
+        """Of a row's targets for two classes, from their means. It is in proportion to the first."""
+        return first * (same - second)
 
     def log_odds(self, beta: Floats, block: slice = slice(None)) -> Floats:
         return self.products.times(beta.reshape(-1, self.shape[1]), block).reshape(*beta.shape[:2], -1)

@@ -1,6 +1,6 @@
 """What every method provides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -26,6 +26,7 @@ class RunContext:
     seed: int
     run: Runner
     earlier: Result | None = None
+    second: Table | None = None
 
     @property
     def table(self) -> Table:
@@ -61,8 +62,10 @@ class DataMethod(Method):
         None, title="In time order by", description="The rows are a time series in this column's order."
     )
 
-    def rows(self, table: Table, uses: list[Use], column_sets: Sequence[Sequence[str]] = ()) -> Rows:
-        return usable_rows(table, uses, self.group_by, self.order_by, column_sets)
+    def rows(
+        self, table: Table, uses: list[Use], column_sets: Sequence[Sequence[str]] = (), may_lack: Collection[str] = ()
+    ) -> Rows:
+        return usable_rows(table, uses, self.group_by, self.order_by, column_sets, may_lack)
 
     def notes(self, table: Table, rows: Rows, uses: list[Use], shares: Shares) -> tuple[Problem, ...]:
         """What was said of reading the table and choosing its rows, and what suggests that they are not independent."""

@@ -8,13 +8,13 @@ from pydantic import Field
 
 from resample_gui.core.guardrails import fits as guardrails
 from resample_gui.core.methods.base import RunContext
-from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
-from resample_gui.core.methods.prediction import Study
+from resample_gui.core.methods.predicting import PredictionMethod, PredictionResult, entry_of
+from resample_gui.core.methods.study import Study
 from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.prediction.plans import Plan, Thinned, units_of
 from resample_gui.core.prediction.scores import Scores, mean_of_known
-from resample_gui.core.prediction.splits import BootstrapSplits
+from resample_gui.core.prediction.splits.usual import BootstrapSplits
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result
 from resample_gui.core.running.forecast import Forecast

@@ -8,7 +8,8 @@ import numpy as np
 from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.data.rows import Rows
 from resample_gui.core.linalg.scaling import less_fit
-from resample_gui.core.methods.prediction import Prediction, Study
+from resample_gui.core.methods.prediction import Prediction
+from resample_gui.core.methods.study import Study
 from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.runner import in_turn

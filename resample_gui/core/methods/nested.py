@@ -15,14 +15,18 @@ from resample_gui.core.data.table import Column
 from resample_gui.core.guardrails import fits as guardrails
 from resample_gui.core.guardrails.chance import about_chance
 from resample_gui.core.methods.base import RunContext
-from resample_gui.core.methods.cross_validation import PredictionMethod, PredictionResult, entry_of
-from resample_gui.core.methods.prediction import Selection, Study, checked_plan, with_pairs_in_every_fold
+from resample_gui.core.methods.predicting import PredictionMethod, PredictionResult, entry_of
+from resample_gui.core.methods.prediction import Selection
+from resample_gui.core.methods.study import Study, checked_plan, with_pairs_in_every_fold
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.prediction.plans import Plan
 from resample_gui.core.prediction.scores import Scores
-from resample_gui.core.prediction.splits import AnySplits, KFold, Rolling, Splits
+from resample_gui.core.prediction.splits import AnySplits
+from resample_gui.core.prediction.splits.base import Splits
+from resample_gui.core.prediction.splits.rolling import Rolling
+from resample_gui.core.prediction.splits.usual import KFold
 from resample_gui.core.prediction.workload import SECONDS_TO_BEGIN
 from resample_gui.core.problems import InputError, Problem, note
 from resample_gui.core.result import Entry, Result
@@ -84,7 +88,7 @@ class _Choosing(Comparison):
     """Every candidate, then one more: whichever of them the inner splits choose."""
 
     def __init__(self, method: NestedCrossValidation, study: Study) -> None:
-        super().__init__(method.models, study.design, study.positive, study.draws.of("models"), study.metric)
+        vars(self).update(vars(method.comparison(study)))
         self.method, self.study = method, study
         self.inner = method.inner_splits or (KFold() if study.design.times is None else Rolling(folds=5))
         self.inner_seconds = 0.0
@@ -147,13 +151,13 @@ class NestedResult(PredictionResult):
         return np.bincount(chosen, minlength=len(evaluation.comparison.candidates))
 
     @property
-    def winner(self) -> int | None:
+    def selected(self) -> int | None:
         """The candidate that plain cross-validation would report."""
         return self.scores.selected(self.method.select)
 
     def _entries(self) -> Sequence[Entry]:
         scores = self.scores
-        plain = np.nan if self.winner is None else scores.estimates[self.winner]
+        plain = np.nan if self.selected is None else scores.estimates[self.selected]
         optimism = scores.metric.sign * (scores.estimates[-1] - plain)
         return [
             entry_of(scores, len(self.wins), "the whole selection procedure", plain_estimate=plain, optimism=optimism)

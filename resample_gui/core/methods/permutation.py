@@ -77,7 +77,7 @@ class PermutationTest(DataMethod):
 
     def _begin(self, context: RunContext) -> "PermutationResult":
         uses = self.statistic.uses()
-        rows = self.rows(context.table, uses)
+        rows = self.rows(context.table, uses, may_lack=getattr(self.statistic, "may_lack", ()))
         notes = list(self.notes(context.table, rows, uses, self.statistic.shares_of_error))
         hypothesis = self.statistic.hypothesis(rows, context.draws, self.studentize)
         notes, null = notes + hypothesis.notes, hypothesis.null

@@ -67,6 +67,10 @@ class Simulation(Method):
     def _check(self, trials: Trials) -> None:
         comparison = trials.first
         for model in self.models:
+            if model.predictors or model.shapes:
+                raise InputError(
+                    "A simulation makes its own predictors. Remove the model's predictors and terms.", "models"
+                )
             if comparison.design.response.kind not in model.suits:
                 other = "classification" if self.task == "regression" else "regression"
                 raise InputError(

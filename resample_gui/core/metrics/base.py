@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from resample_gui.core.arrays import Array, Floats, Ints
-from resample_gui.core.data.table import Kind
+from resample_gui.core.data.table import Column, Kind
 from resample_gui.core.metrics.sums import OWN_LOSS, OWN_LOSS_SQUARED, ROWS
 from resample_gui.core.theory.closed_form import Ends, t_quantile
 
@@ -49,6 +49,8 @@ class Metric:
     of_positive: ClassVar[bool] = False
     # Whether it sees only which class is likeliest, which a rare class seldom is.
     of_votes: ClassVar[bool] = False
+    # Whether it depends on which class each row is called, and so on the threshold.
+    of_calls: ClassVar[bool] = False
     # Whether it compares pairs of rows, so that a fold needs rows of two classes.
     of_pairs: ClassVar[bool] = False
     # Whether always guessing one class is perfect on it.
@@ -71,6 +73,9 @@ class Metric:
     @property
     def title(self) -> str:
         return self.label[0].upper() + self.label[1:]
+
+    def check(self, response: Column) -> None:
+        """Refuse a response that it cannot score."""
 
     def value(self, sums: Floats, positive: int) -> Floats:
         """From sums along the first axis. NaN means that it has no value there."""

@@ -2,9 +2,20 @@
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Array, Floats
+from resample_gui.core.data.table import Column
+from resample_gui.core.design.outcomes import require_counts
+from resample_gui.core.linalg.poisson_likelihood import poisson_deviances
 from resample_gui.core.metrics.base import IntervalForm, MeanLoss, Metric, Tested, on_log_scale
-from resample_gui.core.metrics.sums import ABSOLUTE, FOURTH, RESPONSE, RESPONSE_SQUARED, ROWS, SQUARED
+from resample_gui.core.metrics.sums import (
+    ABSOLUTE,
+    FOURTH,
+    LEAST_PROBABILITY,
+    RESPONSE,
+    RESPONSE_SQUARED,
+    ROWS,
+    SQUARED,
+)
 from resample_gui.core.theory.closed_form import Ends
 
 
@@ -67,3 +78,17 @@ class RSquared(Metric):
             return 1 - high, 1 - low
 
         return IntervalForm(relative * unexplained**2, ends)
+
+
+class PoissonDeviance(MeanLoss):
+    """For counts. A prediction of 0 or less would make it infinite, and so counts as a tiny one."""
+
+    name, label, suits = "poisson_deviance", "Poisson deviance", "number"
+    has_units = True
+    least_relative_variance = 2.0
+
+    def check(self, response: Column) -> None:
+        require_counts(response, "The Poisson deviance", "metric")
+
+    def loss(self, predictions: Floats, y: Array) -> Floats:
+        return poisson_deviances(y, np.maximum(predictions[:, 0], LEAST_PROBABILITY))

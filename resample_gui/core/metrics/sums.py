@@ -22,6 +22,7 @@ _OF_NUMBER = 8
 MISSES, MISSES_SQUARED, LOG_LOSS, LOG_LOSS_SQUARED, BRIER, BRIER_SQUARED, RANKED, PAIRS, RULED_OUT = range(3, 12)
 _BY_CLASS = 12
 LEAST_PROBABILITY = 1e-15
+_TIED = 1e-12
 _CELLS = 2_000_000
 _MOST_PAIRED = 200
 
@@ -31,9 +32,15 @@ def by_class(sums: Floats) -> Floats:
     return sums[_BY_CLASS:].reshape(3, -1, *sums.shape[1:])
 
 
-def votes(probabilities: Floats) -> Floats:
-    """1 for the likeliest class. Classes that tie share it, so that their names cannot matter."""
-    top = (probabilities >= probabilities.max(axis=-2, keepdims=True) - 1e-12).astype(float)
+def votes(probabilities: Floats, positive: int = 0, threshold: float | None = None) -> Floats:
+    """1 for the likeliest class. Classes that tie share it, so that their names cannot matter.
+
+    With a threshold, a row is called positive if its probability reaches that, and otherwise the likeliest other class.
+    """
+    if threshold is not None:
+        probabilities = probabilities.copy()
+        probabilities[..., positive, :] = np.where(probabilities[..., positive, :] >= threshold - _TIED, 2, -1)
+    top = (probabilities >= probabilities.max(axis=-2, keepdims=True) - _TIED).astype(float)
     top /= top.sum(axis=-2, keepdims=True)
     return top
 
@@ -42,10 +49,22 @@ class Scorer:
     """Adds up the usual losses, and the metric's `own_loss` if it has one."""
 
     def __init__(
-        self, design: Design, positive: int, own_loss: Callable[[Floats, Array], Floats] | None = None
+        self,
+        design: Design,
+        positive: int,
+        own_loss: Callable[[Floats, Array], Floats] | None = None,
+        threshold: float | None = None,
     ) -> None:
+        self.threshold = threshold
         self.y, self.classes, self.positive, self.own_loss = design.y, design.classes, positive, own_loss
         self.centre = design.outcome.origin(design.y)
+
+    def serves(self, other: "Scorer") -> bool:
+        """Whether its sums hold all that the other's would, for the same rows."""
+        # With two classes, only a threshold makes them depend on which is positive.
+        either = self.classes <= 2 and self.threshold is None
+        same = self.threshold == other.threshold and (either or self.positive == other.positive)
+        return same and other.own_loss in (None, self.own_loss)
 
     def __call__(self, predictions: Floats, y: Array, starts: Ints) -> Floats:
         step = _CELLS // max(predictions[0].size, 1) + 1
@@ -62,7 +81,9 @@ class Scorer:
         if not self.classes:
             _add_errors(np.ascontiguousarray(predictions[:, 0]), y, starts, self.centre, sums)
             return sums
-        _add_classes(np.ascontiguousarray(predictions), y, starts, sums)
+        predictions = np.ascontiguousarray(predictions)
+        called = predictions if self.threshold is None else votes(predictions, self.positive, self.threshold)
+        _add_classes(predictions, called, y, starts, sums)
         # A probability's bits sort as it does, which leaves the last bit free to carry the truth through the sort.
         keys = np.abs(predictions[:, self.positive]).view(np.uint64) << np.uint64(1) | (y == self.positive)
         for part in np.flatnonzero(np.diff(starts) > 1).tolist():
@@ -139,24 +160,25 @@ def _add_errors(predictions: Floats, y: Floats, starts: Ints, centre: float, sum
 
 
 @kernel()
-def _add_classes(predictions: Floats, y: Ints, starts: Ints, sums: Floats) -> None:
+def _add_classes(predictions: Floats, called: Floats, y: Ints, starts: Ints, sums: Floats) -> None:
+    """A row's vote goes to the class that is highest in `called`."""
     classes = predictions.shape[1]
     for candidate in range(len(predictions)):
-        shares = predictions[candidate]
+        shares, calls = predictions[candidate], called[candidate]
         for part in range(len(starts) - 1):
             out = sums[:, candidate, part]
             for i in range(starts[part], starts[part + 1]):
                 top = brier = tied = 0.0
                 for k in range(classes):
-                    top = shares[k, i] if shares[k, i] > top else top
+                    top = calls[k, i] if calls[k, i] > top else top
                     miss = shares[k, i] - (k == y[i])
                     brier += miss * miss
                 for k in range(classes):
-                    tied += shares[k, i] >= top - 1e-12
+                    tied += calls[k, i] >= top - _TIED
                 for k in range(classes):
-                    out[_BY_CLASS + classes + k] += (shares[k, i] >= top - 1e-12) / tied
+                    out[_BY_CLASS + classes + k] += (calls[k, i] >= top - _TIED) / tied
                 true = shares[y[i], i]
-                hit = (true >= top - 1e-12) / tied
+                hit = (calls[y[i], i] >= top - _TIED) / tied
                 # With two classes the usual Brier score counts only one of them.
                 brier /= 2 if classes == 2 else 1
                 log_loss = -np.log(LEAST_PROBABILITY if true < LEAST_PROBABILITY else true)

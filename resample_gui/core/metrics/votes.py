@@ -16,7 +16,7 @@ def _of_share(share: float, counted: float) -> IntervalForm:
 class ErrorRate(MeanLoss):
     name, label, suits = "error_rate", "error rate", "category"
     row_loss = (MISSES, MISSES_SQUARED)
-    of_votes = True
+    of_votes = of_calls = True
     interval_name = "Wilson's"
 
     def limits(self, classes: int) -> tuple[float, float]:
@@ -30,7 +30,7 @@ class BalancedAccuracy(Metric):
     """The mean, over the classes, of the share of each that is found."""
 
     name, label, suits = "balanced_accuracy", "balanced accuracy", "category"
-    higher_is_better = of_votes = True
+    higher_is_better = of_votes = of_calls = True
 
     def value(self, sums: Floats, positive: int) -> Floats:
         right, _, actual = by_class(sums)
@@ -54,7 +54,7 @@ class BalancedAccuracy(Metric):
 
 class OfPositiveClass(Metric):
     suits = "category"
-    higher_is_better = of_positive = True
+    higher_is_better = of_positive = of_calls = True
 
 
 class Sensitivity(OfPositiveClass):
@@ -81,6 +81,34 @@ class Specificity(OfPositiveClass):
     def interval(self, tested: Tested) -> IntervalForm:
         _, _, actual = by_class(tested.means)[:, tested.positive]
         return _of_share(tested.estimate, 1 - actual)
+
+
+class PositivePredictiveValue(OfPositiveClass):
+    """The share of the rows called positive that are."""
+
+    name, label = "ppv", "positive predictive value"
+    one_sided = True
+
+    def value(self, sums: Floats, positive: int) -> Floats:
+        right, predicted, _ = by_class(sums)[:, positive]
+        return right / predicted
+
+    def interval(self, tested: Tested) -> IntervalForm:
+        return _of_share(tested.estimate, by_class(tested.means)[1, tested.positive])
+
+
+class NegativePredictiveValue(OfPositiveClass):
+    """The share of the other rows that are not."""
+
+    name, label = "npv", "negative predictive value"
+    one_sided = True
+
+    def value(self, sums: Floats, positive: int) -> Floats:
+        right, predicted, actual = by_class(sums)[:, positive]
+        return np.where(sums[ROWS] > predicted, 1 - (actual - right) / (sums[ROWS] - predicted), np.nan)
+
+    def interval(self, tested: Tested) -> IntervalForm:
+        return _of_share(tested.estimate, 1 - by_class(tested.means)[1, tested.positive])
 
 
 class F1(OfPositiveClass):

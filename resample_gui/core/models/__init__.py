@@ -10,14 +10,20 @@ from resample_gui.core.registry import declared_in
 from resample_gui.core.spec.declaration import one_of
 
 _FILES = [
-    "linear",
-    "logistic",
-    "penalised",
-    "spline",
+    "regression.linear",
+    "regression.logistic",
+    "regression.poisson",
+    "regression.ridge",
+    "regression.lasso",
+    "regression.spline",
+    "regression.forward",
+    "regression.components",
     "discriminant",
     "naive_bayes",
     "knn",
     "trees",
+    "pruned_tree",
+    "svm",
     "baseline",
     "external",
 ]

@@ -1,16 +1,14 @@
-"""What fitting a model gives: something that predicts new rows, and its coefficients if it has any."""
+"""What fitting a model gives: something that predicts new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.design.design import Design
+from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.steps.base import LearntStep
-
-Estimates = dict[str, float]
 
 
 class Fit:
@@ -18,9 +16,18 @@ class Fit:
         """(candidates, 1, rows) for a number, and (candidates, classes, rows) of probabilities for a category."""
         raise NotImplementedError
 
-    def coefficients(self) -> list[Estimates]:
-        """For each candidate, in the user's units. Empty for a model that has none."""
-        return []
+    def layers(self) -> Iterator["Fit"]:
+        """Itself, and then the fits within it that make its first candidate's predictions from the same values."""
+        yield self
+
+    def shuffled(self, test: Design, donors: Design, names: Sequence[str]) -> Floats:
+        """(names, classes or 1, rows): the first candidate's predictions when each predictor has the donors' values."""
+        predictions = []
+        for name in names:
+            checkpoint()
+            own = test.with_predictor(name, donors.values_of(name)) if name in test.predictors else test
+            predictions.append(self.predict(own)[0])
+        return np.array(predictions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,30 +41,6 @@ class Constant(Fit):
         return np.tile(self.guess[None, :, None], (self.candidates, 1, test.rows))
 
 
-class Columns(Protocol):
-    def matrix(self, design: Design, /) -> Floats: ...
-
-    def unscaling(self, predictors: Sequence[str] = (), /) -> tuple[list[str], Floats]: ...
-
-
-@dataclass(frozen=True, eq=False)
-class LinearFit(Fit):
-    """`origin` plus `columns` times `beta`, which is (candidates, width)."""
-
-    columns: Columns
-    beta: Floats
-    origin: float
-
-    def predict(self, test: Design) -> Floats:
-        return (self.beta @ self.columns.matrix(test).T + self.origin)[:, None]
-
-    def coefficients(self) -> list[Estimates]:
-        names, unscaling = self.columns.unscaling()
-        values = self.beta @ unscaling.T
-        values[:, 0] += self.origin
-        return [dict(zip(names, each)) for each in values.tolist()]
-
-
 @dataclass(frozen=True, eq=False)
 class SideBySide(Fit):
     """The candidates of several fits, one after another."""
@@ -67,8 +50,12 @@ class SideBySide(Fit):
     def predict(self, test: Design) -> Floats:
         return np.concatenate([fit.predict(test) for fit in self.fits])
 
-    def coefficients(self) -> list[Estimates]:
-        return [each for fit in self.fits for each in fit.coefficients()]
+    def layers(self) -> Iterator[Fit]:
+        yield self
+        yield from self.fits[0].layers()
+
+    def shuffled(self, test: Design, donors: Design, names: Sequence[str]) -> Floats:
+        return self.fits[0].shuffled(test, donors, names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +63,19 @@ class AfterStep(Fit):
     step: LearntStep
     fit: Fit
 
+    @property
+    def _keeps_values(self) -> bool:
+        return getattr(self.step, "keeps_values", False)
+
     def predict(self, test: Design) -> Floats:
         return self.fit.predict(self.step.apply(test))
 
-    def coefficients(self) -> list[Estimates]:
-        return self.fit.coefficients()
+    def layers(self) -> Iterator[Fit]:
+        yield self
+        if self._keeps_values:
+            yield from self.fit.layers()
+
+    def shuffled(self, test: Design, donors: Design, names: Sequence[str]) -> Floats:
+        if not self._keeps_values:
+            return super().shuffled(test, donors, names)
+        return self.fit.shuffled(self.step.apply(test), self.step.apply(donors), names)

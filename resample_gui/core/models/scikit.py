@@ -59,6 +59,16 @@ class Inputs:
     def matrix(self, design: Design) -> Floats:
         return self.model_matrix.matrix(design)[:, self.model_matrix.width > 1 :]
 
+    def question(self, feature: int, threshold: float) -> tuple[str, float | None, str]:
+        """The predictor in a column of the matrix, and either the threshold in its own units or the column's level."""
+        model_matrix, curves = self.model_matrix, self.model_matrix.curves[0]
+        owner = model_matrix.owners[1 + feature]
+        if owner not in curves.names:
+            return owner, None, model_matrix.labels[1 + feature].removeprefix(f"{owner} = ")
+        assert isinstance(curves, _Moved)
+        at = curves.names.index(owner)
+        return owner, float(threshold / curves.unit[at, 0] + curves.centre[at, 0]), ""
+
     def answer(self, estimator: Any, x: Array) -> Floats:
         """(classes or 1, rows)."""
         if not self.classes:
@@ -75,11 +85,11 @@ class Inputs:
     def fit(self, estimator: Any) -> Fit:
         checkpoint()
         estimator.fit(self.x, self.y)
-        return _EstimatorFit(self, estimator)
+        return EstimatorFit(self, estimator)
 
 
 @dataclass(frozen=True, eq=False)
-class _EstimatorFit(Fit):
+class EstimatorFit(Fit):
     inputs: Inputs
     estimator: Any
 

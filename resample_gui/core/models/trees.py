@@ -12,6 +12,7 @@ from resample_gui.core.models.base import Model
 from resample_gui.core.models.fits import Fit, SideBySide
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.models.scikit import Inputs
+from resample_gui.core.models.tree_fit import grown_tree
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.spec.declaration import Sweep
 
@@ -33,10 +34,8 @@ class Tree(Model):
         return {"depth": [1, 2, 3, 4, 5, 6, 8, 10]}
 
     def fit(self, train: Design, context: FitContext) -> Fit:
-        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-        inputs, kind = Inputs(train, context), DecisionTreeClassifier if train.classes else DecisionTreeRegressor
-        return SideBySide([inputs.fit(kind(max_depth=depth, random_state=inputs.seed)) for depth in self.depth])
+        inputs = Inputs(train, context)
+        return SideBySide([grown_tree(inputs, max_depth=depth) for depth in self.depth])
 
 
 class Forest(Model):

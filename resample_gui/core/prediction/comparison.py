@@ -1,16 +1,17 @@
 """The models that are compared on one design."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.design.design import Design
-from resample_gui.core.metrics.base import Metric, own_loss
 from resample_gui.core.metrics.sums import Scorer
 from resample_gui.core.models.base import Candidate, Model
 from resample_gui.core.models.fitted import FittedModel, check_model
@@ -23,13 +24,15 @@ from resample_gui.core.running.forecast import Cost
 from resample_gui.core.running.memory import require_memory
 from resample_gui.core.running.runner import CORES, once
 
+T = TypeVar("T")
 
-def told_apart(models: Sequence[Model]) -> Iterator[Candidate]:
+
+def told_apart(models: Sequence[Model], shared: Sequence[str] = ()) -> Iterator[Candidate]:
     """Every candidate, with its curve numbered, and a number added to a name that is already taken."""
     seen: Counter[str] = Counter()
     curves: dict[tuple[int, str], int] = {}
     for position, model in enumerate(models):
-        for candidate in model.candidates():
+        for candidate in model.candidates(shared):
             seen[candidate.name] += 1
             copy, curve = seen[candidate.name], curves.setdefault((position, candidate.family), len(curves))
             name = candidate.name if copy == 1 else f"{candidate.name} ({copy})"
@@ -37,20 +40,42 @@ def told_apart(models: Sequence[Model]) -> Iterator[Candidate]:
 
 
 class Comparison:
-    """Models that share a design. Only a `metric` with a loss of its own need be given."""
+    """Models that share a design. `shared` are the predictors of those that name none of their own."""
 
     def __init__(
-        self, models: Sequence[Model], design: Design, positive: int, draws: Draws, metric: Metric | None = None
+        self,
+        models: Sequence[Model],
+        design: Design,
+        positive: int,
+        draws: Draws,
+        scorer: Scorer | None = None,
+        shared: Sequence[str] = (),
     ) -> None:
         self.models, self.design, self.draws = models, design, draws
-        self.scorer = Scorer(design, positive, own_loss(metric) if metric else None)
-        self.candidates = list(told_apart(models))
-        self._fitted_models: dict[int, FittedModel] = {}
+        self.scorer = scorer or Scorer(design, positive)
+        self.candidates = list(told_apart(models, shared))
+        self._kept: dict[Hashable, Any] = {}
+
+    def scored_by(self, scorer: Scorer) -> "Comparison":
+        """With all that has been fitted so far."""
+        other = copy(self)
+        other.scorer, other._kept = scorer, self._kept
+        vars(other).pop("apparent", None)
+        return other
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Something that rests on the fits alone, so that it is made once however they are scored."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kept": {}}
 
     def check(self, plan: Plan) -> None:
         for model in self.models:
             check_model(model, self.design, plan.training)
-        rows, widths = self.design.rows, [model.width(self.design) for model in self.models]
+        rows, widths = self.design.rows, [model.width(model.own(self.design)) for model in self.models]
         matrices = sum(3 * rows * width + 6 * min(rows, width) ** 2 for width in widths)
         # Each core may hold a copy of the training rows.
         matrices += min(CORES, len(plan)) * rows * len(self.design.predictors)
@@ -76,10 +101,8 @@ class Comparison:
 
     def fitted_model(self, position: int) -> FittedModel:
         """One candidate, fitted to all rows."""
-        if position not in self._fitted_models:
-            model = self.candidates[position].model
-            self._fitted_models[position] = FittedModel(model, self.design, FitContext(self.draws, set()))
-        return self._fitted_models[position]
+        model = self.candidates[position].model
+        return self.kept(("fit", position), lambda: FittedModel(model, self.design, FitContext(self.draws, set())))
 
     @cached_property
     def fitted(self) -> Floats:

@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from math import ceil
+from math import ceil, prod
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,12 @@ from resample_gui.core.models.remarks import FitContext, Remark
 from resample_gui.core.prediction.blocks import block_labels, needs_blocks, sums_by_block
 from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.core.prediction.plans import Plan
-from resample_gui.core.prediction.workload import fit_seconds, stacks_splits
+from resample_gui.core.prediction.workload import fit_seconds, shares_a_path, stacks_splits
 from resample_gui.core.running.forecast import Cost, Work
 from resample_gui.core.running.runner import TASK_SECONDS, Runner, batch_size, once
+
+_MOST_PREDICTIONS_KEPT = 8_000_000
+_MOST_SIDE_BY_SIDE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +34,19 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class TaskResult:
-    """What one task returns. `held_out` covers only the first repeat, so memory stays bounded as repeats grow."""
+    """What one task returns. `held_out` covers only the first repeat, so memory stays bounded as repeats grow.
 
-    splits: int
+    All the `predictions` are there only if those of the whole plan are few.
+    """
+
+    splits: range
     training_rows: int
     sums: Floats
     remarks: frozenset[Remark]
     held_out: HeldOut | None = None
     chosen: Ints | None = None
     by_block: Floats | None = None
+    predictions: Floats | None = None
 
 
 class _Tasks(Sequence[range]):
@@ -71,7 +78,7 @@ class Evaluation:
         evaluation = self
         for piece in run(self.work, self._tasks()):
             evaluation = Evaluation(
-                self.comparison, self.plan, (*evaluation.pieces, piece), evaluation.done + piece.splits
+                self.comparison, self.plan, (*evaluation.pieces, piece), evaluation.done + len(piece.splits)
             )
             yield evaluation
 
@@ -86,7 +93,7 @@ class Evaluation:
     def seconds(self) -> float:
         """Each shortcut takes about one plain fit to set up."""
         return sum(
-            fit_seconds(model, self.plan.design) for model in self.comparison.models
+            fit_seconds(model, self.comparison.design) for model in self.comparison.models
         ) / 2 + self._cost.seconds * len(self.plan)
 
     @property
@@ -99,6 +106,8 @@ class Evaluation:
         each = batch_size(seconds + 1e-8 * plan.tested, size)
         if any(stacks_splits(model) for model in self.comparison.models):
             each = max(each, min(batch_size(seconds / 4, size), 16))
+        if any(shares_a_path(model, plan.design) for model in self.comparison.models):
+            each = max(each, min(batch_size(1e-9, size / 8), _MOST_SIDE_BY_SIDE))
         if each < plan.folds and not (plan.one_out or plan.counted):
             # Part of a repeat must shuffle all its rows, so a quick repeat is not worth dividing.
             each = max(each, batch_size(seconds * TASK_SECONDS / (1e-7 * plan.design.rows), size / 8))
@@ -110,6 +119,19 @@ class Evaluation:
         batch, starts = self.plan.scored(splits)
         context = FitContext(self.comparison.draws, set())
         predictions, chosen = self.comparison.predict(batch, context)
+        return self._scored(splits, batch, starts, predictions, chosen, frozenset(context.remarks))
+
+    def _scored(
+        self,
+        splits: range,
+        batch: Batch,
+        starts: Ints,
+        predictions: Floats,
+        chosen: Ints | None,
+        remarks: frozenset[Remark],
+    ) -> TaskResult:
+        few = len(self.plan) * self.plan.tested * prod(predictions.shape[:2]) <= _MOST_PREDICTIONS_KEPT
+        kept = predictions if few else None
         sums = self.comparison.scorer(predictions, self.plan.design.y.take(batch.rows), starts)
         trained = len(batch) * batch.size - len(batch.rows) if batch.counts is None else int(batch.counts.sum())
         if self.plan.parts_each > 1:
@@ -122,7 +144,23 @@ class Evaluation:
             owners = np.zeros(len(batch.rows), np.intp) if self.plan.one_out else batch.owners
             by_block = sums_by_block(self.comparison.scorer, predictions, batch.rows, owners, self._blocks)
         held_out = self._of_first_repeat(splits, batch, predictions)
-        return TaskResult(len(splits), trained, sums, frozenset(context.remarks), held_out, chosen, by_block)
+        return TaskResult(splits, trained, sums, remarks, held_out, chosen, by_block, kept)
+
+    def scored_by(self, comparison: Comparison) -> "Evaluation | None":
+        """With another scorer and no new fit, if its predictions are still at hand."""
+        other, pieces = Evaluation(comparison, self.plan), []
+        for piece in self.pieces:
+            if (predictions := self.predictions_in(piece)) is None:
+                return None
+            pieces.append(
+                other._scored(piece.splits, *self.plan.scored(piece.splits), predictions, piece.chosen, piece.remarks)
+            )
+        return replace(other, pieces=tuple(pieces), done=self.done)
+
+    def predictions_in(self, piece: TaskResult) -> Floats | None:
+        if piece.predictions is None and piece.held_out and self.plan.repeats == self.plan.parts_each == 1:
+            return piece.held_out.predictions
+        return piece.predictions
 
     @once
     def _blocks(self) -> Ints | None:
@@ -148,11 +186,13 @@ class Evaluation:
     @cached_property
     def training_rows(self) -> float:
         """The mean size of a training set."""
+        if self.plan.apart:
+            return self.plan.training
         return sum(piece.training_rows for piece in self.pieces) / self.done
 
     @property
     def training_share(self) -> float:
-        return self.training_rows / self.plan.design.rows
+        return self.training_rows / self.comparison.design.rows
 
     @cached_property
     def by_block(self) -> Floats | None:

@@ -36,6 +36,8 @@ class Plan:
     one_out: ClassVar[bool] = False
     thinned: ClassVar[bool] = False
     counted: ClassVar[bool] = False
+    # Whether its design is another table than the one that is trained on.
+    apart: ClassVar[bool] = False
 
     def __len__(self) -> int:
         return self.folds * self.repeats
@@ -43,7 +45,7 @@ class Plan:
     @property
     def single_rows(self) -> bool:
         """Whether each split tests one row and trains on all the others, whatever its kind."""
-        return self.training == self.design.rows - 1 and not self.counted
+        return self.training == self.design.rows - 1 and not self.counted and not self.apart
 
     @property
     def parts_each(self) -> int:

@@ -4,6 +4,8 @@ A model that is not named here is costed as least squares. Tasks rest on these r
 run adds its numbers in the same order.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from resample_gui.core.design.design import Design
@@ -13,15 +15,21 @@ from resample_gui.core.models.baseline import Baseline
 from resample_gui.core.models.discriminant import Discriminant
 from resample_gui.core.models.external import ExternalModel
 from resample_gui.core.models.knn import Knn
-from resample_gui.core.models.linear import Linear
-from resample_gui.core.models.logistic import Logistic
 from resample_gui.core.models.naive_bayes import NaiveBayes
-from resample_gui.core.models.penalised import Penalised, Ridge
-from resample_gui.core.models.polynomial import PolynomialModel
-from resample_gui.core.models.spline import Spline
+from resample_gui.core.models.pruned_tree import PrunedTree
+from resample_gui.core.models.regression.forward import ForwardSelection
+from resample_gui.core.models.regression.linear import Linear
+from resample_gui.core.models.regression.logistic import Logistic
+from resample_gui.core.models.regression.penalised import Penalised
+from resample_gui.core.models.regression.poisson import Poisson
+from resample_gui.core.models.regression.polynomial import PolynomialModel
+from resample_gui.core.models.regression.ridge import Ridge
+from resample_gui.core.models.regression.spline import Spline
+from resample_gui.core.models.regression.standardised import OnStandardised
+from resample_gui.core.models.svm import Svm
 from resample_gui.core.models.trees import Boosting, Forest, Tree
 from resample_gui.core.prediction.plans import Plan
-from resample_gui.core.prediction.split_predictor import categories_of
+from resample_gui.core.prediction.split_predictor import categories_of, is_refitted
 from resample_gui.core.running.forecast import Cost
 from resample_gui.core.running.runner import TASK_SECONDS
 
@@ -36,6 +44,7 @@ _SCORE_NUMBER, _SCORE_CLASS = 2e-9, 1.5e-8
 
 def fit_seconds(model: Model, design: Design) -> float:
     """For one plain fit to all rows."""
+    design = model.own(design)
     rows, width = design.rows, model.width(design)
     least_squares = _CALL + rows * width * (_CELL + 2.5 * _PRODUCT * min(width, rows))
     match model:
@@ -46,8 +55,20 @@ def fit_seconds(model: Model, design: Design) -> float:
                 _CELL * rows * len(design.predictors) / 3 + least_squares * len(kept) / 3 if kept else least_squares
             )
             return screened * 5 * len(model.degree) * (design.classes - 1) if design.classes else screened
-        case Penalised():
+        case Penalised() if design.classes or width >= rows:
+            return least_squares + _path_seconds(model, design) + _CALL * len(model.penalty)
+        case OnStandardised():
             return least_squares + 25 * _PRODUCT * min(rows, width) ** 3
+        case Poisson():
+            return 5 * least_squares
+        case ForwardSelection(size=sizes):
+            each = 2 * (_CALL + _CELL * rows * max(sizes)) * width * (design.classes - 1) or _CELL * rows * width
+            return max(sizes) * (each + _CALL * (3 if design.classes else 1))
+        case PrunedTree():
+            return len(model.penalty) * (_TREE + 15 * _TREE_CELL * rows * width)
+        case Svm():
+            fits = model.count * (5 if design.classes else 1)
+            return fits * (4 * _TREE + _CELL * rows**2 * (1 + width / 20) * (1 + max(model.cost) ** 0.5 / 3))
         case Spline():
             return len(model.df) * (least_squares / 4 + len(design.names) * (_CALL / 10 + _CELL * rows))
         case Knn():
@@ -67,9 +88,11 @@ def fit_seconds(model: Model, design: Design) -> float:
 
 def split_cost(model: Model, plan: Plan) -> Cost:
     """With its scoring, and the chance that a missed level forces a refit."""
-    design = plan.design
+    design = model.own(plan.design)
     refit = fit_seconds(model, design) * max(plan.training / design.rows, 0.4)
-    seconds, size = (None if model.steps else _by_shortcut(model, plan, refit)) or Cost(refit)
+    seconds, size = (
+        None if is_refitted(model, design) else _by_shortcut(model, replace(plan, design=design), refit)
+    ) or Cost(refit)
     sizes = np.concatenate([[], *(np.bincount(column.values) for column in categories_of(design))])
     if (sizes := sizes[(sizes > 0) & (sizes < 200)]).size:
         missed = min(((1 - plan.training / design.rows) ** sizes).sum(), 1)
@@ -80,7 +103,13 @@ def split_cost(model: Model, plan: Plan) -> Cost:
 
 def stacks_splits(model: Model) -> bool:
     """Whether its shortcut needs several splits side by side to run at full speed."""
-    return isinstance(model, Logistic)
+    return isinstance(model, Logistic | Poisson)
+
+
+def shares_a_path(model: Model, design: Design) -> bool:
+    """Whether its splits follow their penalties together, which is quickest with several in a task."""
+    own = model.own(design)
+    return isinstance(model, Penalised) and not is_refitted(model, own) and (own.classes > 0 or own.terms() >= own.rows)
 
 
 def stacked_cost(rows: int, width: int) -> Cost:
@@ -101,9 +130,14 @@ def _by_shortcut(model: Model, plan: Plan, refit: float) -> Cost | None:
         case Logistic() if model.shares_a_basis(design):
             seconds = sum(_newton_seconds(design, degree) for degree in model.degree)
             return Cost(seconds, 3 * design.rows + 40 * (classes * width) ** 2)
+        case Poisson() if width < design.rows:
+            return Cost(_newton_seconds(design, 1), 3 * design.rows + 40 * width**2)
+        case Penalised() if classes or (width >= design.rows and model.lasso_share):
+            active = min(width, 2 * design.rows) * (classes if classes > 2 else 1)
+            return Cost(_path_seconds(model, design), 60 * (classes + 1) * design.rows + 32 * active**2)
         case Ridge() if one_out and width < design.rows:
             return Cost(6 * len(model.penalty) * _from_products(plan, width, 0).seconds)
-        case Penalised() if width < design.rows:
+        case OnStandardised() if width < design.rows:
             seconds, size = _from_products(plan, width, 2)
             return Cost(seconds + 5 * _CELL * width**2, 2 * size)
         case Spline() if one_out:
@@ -130,8 +164,19 @@ def _from_products(plan: Plan, width: int, factorisations: int) -> Cost:
 
 
 def _newton_seconds(design: Design, degree: int) -> float:
-    others = design.classes - 1
+    others = max(design.classes - 1, 1)
     size, filled = others * design.terms(degree), others * design.filled(degree)
     steps = 30 if design.rows < 4 * size else 3 if size < 30 else 1.5
     information = _CELL * filled if 10 * filled < size else _PRODUCT * size * (size + 10)
     return steps * (design.rows * (0.3 * _CELL * others**2 + information) + 50 * _CELL + _PRODUCT * size**3)
+
+
+def _path_seconds(model: Penalised, design: Design) -> float:
+    """For one split, once it has the standardised columns."""
+    rows, width, equations = design.rows, design.terms(), design.classes if design.classes > 2 else 1
+    active, steps = (
+        min(rows, width) * equations,
+        (4 * len(model.penalty) + 25 if design.classes else 2 * len(model.penalty)),
+    )
+    step = _CALL / 8 + equations * rows * (_CELL + 8 * _PRODUCT * width)
+    return steps * (step + _PRODUCT * active**2 * (rows + active) / 4)

@@ -14,12 +14,13 @@ from resample_gui.core.linalg.factors import diagonal
 from resample_gui.core.linalg.least_squares import can_leave_out, held_out_residuals, leverages_of, nested_fits
 from resample_gui.core.models.base import Model
 from resample_gui.core.models.fitted import refit
-from resample_gui.core.models.linear import Linear
+from resample_gui.core.models.regression.linear import Linear
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.prediction.comparison import Comparison
 from resample_gui.core.prediction.evaluation import Evaluation
 from resample_gui.core.prediction.plans import Partitions, Plan
-from resample_gui.core.prediction.splits import KFold, LeaveOneOut, Splits, ValidationSet
+from resample_gui.core.prediction.splits.base import Splits
+from resample_gui.core.prediction.splits.usual import KFold, LeaveOneOut, ValidationSet
 from resample_gui.core.prediction.workload import SECONDS_TO_BEGIN, stacked_cost
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.stopping import checkpoint

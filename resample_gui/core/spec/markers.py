@@ -7,7 +7,8 @@ from typing import Any, Literal
 from resample_gui.core.data.table import Kind
 
 # The column that a field starts on: of numbers, of a few groups, of a few values to count, or of folds.
-Preference = Literal["numbers", "groups", "values", "folds"]
+# With "predictors" it can name only those.
+Preference = Literal["numbers", "groups", "values", "folds", "predictors"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,21 @@ class NamesLevel:
 
     of: str
     only_category: bool = False
+
+
+@dataclass(frozen=True)
+class StartsWith:
+    """The form starts its list with this many columns, and not one."""
+
+    count: int
+
+
+class NamesFile:
+    """It is the path of a data file."""
+
+
+class Hidden:
+    """The program sets it, so the form has no row for it."""
 
 
 class Role:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -162,6 +162,11 @@ class Reading(Declaration):
     filter: tuple[str, ...] = Field(
         default=(), title="Filter", description="Conditions that a row must all meet, such as year >= 76."
     )
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """As plain values, without the defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     @property
     def area(self) -> Area | None:

@@ -35,7 +35,7 @@ def explained(error: ValidationError, root: type[Declaration]) -> InputError:
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
     field = spec.name if spec else None
     called = f'"{field}"' if spec is None or (spec.info.title or "").lower() != spec.name else spec.title
-    if spec and kind == "too_short" and (when_empty := spec.marker(WhenEmpty)):
+    if spec and kind in ("too_short", "string_too_short", "missing") and (when_empty := spec.marker(WhenEmpty)):
         message = when_empty.message
     elif kind == "extra_forbidden":
         name = str(fault["loc"][-1])

@@ -13,8 +13,9 @@ from resample_gui.core.data.table import Table
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design, build_design
 from resample_gui.core.estimators.regression import LinearCoefficients, LogisticCoefficients
-from resample_gui.core.models.linear import Linear
-from resample_gui.core.models.logistic import Logistic
+from resample_gui.core.models.fitted import check_model
+from resample_gui.core.models.regression.linear import Linear
+from resample_gui.core.models.regression.logistic import Logistic
 from resample_gui.core.problems import InputError, Problem, counted, note, quoted, warning
 from resample_gui.core.running.memory import require_memory
 from resample_gui.core.spec.declaration import PositiveClass, Predictors, Response
@@ -33,7 +34,8 @@ class Coefficients(Statistic):
     response: Response = Field(title="Response", description="The column to predict.")
     predictors: Predictors = Field(title="Predictors", description="The columns to predict it from.")
     model: Annotated[
-        Annotated[Linear | Logistic, Field(discriminator="kind")] | None, OneSetting(without=("keep_best", "steps"))
+        Annotated[Linear | Logistic, Field(discriminator="kind")] | None,
+        OneSetting(without=("keep_best", "steps", "predictors")),
     ] = Field(None, title="Model", description="By default a straight line, or logistic regression for a category.")
     positive: PositiveClass = Field(
         None,
@@ -52,12 +54,15 @@ class Coefficients(Statistic):
             raise InputError("Screening would change the predictors between resamples. Empty “Keep best”.", "keep_best")
         if model.steps:
             raise InputError("A step would change the predictors between resamples. Remove it.", "steps")
+        if model.predictors:
+            raise InputError("There is only one model here. Give its predictors beside the response.", "predictors")
         if isinstance(model, Linear):
             numbers_of(table, self.response, "response")
         design = self._positive_last(
             build_design(Rows(table), self.response, self.predictors, isinstance(model, Logistic))
         )
-        model.check(design, design.rows)
+        check_model(model, design, design.rows)
+        design = model.own(design)
         if model.width(design) > design.rows:
             raise InputError(
                 f"{model.width(design):,} coefficients cannot be found from {counted(design.rows, 'row')}. "
@@ -96,6 +101,10 @@ class Coefficients(Statistic):
         if levels := design.response.levels:
             modelled = f'the positive class, "{levels[1]}",' if len(levels) == 2 else "each class"
             notes.append(note(f'Coefficients are log-odds of {modelled} against "{levels[0]}".'))
+        if curved := [shape.predictors[0] for shape in design.shapes if shape.learns]:
+            notes.append(
+                note(f"The knots of {quoted(curved)} are those of all rows, and stay there in every resample.")
+            )
         if design.factors:
             references = [f"{factor.name} = {factor.levels[0]}" for factor in design.factors]
             notes.append(note(f"Levels are compared with {quoted(references)}."))

@@ -7,7 +7,10 @@ from resample_gui.core.spec.declaration import Declaration
 
 
 class LearntStep(Protocol):
-    """What a step learnt, as data that can be looked at."""
+    """What a step learnt, as data that can be looked at.
+
+    If it leaves every known value as it is, it says so in `keeps_values`, and the model then still has an equation.
+    """
 
     def apply(self, design: Design) -> Design:
         """The same rows with their predictors changed. It must not look at their response."""

@@ -18,6 +18,7 @@ class Kept:
     """Positions among the design's predictors, the strongest first."""
 
     positions: Ints
+    keeps_values = True
 
     def apply(self, design: Design) -> Design:
         return design.keep(self.positions)

@@ -10,6 +10,9 @@ from resample_gui.core.problems import quoted
 from resample_gui.gui.widgets.basic import literal
 
 Icon = QMessageBox.Icon
+DATA_FILES = (
+    "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.sav *.zsav *.por *.dta *.sas7bdat *.xpt *.arff *.gz *.zip"
+)
 
 
 def ask(
@@ -48,6 +51,10 @@ def file_to_open(parent: QWidget, title: str, filters: str) -> Path | None:
         return None
     remember_folder(Path(name).parent)
     return Path(name)
+
+
+def data_to_open(parent: QWidget, title: str) -> Path | None:
+    return file_to_open(parent, title, f"Data ({DATA_FILES});;All files (*)")
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:

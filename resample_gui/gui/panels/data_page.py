@@ -1,4 +1,4 @@
-"""The Data tab: the whole table, what the import did, and the filter."""
+"""The Data tab: the whole table, what the import did, the steps that prepare it, and the filter."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted
 from resample_gui.core.spec.reading import Doubt
+from resample_gui.gui.panels.steps_list import StepsList
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Text, across, down, quiet, styled, tool
 from resample_gui.gui.widgets.data_table import DataTable
@@ -42,15 +43,35 @@ class DataPage(QWidget):
         self.preview = tool(
             "Import settings…", "settings", self.preview_asked.emit, "See and change how the file is read"
         )
-        top = across(down(self.name, self.summary, spacing=0), self.preview)
+        self.steps = StepsList(session)
+        self.compute = tool(
+            "New column…",
+            "add",
+            lambda: self.steps.add({"kind": "compute"}),
+            "A log, a ratio, a condition, a month or a lag",
+        )
+        self.stack = tool(
+            "Stack columns…",
+            "layers",
+            lambda: self.steps.add({"kind": "stack"}),
+            "From a column for each group to one column of values",
+        )
+        top = across(down(self.name, self.summary, spacing=0), self.compute, self.stack, self.preview)
         top.setStretch(0, 1)
         layout = down(
-            top, self.problems, across(label, self.filter), self.filter_error, margins=(18, 14, 18, 8), spacing=10
+            top,
+            self.problems,
+            self.steps,
+            across(label, self.filter),
+            self.filter_error,
+            margins=(18, 14, 18, 8),
+            spacing=10,
         )
         layout.addWidget(self.table, 1)
         styled(self, "page").setLayout(layout)
         self.filter.editingFinished.connect(self._filter)
-        self.table.kind_chosen.connect(lambda name, kind: session.apply_fix({"reading": {"kinds": {name: kind}}}))
+        self.table.kind_chosen.connect(session.set_kind)
+        self.table.levels_asked.connect(self.steps.edit_levels)
         self.problems.fix_chosen.connect(self._answer)
         session.data_changed.connect(self._show_data)
         session.draft_changed.connect(self._show_filter)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFormLayout, QMenu, QWidget
 
 from resample_gui.core.problems import Fix, Problem, note
+from resample_gui.gui.panels.predictor_menu import fill_predictor_menu
 from resample_gui.gui.state.draft import ROLES, roles_in
 from resample_gui.gui.state.session import Session
+from resample_gui.gui.state.terms import remarks
 from resample_gui.gui.widgets.basic import Choice, Text, across, down, heading
 from resample_gui.gui.widgets.predictor_list import PredictorList
 from resample_gui.gui.widgets.problem_list import ProblemList
@@ -34,9 +37,11 @@ class DataPanel(QWidget):
         self.setLayout(down(heading("Data"), self._form, self.hint, self.error))
         self.response.chosen.connect(lambda name: session.set_roles(response=name))
         self.predictors.changed.connect(lambda names: session.set_roles(predictors=names))
+        self.menu = QMenu(self)
+        self.predictors.menu_asked.connect(self._offer_terms)
         self.dependence.chosen.connect(self._depend)
         self.key.chosen.connect(lambda name: session.set_roles(**{self.dependence.value: name}))
-        self.hint.fix_chosen.connect(session.apply_fix)
+        self.hint.fix_chosen.connect(lambda: session.set_kind(session.draft.roles["response"], "category"))
         session.draft_changed.connect(self._show_draft)
         session.status_changed.connect(self._show_error)
 
@@ -50,7 +55,7 @@ class DataPanel(QWidget):
             self._form.setRowVisible(field, predicts)
         self.response.offer([(each.name, each.name) for each in columns], roles.get("response"))
         taken = {roles.get(role) for role in ("response", "group_by", "order_by")} - set(ticked)
-        self.predictors.offer([each for each in columns if each.name not in taken], ticked)
+        self.predictors.offer([each for each in columns if each.name not in taken], ticked, remarks(draft))
         self.hint.show_problems(list(self._about_response()) if predicts else [])
         role = next((role for role in ("group_by", "order_by") if roles.get(role)), None)
         self.dependence.offer(_DEPENDENCE, role)
@@ -58,11 +63,15 @@ class DataPanel(QWidget):
         self.key.offer([(name, name) for name in keys], roles.get(role or ""))
         self.key.setVisible(role is not None)
 
+    def _offer_terms(self, name: str, position: QPoint) -> None:
+        fill_predictor_menu(self.menu, self._session, name)
+        self.menu.popup(position)
+
     def _about_response(self) -> Iterator[Problem]:
         presets = self._session.presets
         response = presets.table.by_name.get(presets.roles.get("response") or "")
         if response is not None and response.distinct == 2 and presets.situation.response == "number":
-            fix = Fix("Classify", {"reading": {"kinds": {response.name: "category"}}})
+            fix = Fix("Classify", {})
             yield note(f'"{response.name}" has two values, so it can be read as classes.', fix)
 
     def _show_error(self) -> None:

@@ -17,14 +17,22 @@ from PySide6.QtWidgets import (
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.spec.markers import NamesColumn, NamesLevel, Swept
+from resample_gui.gui.dialogs import messages
 from resample_gui.gui.state.draft import Place
 from resample_gui.gui.state.form_rows import Row, form_rows
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets import editors
 from resample_gui.gui.widgets.basic import Text, across, styled, tool, tooltip
+from resample_gui.gui.widgets.column_ticks import ColumnTicks
 from resample_gui.gui.widgets.formula_box import FormulaBox
 
-_EDITORS = {"switch": editors.Switch, "typed": editors.Typed, "formula": FormulaBox}
+_EDITORS = {
+    "switch": editors.Switch,
+    "typed": editors.Typed,
+    "formula": FormulaBox,
+    "ticks": ColumnTicks,
+    "file": editors.FileChooser,
+}
 _INDENT = 10
 
 
@@ -62,6 +70,8 @@ class ParameterForm(QWidget):
         if [row.structure for row in before] != [row.structure for row in self.rows]:
             self._build()
         for row in self.rows:
+            if isinstance(ticks := self.editors.get(row.place), ColumnTicks):
+                ticks.table, ticks.usual = self._session.presets.table, tab.draft.roles.get(row.spec.name) or []
             if row.style != "add":
                 self.editors[row.place].show_value(row.value, row.options)
         self._show_error()
@@ -181,7 +191,7 @@ class ParameterForm(QWidget):
 
     def _add(self, place: Place, kind: str) -> None:
         row = self._row(place)
-        self._session.set_field(place, [*row.value, self._session.presets.start(row.spec, kind)])
+        self._session.set_field(place, [*row.value, self._session.presets.within(row.owner).start(row.spec, kind)])
 
     def _remove(self, place: Place) -> None:
         others = [each for position, each in enumerate(self._row(place[:-1]).value) if position != place[-1]]
@@ -192,9 +202,14 @@ class ParameterForm(QWidget):
         if row.style == "kind":
             if value != row.value:
                 old = row.owner[row.spec.name][place[-1]] if row.spec.count == 0 else row.owner.get(row.spec.name)
-                session.set_field(
-                    place, session.presets.start(row.spec, value, session.presets.handed_on(row.spec, old, value))
-                )
+                presets = session.presets.within(row.owner)
+                session.set_field(place, presets.start(row.spec, value, presets.handed_on(row.spec, old, value)))
+        elif row.style == "file":
+            if path := messages.data_to_open(self, row.spec.title):
+                session.set_file(place, path)
+        elif row.style == "ticks" and value != [] and row.spec.optional:
+            # Its terms go with their predictors.
+            session.set_field(place[:-1], session.presets.mended(row.declaration, row.owner | {row.spec.name: value}))
         elif levels := self._levels_of(row):
             # The levels that were chosen belong to the old column.
             changed = row.owner | {row.spec.name: value} | dict.fromkeys(levels)

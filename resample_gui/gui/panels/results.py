@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPlainTextEdit, QPushButton, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from resample_gui.core.problems import Problem, counted, note, warning
+from resample_gui.gui.panels.plot_strip import PlotStrip
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Choice, Text, across, down, literal, styled, tool
 from resample_gui.gui.widgets.problem_list import ProblemList, severity_icon
@@ -21,6 +22,13 @@ from resample_gui.report.wording import duration
 WRITE_UP, NOTES, WARNINGS = "Write-up", "Notes", "Warnings"
 # A new result usually arrives sooner than this, and the last one is then not greyed in between.
 _GREY_MS = 350
+_COMPANIONS = {
+    "Model": ("Coefficients", "Leaves"),
+    "Importance": ("Importance",),
+    "Comparison": ("Differences",),
+    **dict.fromkeys(("Error curve", "Scores"), ("Results",)),
+    **dict.fromkeys(("Confusion", "ROC", "Calibration", "Decision", "Predictions"), ("Performance",)),
+}
 
 
 class ResultsPanel(QWidget):
@@ -38,6 +46,7 @@ class ResultsPanel(QWidget):
         self.view, self.grid, self.problems = ChartView(), GridView(), ProblemList("Warnings and notes", None)
         self.summary, self.overlays, self.plot_menu = styled(QPushButton(), "line"), QMenu(self), QMenu(self)
         self.overlay = tool("Overlay", "layers", self.overlays, "Draw other analyses over this plot")
+        self.strip = PlotStrip(session)
         self._tables, self.splitter = QStackedWidget(), QSplitter(Qt.Orientation.Vertical)
         self._arrange()
         self.veil, self._grey = (
@@ -47,6 +56,7 @@ class ResultsPanel(QWidget):
         self.banner, self._waited = self.veil.reasons, False
         for tabs in (self.plot_tabs, self.table_tabs):
             tabs.currentChanged.connect(self._show_tabs)
+        self.plot_tabs.currentChanged.connect(self._show_companion)
         for problems in (self.banner, self.problems):
             problems.fix_chosen.connect(session.apply_fix)
         self.subject.chosen.connect(session.set_focus)
@@ -75,7 +85,7 @@ class ResultsPanel(QWidget):
             text.setAccessibleName(name)
             text.setTabChangesFocus(True)
         self.subject.setToolTip("Which model or statistic the detailed plots show")
-        self.subject.setMinimumContentsLength(26)
+        self.subject.setMinimumContentsLength(22)
         self.along.setMinimumContentsLength(16)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.summary.setFixedHeight(self.fontMetrics().height() + 12)
@@ -87,6 +97,8 @@ class ResultsPanel(QWidget):
             bar.setStretch(0, 1)
             pane, layout = QWidget(), down(bar, spacing=4)
             layout.addWidget(body, 1)
+            if body is self.view:
+                layout.addWidget(self.strip)
             pane.setLayout(layout)
             self.splitter.addWidget(pane)
         self.splitter.setChildrenCollapsible(False)
@@ -115,8 +127,6 @@ class ResultsPanel(QWidget):
         self.subject.offer(
             list(enumerate(report.subjects)) if report else [], report.focus if report and report.subjects else None
         )
-        # Where a table has a row for each, its rows do the choosing.
-        self.subject.setVisible(report is not None and len(report.subjects) > 1 and not report.grids[0].follows_focus)
         self._show_tabs()
 
     def _show_tabs(self) -> None:
@@ -124,6 +134,7 @@ class ResultsPanel(QWidget):
         chart = next((chart for chart in report.charts if chart.name == self.plot_tabs.name), None) if report else None
         grid = next((grid for grid in report.grids if grid.name == name), None) if report else None
         self.view.show_chart(chart)
+        self.strip.show_for(report, self.plot_tabs.name)
         predictors = report.predictors if report and chart and chart.name == "Fit" else ()
         self.along.offer(
             [(each, f"Along {each}") for each in predictors], report.along if report and predictors else None
@@ -134,9 +145,19 @@ class ResultsPanel(QWidget):
             self.grid.show_grid(grid, report.focus)
         elif name == WRITE_UP and report is not None:
             self.write_up.setPlainText(paragraphs(report))
+        # Where a table has a row for each, its rows do the choosing.
+        self.subject.setVisible(
+            report is not None and len(report.subjects) > 1 and grid is not None and not grid.follows_focus
+        )
         pages = {WRITE_UP: self.write_up, NOTES: self.notes, WARNINGS: self.problems}
         self._tables.setCurrentWidget(self.grid if grid else pages.get(name, self.notes))
         self.chart_changed.emit()
+
+    def _show_companion(self) -> None:
+        """A plot brings up the table that goes with it, unless words are being read or written there."""
+        if self.table_tabs.name not in (WRITE_UP, NOTES, WARNINGS):
+            wanted = _COMPANIONS.get(self.plot_tabs.name, ())
+            self.table_tabs.choose(next((name for name in wanted if name in self.table_tabs.names), ""))
 
     def _show_notes(self) -> None:
         if (tab := self._session.tab) is not None and tab.notes != self.notes.toPlainText():

@@ -12,6 +12,7 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.data.table import Column, Table
 from resample_gui.core.design.association import associations
 from resample_gui.core.design.design import Design
+from resample_gui.core.preparing.recipe import Recipe
 from resample_gui.core.running.runner import computing
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.spec.reading import Reading
@@ -31,11 +32,11 @@ _FEW_LEVELS = 10
 class Dataset:
     """`sample` is a spread of rows, few enough to choose presets from without delay.
 
-    `loaded` gives the table under other kinds or another filter, without the file.
+    `loaded` gives the table under other kinds, another filter or other steps, without the file.
     """
 
     copy: DataCopy
-    reading: Reading
+    recipe: Recipe
     table: Table
     sample: Table
     doubtful: bool
@@ -45,30 +46,39 @@ class Dataset:
     def path(self) -> Path:
         return self.copy.source
 
+    @property
+    def reading(self) -> Reading:
+        return self.recipe.reading
+
+    def before_step(self, position: int) -> Table:
+        """The table that a step at this position is taken on."""
+        return Recipe(prepare=self.recipe.prepare[:position]).prepared(self.loaded.table())
+
     @cached_property
     def key(self) -> str:
         """The same for any two that hold the same table."""
-        return f"{self.copy.fingerprint} {self.reading.model_dump_json()}"
+        return f"{self.copy.fingerprint} {self.recipe.model_dump_json()}"
 
 
 def load_dataset(
-    copy: DataCopy, reading: Reading, progress: Callable[[float], None], before: Dataset | None = None
+    copy: DataCopy, recipe: Recipe, progress: Callable[[float], None], before: Dataset | None = None
 ) -> Dataset:
     """If `before` is of the same file, that is read again only if its layout is to change."""
     from resample_gui.files import reader
 
+    reading = recipe.before_steps
     if before is not None and before.copy.path == copy.path and before.loaded.serves(reading):
         loaded = before.loaded.under(reading)
     else:
         loaded = reader.read(copy.path, reading, progress)
-    table = loaded.table()
+    table = recipe.prepared(loaded.table())
     rows = min(5_000, max(_SAMPLE_CELLS // len(table.columns), 500))
     sample = table if table.rows <= rows else table.take(some_rows(table.rows, rows))
     # The list of columns shows these counts, which in a long table are work for this thread.
     for column in table.columns if sample is not table else ():
         checkpoint()
         _ = column.missing
-    return Dataset(copy, reading, table, sample, reader.needs_preview(table), loaded)
+    return Dataset(copy, recipe, table, sample, reader.needs_preview(table), loaded)
 
 
 def bars(column: Column) -> Floats:

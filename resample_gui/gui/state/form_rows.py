@@ -8,13 +8,24 @@ from resample_gui.core.analysis import Analysis
 from resample_gui.core.data.positive import positive_level
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import FieldSpec, fields_of
-from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, OneSetting, Placed, Rare, Role, ShownWhen
+from resample_gui.core.spec.markers import (
+    Hidden,
+    IsFormula,
+    NamesColumn,
+    NamesFile,
+    NamesLevel,
+    OneSetting,
+    Placed,
+    Rare,
+    Role,
+    ShownWhen,
+)
 from resample_gui.core.spec.suitability import suitable, usual
 from resample_gui.gui.state.draft import METHODS, Draft, Place, Values
 from resample_gui.gui.state.presets import Presets, levels_for
 
 Options = Sequence[tuple[Any, str]]
-Style = Literal["kind", "add", "switch", "picker", "typed", "formula"]
+Style = Literal["kind", "add", "switch", "picker", "typed", "formula", "ticks", "file"]
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,7 @@ class _Walk:
         self, declaration: type[Declaration], values: Values, place: Place, depth: int, skip: tuple[str, ...] = ()
     ) -> Iterator[Row]:
         for name, spec in sorted(fields_of(declaration).items(), key=lambda item: _position(item[1])):
-            if spec.marker(Role) or name in skip or not self._is_shown(spec, values):
+            if spec.marker(Role) or spec.marker(Hidden) or name in skip or not self._is_shown(spec, values):
                 continue
             if spec.kinds:
                 yield from self._declarations(spec, values, (*place, name), depth)
@@ -92,7 +103,8 @@ class _Walk:
             ]
             yield Row(own, spec, "kind", kind, owner, options, depth, spec.may_be_empty or len(present) > 1)
             if each:
-                yield from self.fields(spec.kinds[each["kind"]], each, own, depth + 1, skip)
+                inner = self if (presets := self.presets.within(each)) is self.presets else _Walk(self.draft, presets)
+                yield from inner.fields(spec.kinds[each["kind"]], each, own, depth + 1, skip)
         if several:
             yield Row(place, spec, "add", value or [], owner, [(name, spec.kinds[name].label) for name in kinds], depth)
 
@@ -103,9 +115,14 @@ class _Walk:
         if spec.marker(IsFormula):
             return "formula", [(each.name, each.name) for each in table.columns if each.kind == "number"]
         if names := spec.marker(NamesColumn):
-            return "picker", ([(None, spec.label("none"))] if spec.optional else []) + [
-                (each.name, each.name) for each in table.columns if each.kind in names.kinds
+            columns: list[tuple[Any, str]] = [(each.name, each.name) for each in self.presets.columns_for(names)]
+            if spec.count != 0:
+                return "picker", ([(None, spec.label("none"))] if spec.optional else []) + columns
+            return "ticks", [
+                each for each in columns if not spec.optional or each[0] != self.presets.roles.get("response")
             ]
+        if spec.marker(NamesFile):
+            return "file", ()
         if spec.marker(NamesLevel):
             levels = [(level, level) for level in levels_for(spec, owner, table)]
             if value is None and not spec.count:

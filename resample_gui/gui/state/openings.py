@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
-from resample_gui.core.analysis import Analysis, as_reading
+from resample_gui.core.analysis import Analysis
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.files.data_copy import copy_data
+from resample_gui.files.data_copy import copy_data, copy_of_second, second_file_in, with_second_copy
 from resample_gui.files.project import SavedResult, read_project
 from resample_gui.files.saved import about_change
 from resample_gui.gui.state import edits
@@ -53,13 +53,17 @@ class DataOpening(Opening):
     file: Path | None = None
 
     def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
-        dataset = load_dataset(copy_data(self.path, folder), as_reading(self.reading), progress)
-        workspace = Workspace(dataset.copy, self.reading)
+        steps = self.analysis.recipe.plain_steps if self.analysis else ()
+        workspace = Workspace(data := copy_data(self.path, folder), self.reading, prepare=steps)
+        dataset = load_dataset(data, workspace.recipe, progress)
         if self.analysis is None:
             return Opened(workspace, dataset)
         draft, (response, predictors) = Draft.of(self.analysis), likely_roles(dataset.sample)
+        draft = replace(draft, method=with_second_copy(draft.method, folder)[0])
         draft = replace(draft, roles={"response": response, "predictors": predictors} | draft.roles)
         notices = about_change(self.analysis.fingerprint, dataset.copy.fingerprint, self.path)
+        if (now := second_file_in(draft.method)) and (then := second_file_in(Draft.of(self.analysis).method)):
+            notices += about_change(then.fingerprint, now.fingerprint, Path(now.name))
         return Opened(workspace.with_new(Tab(0, draft)), dataset, notices=notices)
 
 
@@ -73,7 +77,10 @@ class ProjectOpening(Opening):
         project = read_project(self.path, self.data_folder or folder)
         if self.data_folder is not None:
             project = replace(project, data=replace(copy_data(project.data.path, folder), source=project.data.source))
-        workspace, dataset = Workspace.of_project(project), load_dataset(project.data, project.reading, progress)
+            for splits in filter(None, (second_file_in(each.method) for each in project.analyses)):
+                if kept := copy_of_second(splits, self.data_folder):
+                    copy_data(kept.path, folder)
+        workspace, dataset = Workspace.of_project(project), load_dataset(project.data, project.recipe, progress)
         try:
             for tab in workspace.tabs:
                 form_rows(tab.draft, Presets(dataset.sample, tab.draft.roles, tab.draft.method))
@@ -109,7 +116,7 @@ class Rereading(Opening):
     def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
         workspace = replace(self.workspace, data=copy_data(self.path, folder)) if self.afresh else self.workspace
         assert workspace.data is not None and before is not None
-        dataset = load_dataset(workspace.data, as_reading(workspace.reading), progress, before)
+        dataset = load_dataset(workspace.data, workspace.recipe, progress, before)
         if self.mend:
             tabs = (
                 replace(tab, draft=edits.with_roles(tab.draft, dataset.sample, {}, before.sample))

@@ -1,7 +1,7 @@
 """The values that the form starts with, and how it mends them when the data or the roles change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from resample_gui.core.design.outcomes import Classes, Number
 from resample_gui.core.models.base import Model
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.runner import computing
-from resample_gui.core.spec.declaration import Declaration
+from resample_gui.core.spec.declaration import Declaration, as_list
 from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import (
     Inner,
@@ -27,10 +27,14 @@ from resample_gui.core.spec.markers import (
     Preference,
     Role,
     ScoresResponse,
+    ShownWhen,
     Situation,
     StartsAt,
+    StartsWith,
+    of_classes,
 )
 from resample_gui.core.spec.suitability import suitable, usual
+from resample_gui.core.steps.impute import filled_in
 from resample_gui.gui.state.draft import Values, parts
 
 MOST_LEVELS_LISTED = 500
@@ -64,14 +68,30 @@ class Presets:
     def design(self) -> Design | None:
         response, predictors = self.roles.get("response") or "", self.roles.get("predictors", [])
         try:
-            rows = usable_rows(self.table, [(name, "") for name in (response, *predictors)], None, None)
-            return build_design(rows, response, predictors, self.situation.response == "category")
+            impute = self.method.get("incomplete_rows") == "impute"
+            uses = [*((name, "predictors") for name in predictors), (response, "response")]
+            rows = usable_rows(self.table, uses, None, None, may_lack=predictors if impute else ())
+            return build_design(rows, response, predictors, self.situation.response == "category", impute)
         except InputError:
             return None
 
+    def within(self, model: Values) -> "Presets":
+        """For the terms of a model that may have predictors of its own."""
+        own = model.get("predictors")
+        return (
+            replace(self, roles=self.roles | {"predictors": own})
+            if own and own != self.roles.get("predictors")
+            else self
+        )
+
+    def columns_for(self, names: NamesColumn) -> list[Column]:
+        """Those that a field may name."""
+        wanted = self.roles.get("predictors") or [] if names.prefers == "predictors" else self.table.by_name
+        return [each for name in wanted if (each := self.table.by_name.get(name)) and each.kind in names.kinds]
+
     def sweep(self, declaration: type[Declaration]) -> Values:
         with computing():
-            return declaration.preset(self.design) if issubclass(declaration, Model) and self.design else {}
+            return declaration.preset(filled_in(self.design)) if issubclass(declaration, Model) and self.design else {}
 
     def start(self, spec: FieldSpec, kind: str, carried: Mapping[str, Any] | None = None) -> Values:
         """A new declaration of this kind, which keeps what it can of `carried`."""
@@ -88,7 +108,7 @@ class Presets:
         return self.mended(declaration, values | {"kind": kind})
 
     def handed_on(self, spec: FieldSpec, old: Values | None, kind: str) -> Values:
-        """What one kind hands on to the next: the columns that it was about, where the next wants the same sort."""
+        """What one kind hands on to the next: its terms, and its columns where the next wants the same sort."""
         if not old:
             return {}
         before, handed = fields_of(spec.kinds[old["kind"]]), {}
@@ -96,9 +116,10 @@ class Presets:
             if name not in before or old.get(name) is None:
                 continue
             wants, wanted = own.marker(NamesColumn), before[name].marker(NamesColumn)
-            if wants and wanted and wants.prefers == wanted.prefers:
-                names = old[name] if own.count else [old[name]]
-                if wants.prefers != "numbers" or all(self._is_number(each) for each in names):
+            if own.may_be_empty and own.kinds:
+                handed[name] = old[name]
+            elif wants and wanted and wants.prefers == wanted.prefers and own.count == before[name].count:
+                if wants.prefers != "numbers" or own.optional or all(map(self._is_number, as_list(old[name]))):
                     handed[name] = old[name]
             elif (levels := own.marker(NamesLevel)) and own.count and levels.of in handed:
                 handed[name] = old[name]
@@ -117,7 +138,7 @@ class Presets:
             if spec.marker(Role):
                 mended[name] = value
             elif spec.kinds:
-                if inner := self._declarations(spec, value, before):
+                if inner := self.within(mended)._declarations(spec, value, before):
                     mended[name] = inner
             elif (value := self._plain(spec, value, mended)) is not None:
                 mended[name] = value
@@ -156,12 +177,21 @@ class Presets:
     def _declarations(self, spec: FieldSpec, value: Any, before: "Presets | None") -> Any:
         offered = suitable(spec, self.situation)
         given = [each for each in (value if isinstance(value, list) else [value]) if each and each["kind"] in offered]
+        given = [each for each in given if not self._has_lost_a_predictor(spec.kinds[each["kind"]], each)]
         kept = [
             self.mended(spec.kinds[each["kind"]], each, None if spec.marker(OneSetting) else before) for each in given
         ]
         if not kept and not spec.may_be_empty:
             kept = [self.start(spec, self._usual(offered))]
         return kept if spec.count == 0 else kept[0]
+
+    def _has_lost_a_predictor(self, declaration: type[Declaration], values: Values) -> bool:
+        """A term goes with its predictor, and does not move to another."""
+        for name, spec in fields_of(declaration).items():
+            if (names := spec.marker(NamesColumn)) and names.prefers == "predictors":
+                known = {column.name for column in self.columns_for(names)}
+                return not known.issuperset(as_list(values.get(name) or []))
+        return False
 
     def _usual(self, offered: list[str]) -> str:
         kind, has_groups = usual(offered), any(2 <= each.distinct <= 10 for each in self.table.columns[:200])
@@ -170,17 +200,33 @@ class Presets:
         return "correlation" if kind == "difference" and not has_groups else kind
 
     def _plain(self, spec: FieldSpec, value: Any, siblings: Values) -> Any:
+        if (
+            (shown := spec.marker(ShownWhen))
+            and shown.condition is of_classes
+            and self.situation.response != "category"
+        ):
+            return None
         if spec.marker(ScoresResponse):
             offered = suitable(spec, self.situation)
             return value if value in offered else self.starting_metric(siblings.get("splits"))
         if names := spec.marker(NamesColumn):
-            columns = [column for column in self._ranked(names.prefers, siblings) if column.kind in names.kinds]
-            known = {column.name for column in columns}
-            if value and all(name in known for name in (value if isinstance(value, list) else [value])):
+            known = {column.name for column in self.columns_for(names)}
+            if spec.count == 0 and (
+                left := [
+                    name
+                    for name in value or ()
+                    if name in known and (not spec.optional or name != self.roles.get("response"))
+                ]
+            ):
+                return left
+            if value and spec.count != 0 and known.issuperset(as_list(value)):
                 return value
-            if spec.optional or not columns:
+            if spec.optional or spec.may_be_empty or not known:
                 return None
-            return [column.name for column in (columns * 2)[:2]] if spec.count else columns[0].name
+            columns = [column.name for column in self._ranked(names.prefers, siblings) if column.name in known]
+            if spec.count == 0:
+                return columns[: (spec.marker(StartsWith) or StartsWith(1)).count]
+            return (columns * 2)[:2] if spec.count else columns[0]
         if spec.marker(IsFormula) and value is None:
             return next(
                 (f"mean({spelt(each.name)})" for each in self._ranked("numbers", siblings) if each.kind == "number"), ""
@@ -207,6 +253,8 @@ class Presets:
                 return column.name == chosen[0], not few, column.name in chosen, column.kind != "category"
             if prefers == "groups":
                 return not few or column.name in in_use, column.kind != "category", column.distinct, order
+            if prefers == "predictors":
+                return not column.distinct > 4, order
             if prefers == "values":
                 return not few, order
             return column.kind != "number", order

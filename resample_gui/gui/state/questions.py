@@ -70,11 +70,13 @@ def _prediction(table: Table, chosen: Values) -> Draft:
     design, fields = presets.design, fields_of(METHODS["cross_validation"])
     if design is not None and design.terms() > design.rows / 2:
         # So many coefficients cannot be told apart without shrinking them.
-        model = "naive_bayes" if design.classes else "ridge"
+        model = "ridge"
     splits = presets.start(fields["splits"], "k_fold") | {"folds": int(np.clip(most, 2, 10))}
-    return _started(
-        table, roles, "cross_validation", {"models": [presets.start(fields["models"], model)], "splits": splits}
-    )
+    settings: Values = {"models": [presets.start(fields["models"], model)], "splits": splits}
+    if _is_classes(response):
+        # Only a model or a metric for classes says that 0 and 1 are classes.
+        settings["metric"] = presets.starting_metric(splits)
+    return _started(table, roles, "cross_validation", settings)
 
 
 def _centre_of(column: Column) -> Values:

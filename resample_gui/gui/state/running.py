@@ -2,24 +2,27 @@
 
 import json
 import time
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from resample_gui import api
 from resample_gui.core.analysis import Analysis, steps
 from resample_gui.core.data.table import Table
+from resample_gui.core.prediction.splits.second_file import SecondFile
 from resample_gui.core.problems import counted
 from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import connected, runner_for
 from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.running.stopping import checkpoint
+from resample_gui.files.data_copy import copy_of_second
+from resample_gui.files.other_tables import second_table
 from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.draft import Draft
 from resample_gui.gui.state.worker import Publish
 from resample_gui.report import build_report
-from resample_gui.report.content import Report, Sheet
+from resample_gui.report.content import FORMULA_SHEET, Report, Sheet
 from resample_gui.report.progress import Pace
 
 # A run that is expected to take longer waits for Run.
@@ -74,15 +77,32 @@ class RunRecord:
 
     def without_result(self) -> "RunRecord":
         """What takes little memory. Its long tables are made by running it again."""
-        again = partial(_rerun, self.analysis, self.dataset.table)
-        sheets = [Sheet(each.name, partial(again, each.name)) for each in self.report.sheets]
-        return replace(self, result=None, report=replace(self.report, sheets=sheets))
+        bare = replace(self, result=None, report=replace(self.report, sheets=()))
+        sheets = [Sheet(each.name, partial(bare.records_of, each.name)) for each in self.report.sheets]
+        return replace(bare, report=replace(self.report, sheets=sheets))
+
+    def whole_result(self) -> Result:
+        """The finished result, which is made again if it was not kept. That is work for another thread."""
+        if self.result is not None and self.result.complete:
+            return self.result
+        last = deque(
+            steps(self.analysis, self.dataset.table, second=_second_of(self.dataset, self.analysis)), maxlen=1
+        )[0]
+        assert isinstance(last, Result)
+        return last
+
+    def records_of(self, sheet: str) -> Iterable[Sequence[Any]]:
+        if self.report.spreadsheet is not None and sheet == FORMULA_SHEET:
+            return self.report.spreadsheet.records()
+        return next(
+            each for each in build_report(self.whole_result(), full=False).sheets if each.name == sheet
+        ).records()
 
 
-def _rerun(analysis: Analysis, table: Table, sheet: str) -> Iterable[Sequence[Any]]:
-    return next(
-        each for each in build_report(api.run(analysis, table), full=False).sheets if each.name == sheet
-    ).records()
+def _second_of(dataset: Dataset, analysis: Analysis) -> Table | None:
+    splits = getattr(analysis.method, "splits", None)
+    kept = copy_of_second(splits, dataset.copy.folder) if isinstance(splits, SecondFile) else None
+    return second_table(analysis, dataset.table, kept.path if kept else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +120,8 @@ class Request:
         pace, due, started = Pace(), 0.0, time.monotonic()
         # Connecting takes longer than most runs, so only those that wait for Run go to a cluster.
         with connected(self.scheduler if self.asked else None) as client:
-            for step in steps(self.analysis, self.dataset.table, runner_for(client), self._reusable()):
+            second = _second_of(self.dataset, self.analysis)
+            for step in steps(self.analysis, self.dataset.table, runner_for(client), self._reusable(), second):
                 checkpoint()
                 if isinstance(step, Forecast):
                     if not self.asked and step.waiting > PROMPT_SECONDS:

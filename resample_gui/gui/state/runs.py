@@ -160,5 +160,5 @@ _SUBJECTS = ("models", "statistic", "predictors", "for_each")
 
 
 def analysis_of(dataset: Dataset, draft: Draft) -> Analysis:
-    of_data = {"data": str(dataset.path), "reading": dataset.reading, "fingerprint": dataset.copy.fingerprint}
+    of_data = {"data": str(dataset.path), "fingerprint": dataset.copy.fingerprint, **dict(dataset.recipe)}
     return as_analysis(draft.to_dict() | of_data)

@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from resample_gui.core.analysis import as_reading, as_recipe
 from resample_gui.core.problems import InputError, Problem
-from resample_gui.core.spec.reading import Reading
+from resample_gui.files.data_copy import DataCopy, copy_data
 from resample_gui.files.project import MOST_ANALYSES
-from resample_gui.files.stored_report import as_lists
 from resample_gui.gui.state import edits
 from resample_gui.gui.state.dataset import Dataset
 from resample_gui.gui.state.draft import Draft, Place, Values, put
@@ -71,6 +71,10 @@ class Session(QObject):
         self.loader.finished.connect(self._loaded)
         self.loader.refused.connect(self._not_loaded)
         self.loader.crashed.connect(self._crashed)
+        self._copier = Lane(self)
+        self._copier.finished.connect(self._copied)
+        self._copier.refused.connect(lambda error: self.not_opened.emit(None, error))
+        self._copier.crashed.connect(self.crashed)
 
     @property
     def tab(self) -> Tab | None:
@@ -91,7 +95,7 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.loader.busy or self.runs.busy
+        return self.loader.busy or self._copier.busy or self.runs.busy
 
     @property
     def unsaved(self) -> bool:
@@ -171,8 +175,10 @@ class Session(QObject):
 
     def change(self, workspace: Workspace, place: Place = ()) -> None:
         """One step, which Undo takes back. `place` is the field being typed in, if any."""
-        if workspace == self.workspace or self._answer(workspace) != "stop":
-            return
+        if workspace != self.workspace and self._answer(workspace) == "stop":
+            self._record(workspace, place)
+
+    def _record(self, workspace: Workspace, place: Place) -> None:
         if not place or place != self._typing[0] or time.monotonic() - self._typing[1] > _TYPING_SECONDS:
             self._remember()
         self._typing = (place, time.monotonic())
@@ -200,7 +206,7 @@ class Session(QObject):
         if (answer := self._answer(workspace, can_copy=True)) == "copy":
             self.duplicate(draft)
         elif answer == "stop":
-            self.change(workspace, place)
+            self._record(workspace, place)
 
     def set_field(self, place: Place, value: Any, typed: bool = False) -> None:
         """`place` leads from the top of the analysis."""
@@ -221,11 +227,34 @@ class Session(QObject):
 
     def set_reading(self, reading: Values) -> None:
         """Every analysis is of the one table, so all of them follow."""
-        reading = {
-            name: value for name, value in as_lists(reading).items() if value != as_lists(getattr(Reading(), name))
-        }
-        if reading != self.workspace.reading:
+        if (reading := as_reading(reading).chosen) != self.workspace.reading:
             self._reread(replace(self.workspace, reading=reading), mend=True)
+
+    def set_steps(self, steps: Sequence[Values]) -> None:
+        if (plain := as_recipe(None, steps).plain_steps) != self.workspace.prepare:
+            self._reread(replace(self.workspace, prepare=plain), mend=True)
+
+    def set_kind(self, name: str, kind: str) -> None:
+        """A computed column has its kind from its step, and any other from how it is read."""
+        steps = [
+            step | {"as_category": kind == "category"} if step.get("name") == name else step
+            for step in self.workspace.prepare
+        ]
+        if any(step.get("name") == name for step in steps):
+            self.set_steps(steps)
+        else:
+            self.set_reading(edits.with_reading(self.workspace.reading, {"reading": {"kinds": {name: kind}}}))
+
+    def set_file(self, place: Place, path: Path) -> None:
+        """For the field at `place`, once a copy has been taken, so that the file cannot change under the result."""
+        key = self.workspace.shown
+        self._copier.start(lambda _: (key, place, copy_data(path.absolute(), self._folder)))
+
+    def _copied(self, what: tuple[int, Place, DataCopy]) -> None:
+        key, place, copy = what
+        splits = self.draft.method.get("splits") or {}
+        if key == self.workspace.shown and splits.get("kind") == "test_file":
+            self.set_field(place[:-1], splits | {"data": str(copy.source), "fingerprint": copy.fingerprint})
 
     def reload(self) -> None:
         """Take the data file as it now is, and run every analysis again as it is set."""
@@ -251,7 +280,7 @@ class Session(QObject):
         if not source or self.opening:
             return
         workspace, self._typing = source[-1], ((), 0.0)
-        if (workspace.data, workspace.reading) != (self.workspace.data, self.workspace.reading):
+        if workspace.table_key != self.workspace.table_key:
             self._reread(workspace, then=move)
         elif self._answer(workspace) == "stop":
             move()

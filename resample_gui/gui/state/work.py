@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from resample_gui.core.analysis import as_reading
+from resample_gui.core.analysis import as_recipe
+from resample_gui.core.preparing.recipe import Recipe
 from resample_gui.files.data_copy import DataCopy
 from resample_gui.files.project import Project, SavedAnalysis, SavedResult
 from resample_gui.gui.state.draft import Draft, Values, roles_in
@@ -37,6 +38,16 @@ class Workspace:
     reading: Values = field(default_factory=dict)
     tabs: tuple[Tab, ...] = ()
     shown: int | None = field(default=None, compare=False)
+    prepare: tuple[Values, ...] = ()
+
+    @property
+    def recipe(self) -> Recipe:
+        return as_recipe(self.reading, self.prepare)
+
+    @property
+    def table_key(self) -> object:
+        """The same for any two that hold the same table."""
+        return self.data, self.reading, self.prepare
 
     def tab(self, key: int | None) -> Tab | None:
         return next((tab for tab in self.tabs if tab.key == key), None)
@@ -79,7 +90,7 @@ class Workspace:
             None if each is None else SavedResult(each.report, each.numbers or {}, each.done) for each in records
         ]
         current = None if self.shown is None else keys.index(self.shown)
-        return Project(self.data, as_reading(self.reading), analyses, results, current)
+        return Project(self.data, self.recipe, analyses, results, current)
 
     @classmethod
     def of_project(cls, project: Project) -> "Workspace":
@@ -97,8 +108,8 @@ class Workspace:
             )
             for key, each in enumerate(project.analyses)
         )
-        reading = project.reading.model_dump(mode="json", exclude_defaults=True)
-        return cls(project.data, reading, tabs, project.current if project.current in keys else None)
+        shown = project.current if project.current in keys else None
+        return cls(project.data, project.recipe.reading.chosen, tabs, shown, project.recipe.plain_steps)
 
 
 def _draft_of(saved: SavedAnalysis) -> Draft:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.data.table import Column, Kind, Table
+from resample_gui.core.design.design import MOST_LEVELS
 from resample_gui.gui.state.dataset import bars
 from resample_gui.gui.widgets.table_views import DataView
 from resample_gui.plot.theme import theme_for
@@ -21,7 +22,7 @@ class _Header(QHeaderView):
         self.table, self.bars = Table(()), dict[int, Floats]()
         self.setSectionsClickable(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setToolTip("Click a column to read it as another kind.")
+        self.setToolTip("Click a column to read it as another kind, or to change its levels.")
 
     def sizeHint(self) -> QSize:
         return QSize(100, 2 * self.fontMetrics().height() + _BARS_HEIGHT + 2 * _MARGIN)
@@ -62,6 +63,7 @@ def kind_text(column: Column) -> str:
 
 class DataTable(DataView):
     kind_chosen = Signal(str, str)
+    levels_asked = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,5 +97,11 @@ class DataTable(DataView):
             action.setCheckable(True)
             action.setChecked(kind == column.kind)
             action.triggered.connect(lambda _=False, kind=kind: self.kind_chosen.emit(column.name, kind))
+        menu.addSeparator()
+        levels = menu.addAction("Reorder, rename or merge &levels…")
+        levels.setEnabled(
+            column.kind != "date" and 0 < column.distinct <= (MOST_LEVELS if column.kind == "category" else 100)
+        )
+        levels.triggered.connect(lambda: self.levels_asked.emit(column.name))
         corner = QPoint(self._header.sectionViewportPosition(position), self._header.height())
         menu.popup(self._header.mapToGlobal(corner))

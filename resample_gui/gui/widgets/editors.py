@@ -1,16 +1,17 @@
 """One editor for each kind of field. Each shows a value, and signals the user's changes to it."""
 
 import re
+from pathlib import PureWindowsPath
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from resample_gui.core.spec.fields import FieldSpec
 from resample_gui.core.spec.markers import Swept
 from resample_gui.core.spec.sweeps import parse_number, parse_sweep, spell_sweep
 from resample_gui.gui.state.form_rows import Options
-from resample_gui.gui.widgets.basic import Choice
+from resample_gui.gui.widgets.basic import Choice, button, literal
 
 
 class Editor(QWidget):
@@ -93,3 +94,15 @@ class Typed(Editor):
         if repr(self.parse(self.line.text())) != repr(value):
             self.line.setText(self.spell(value))
             self.line.setCursorPosition(0)
+
+
+class FileChooser(Editor):
+    """It only asks. The form opens the dialog."""
+
+    def __init__(self, spec: FieldSpec) -> None:
+        self.button = button("", lambda: self.changed.emit(None, False))
+        super().__init__(spec, self.button)
+        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show_value(self, value: Any, options: Options) -> None:
+        self.button.setText(literal(PureWindowsPath(value).name) if value else "Choose a file…")

@@ -1,6 +1,7 @@
 """A box that grows with its formula, and completes the names of functions and columns at the cursor."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt
@@ -42,7 +43,8 @@ class _GrowingText(QPlainTextEdit):
 
 
 class FormulaBox(Editor):
-    def __init__(self, spec: FieldSpec) -> None:
+    def __init__(self, spec: FieldSpec, functions: Iterable[str] = SUMMARIES) -> None:
+        self._functions = (*functions, *FUNCTIONS)
         self.line = _GrowingText()
         super().__init__(spec, self.line)
         self._words = QStringListModel(self)
@@ -59,7 +61,7 @@ class FormulaBox(Editor):
             self._showing = True
             self.line.setPlainText(value or "")
             self._showing = False
-        words = [*(spelt(name) for name, _ in options), *(f"{name}(" for name in (*SUMMARIES, *FUNCTIONS))]
+        words = [*(spelt(name) for name, _ in options), *(f"{name}(" for name in self._functions)]
         if words != self._words.stringList():
             self._words.setStringList(words)
 

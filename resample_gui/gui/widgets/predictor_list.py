@@ -1,10 +1,10 @@
 """The columns that could be predictors, each with a tick."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QSize, QSortFilterProxyModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPoint, QSize, QSortFilterProxyModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QSizePolicy, QWidget
 
 from resample_gui.core.data.table import Column
@@ -13,6 +13,7 @@ from resample_gui.gui.widgets.table_views import ROOT, Index, Role
 
 _MOST_LEVELS_TICKED = 30
 _SEARCH_FROM = 13
+_ARROW_WIDTH = 34
 
 
 class _Ticks(QAbstractListModel):
@@ -41,7 +42,35 @@ class _Ticks(QAbstractListModel):
 
 
 class _View(QListView):
+    """If it has `remarks`, a ticked row ends in its own and in an arrow, which opens the predictor's menu."""
+
     pressed_space = Signal(object)
+    remarks: Mapping[str, str] | None = None
+
+    def _has_arrow(self, index: QModelIndex) -> bool:
+        return self.remarks is not None and index.data(Role.CheckStateRole) == Qt.CheckState.Checked
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setPen(self.palette().link().color())
+            index = self.indexAt(QPoint(1, 1))
+            while index.isValid() and (box := self.visualRect(index)).top() < self.viewport().height():
+                if self._has_arrow(index) and self.remarks is not None:
+                    box.setRight(self.viewport().width() - 6)
+                    room = box.width() - self.fontMetrics().horizontalAdvance(f"{index.data()}    ▾") - 2 * box.height()
+                    remark = self.fontMetrics().elidedText(
+                        self.remarks.get(index.data(), ""), Qt.TextElideMode.ElideRight, room
+                    )
+                    painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, f"{remark}  ▾")
+                index = index.siblingAtRow(index.row() + 1)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        position = event.position().toPoint()
+        if position.x() > self.viewport().width() - _ARROW_WIDTH and self._has_arrow(self.indexAt(position)):
+            self.customContextMenuRequested.emit(position)
+        else:
+            super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
@@ -54,6 +83,8 @@ class PredictorList(QWidget):
     """`changed` carries the names that are now wanted, in the order ticked."""
 
     changed = Signal(list)
+    # With a ticked predictor's name, and a place on the screen.
+    menu_asked = Signal(str, QPoint)
 
     def __init__(self, most_rows: int) -> None:
         super().__init__()
@@ -80,6 +111,14 @@ class PredictorList(QWidget):
         self.search.textChanged.connect(self._matching.setFilterFixedString)
         for signal in (self.view.clicked, self.view.pressed_space):
             signal.connect(lambda index: self.toggle(index.data()))
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.customContextMenuRequested.connect(self._ask_menu)
+
+    def _ask_menu(self, position: QPoint) -> None:
+        index = self.view.indexAt(position) if self.view.underMouse() else self.view.currentIndex()
+        if index.isValid() and index.data() in self._ticked:
+            corner = self.view.visualRect(index).bottomLeft()
+            self.menu_asked.emit(index.data(), self.view.viewport().mapToGlobal(corner))
 
     @property
     def listed(self) -> list[Column]:
@@ -88,7 +127,8 @@ class PredictorList(QWidget):
             self._model.columns[matching.mapToSource(matching.index(at, 0)).row()] for at in range(matching.rowCount())
         ]
 
-    def offer(self, columns: Sequence[Column], ticked: Sequence[str]) -> None:
+    def offer(self, columns: Sequence[Column], ticked: Sequence[str], remarks: Mapping[str, str] | None = None) -> None:
+        self.view.remarks = remarks
         self._ticked, self._model.ticked = list(ticked), frozenset(ticked)
         if list(columns) != list(self._model.columns):
             self._model.beginResetModel()

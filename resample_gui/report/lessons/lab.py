@@ -8,10 +8,10 @@ from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.methods.simulation import Simulation, SimulationResult
 from resample_gui.core.models.knn import Knn
-from resample_gui.core.models.linear import Linear
-from resample_gui.core.models.logistic import Logistic
-from resample_gui.core.models.spline import Spline
-from resample_gui.core.prediction.splits import KFold
+from resample_gui.core.models.regression.linear import Linear
+from resample_gui.core.models.regression.logistic import Logistic
+from resample_gui.core.models.regression.spline import Spline
+from resample_gui.core.prediction.splits.usual import KFold
 from resample_gui.core.running.runner import in_turn
 from resample_gui.core.simulation.truths import CURVES, table_of
 from resample_gui.report import simulation

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from resample_gui.core.methods.cross_validation import CrossValidationResult
-from resample_gui.core.methods.prediction import Prediction, Study
+from resample_gui.core.methods.cross_validation_result import CrossValidationResult
+from resample_gui.core.methods.prediction import Prediction
+from resample_gui.core.methods.study import Study
 from resample_gui.core.metrics.sums import ROWS
 from resample_gui.core.models.base import Candidate
 from resample_gui.core.prediction.comparison import told_apart
@@ -13,17 +14,20 @@ from resample_gui.core.prediction.differences import ScoreDifference
 from resample_gui.core.prediction.scores import Scores
 from resample_gui.core.problems import listed, quoted
 from resample_gui.core.result import Entry
-from resample_gui.core.rounding import interval_decimals, written
+from resample_gui.core.rounding import as_given, interval_decimals, written
 from resample_gui.report.chart import Axis, Chart, Rule
-from resample_gui.report.content import Cell, Grid, Report, later
+from resample_gui.report.content import FORMULA_SHEET, Cell, Grid, Report, Sheet, later
 from resample_gui.report.dots import dots, rows_axis
-from resample_gui.report.fit import drawn_along, fit_chart
+from resample_gui.report.fit import drawn_along, fit_chart, shown_design
 from resample_gui.report.focus import model_in_focus
+from resample_gui.report.model.importance import NOT_MEASURED, importance_of
+from resample_gui.report.model.view import ModelView, chart_names, model_view
 from resample_gui.report.model_names import curve_phrase, exported_title, in_sentence, model_title, setting
 from resample_gui.report.prediction import findings
 from resample_gui.report.prediction.error_curve import error_chart
-from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets
+from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets, shown_threshold
 from resample_gui.report.prediction.splits_diagram import splits_diagram
+from resample_gui.report.prediction.tables import each_fold_grids, each_fold_sheet, naive_grid, performance_grid
 from resample_gui.report.wording import (
     capital,
     dependence,
@@ -42,15 +46,30 @@ def report(result: CrossValidationResult, focus: int | None, full: bool, along: 
     evaluation = scores.evaluation
     titles = [model_title(candidate) for candidate in evaluation.comparison.candidates]
     focus = model_in_focus(focus, scores, result.method.select)
+    comparison, candidate = evaluation.comparison, evaluation.comparison.candidates[focus]
+    view = model_view(result, focus, along) if full else ModelView([later(name) for name in chart_names(candidate)])
+    importance, further = later("Importance") if result.method.importance else NOT_MEASURED, list(view.grids)
+    if full and result.method.importance:
+        importance, grid = importance_of(result, focus)
+        further.append(grid)
     charts = [
         error_chart(result.by_splits, full),
-        fit_chart(evaluation.comparison, focus, study.positive, along) if full else later("Fit"),
-        splits_diagram(evaluation.plan) if full else later("Splits"),
+        *view.charts,
+        fit_chart(comparison, focus, study.positive, along) if full else later("Fit"),
+        importance,
+        *([] if evaluation.plan.apart else [splits_diagram(evaluation.plan) if full else later("Splits")]),
         *held_out_charts(study, evaluation, focus, titles[focus], full),
     ]
     grids = [_scores_grid(result, titles, full)]
+    if full:
+        grids += [performance_grid(result, focus), *further, *each_fold_grids(result, focus)]
+    if result.naive:
+        grids.append(naive_grid(result))
     if evaluation.plan.names:
         grids.append(_folds_grid(result, titles))
+    sheets = [*held_out_sheets(study, evaluation, result.names), each_fold_sheet(result)]
+    if view.spreadsheet:
+        sheets.append(Sheet(FORMULA_SHEET, view.spreadsheet.records))
     if result.differences:
         charts.append(_comparison(scores, result.differences, titles))
         grids.append(_differences_grid(result.differences, titles))
@@ -62,24 +81,35 @@ def report(result: CrossValidationResult, focus: int | None, full: bool, along: 
         f"{_choice_sentences(result)} {provenance(result)}",
         charts=charts,
         grids=grids,
-        sheets=held_out_sheets(study, evaluation, result.names),
+        sheets=sheets,
         subjects=titles,
         focus=focus,
-        predictors=result.method.predictors,
-        along=drawn_along(study.design, along),
+        predictors=candidate.sweep.predictors or result.method.all_predictors,
+        along=drawn_along(shown_design(comparison, focus), along),
+        equation=view.equation,
+        spreadsheet=view.spreadsheet,
+        threshold=shown_threshold(study),
     )
 
 
 def design_sentences(method: Prediction, study: Study) -> str:
     """What was predicted from what, by which models, and how they were scored."""
     curves: dict[int, list[Candidate]] = {}
-    for candidate in told_apart(method.models):
+    for candidate in told_apart(method.models, method.predictors):
         curves.setdefault(candidate.curve, []).append(candidate)
     models = listed(map(curve_phrase, curves.values()), 20)
     positive = f', with "{study.positive_name}" as the positive class,' if study.metric.of_positive else ""
     stratified = ", stratified by class" if study.design.classes and hasattr(study.splits, "repeats") else ""
+    terms = dict.fromkeys(shape.name for model in method.models if len(model.shapes) > 2 for shape in model.shapes)
+    shapes = f" The terms were {listed(terms, 20)}." if terms else ""
+    called = (
+        f" A row was called positive at a probability of {as_given(study.threshold)} or more."
+        if study.threshold
+        else ""
+    )
     return (
-        f'We predicted "{method.response}" from {quoted(method.predictors, 20)} by {models}. The {study.metric.label}'
+        f'We predicted "{method.response}" from {quoted(method.all_predictors, 20)} by {models}.{shapes}{called} '
+        f"The {study.metric.label}"
         f"{positive} was estimated by {study.splits.describe()}{stratified}. Everything learnt from the data was "
         "learnt from training rows only."
     )

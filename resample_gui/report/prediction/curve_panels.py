@@ -68,7 +68,7 @@ def _of_sweep(candidates: Sequence[Candidate], curves: list[list[int]]) -> Curve
     shared = [
         word for word in fixed_settings(first) if all(word in fixed_settings(candidates[at]) for at, *_ in curves)
     ]
-    return CurvePanel(", ".join([kind_title(first.sweep), *shared]) + first.sweep.after_steps, axis, curves, x)
+    return CurvePanel(", ".join([kind_title(first.sweep), *shared, *first.particulars]), axis, curves, x)
 
 
 def in_panels(chart: Chart, panels: Sequence[CurvePanel], marks: Sequence[Sequence[Mark]]) -> Chart:

@@ -7,7 +7,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.prediction.scores import Scores
-from resample_gui.core.prediction.splits import Splits
+from resample_gui.core.prediction.splits.base import Splits
 from resample_gui.core.problems import listed
 from resample_gui.core.rounding import number
 from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts, Trace

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from resample_gui.core.methods.cross_validation import CrossValidationResult
-from resample_gui.core.methods.prediction import Prediction, Study
+from resample_gui.core.methods.cross_validation_result import CrossValidationResult
+from resample_gui.core.methods.prediction import Prediction
+from resample_gui.core.methods.study import Study
+from resample_gui.core.models.base import Candidate
 from resample_gui.core.prediction.scores import Scores
-from resample_gui.core.problems import listed
+from resample_gui.core.problems import counted, listed
 from resample_gui.core.rounding import number
 from resample_gui.report.model_names import model_phrase, setting
 from resample_gui.report.prediction.score_plot import chance_text
@@ -15,9 +17,9 @@ _MOST_FOLDS_NAMED = 4
 _MOST_COMPARED = 8
 
 
-def task(method: Prediction, most: int = 3) -> str:
-    """`mpg from horsepower and weight`."""
-    return f"{method.response} from {named(method.predictors, most)}"
+def task(method: Prediction, most: int = 3, of: Candidate | None = None) -> str:
+    """`mpg from horsepower and weight`, with the predictors `of` one candidate if that is given."""
+    return f"{method.response} from {named((of and of.sweep.predictors) or method.all_predictors, most)}"
 
 
 def metric_phrase(study: Study) -> str:
@@ -38,16 +40,19 @@ def headline(result: CrossValidationResult, focus: int) -> str:
         return no_value(result.method, result.study)
     names = [model_phrase(candidate) for candidate in result.scores.evaluation.comparison.candidates]
     score = with_interval(chosen.estimate, chosen.low, chosen.high)
-    finding = (
-        f"{capital(names[selected])} predicts {task(result.method)} with an estimated {metric} of {score} on new data"
-    )
+    what = task(result.method, of=result.scores.evaluation.comparison.candidates[selected])
+    finding = f"{capital(names[selected])} predicts {what} with an estimated {metric} of {score} on new data"
+    if second := result.study.second:
+        where = f"the {counted(second[1].rows, 'row')} of the second file"
+        finding = f"{capital(names[selected])} predicts {what} with {metric} {score} on {where}"
     if len(names) == 1:
-        return f"{finding}. {_each_fold(result, 0)}".strip()
+        return " ".join(filter(None, [f"{finding}.", _each_fold(result, 0), _naive(result)]))
     sentences = [
         f"{finding}, allowing for its having been chosen.",
         f"It is {_why_chosen(result.scores, selected)}.",
         _verdict(result, names),
         _each_fold(result, selected),
+        _naive(result),
     ]
     if focus != selected:
         shown = result.entries[focus]
@@ -63,10 +68,13 @@ def results(result: CrossValidationResult) -> str:
     names = [model_phrase(candidate) for candidate in scores.evaluation.comparison.candidates]
     own, metric = result.entries[selected], metric_phrase(result.study)
     score = with_interval(own.estimate, own.low, own.high)
+    tested = f" to fit and {second[1].rows:,} to test" if (second := result.study.second) else ""
+    what = task(result.method, 20, scores.evaluation.comparison.candidates[selected])
     sentences = [
-        f"By {result.study.splits.describe()} (n = {result.rows_used:,}), {names[selected]} predicted "
-        f"{task(result.method, 20)} with an estimated {metric} of {score}.",
+        f"By {result.study.splits.describe()} (n = {result.rows_used:,}{tested}), {names[selected]} predicted "
+        f"{what} with an estimated {metric} of {score}.",
         chance_sentence(scores),
+        _naive(result),
     ]
     if len(names) > 1:
         allowed = with_interval(chosen.estimate, chosen.low, chosen.high)
@@ -112,3 +120,8 @@ def _each_fold(result: CrossValidationResult, position: int) -> str:
         return f'That pools {len(names):,} values of "{column}", which each held out give from {low} to {high}.'
     each = listed(f"{number(value)} for {name}" for name, value in zip(names, own))
     return f'That pools the values of "{column}", which each held out give {each}.'
+
+
+def _naive(result: CrossValidationResult) -> str:
+    each = listed(f"{forecast.name} gives {number(forecast.estimate)}" for forecast in result.naive)
+    return f"Repeating {each}." if each and result.complete else ""

@@ -15,7 +15,7 @@ from resample_gui.report.overlays import covering
 from resample_gui.report.prediction.cross_validation import design_sentences, interval_sentence
 from resample_gui.report.prediction.error_curve import error_chart
 from resample_gui.report.prediction.findings import chance_sentence, metric_phrase, no_value, task
-from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets
+from resample_gui.report.prediction.held_out import held_out_charts, held_out_sheets, shown_threshold
 from resample_gui.report.prediction.score_plot import score_trace
 from resample_gui.report.prediction.splits_diagram import splits_diagram
 from resample_gui.report.wording import dependence, figure_to, provenance, whole, with_interval
@@ -49,6 +49,7 @@ def report(result: NestedResult, focus: int | None, full: bool, along: str | Non
             *held_out_charts(study, evaluation, -1, _PROCEDURE, full),
         ],
         grids=[Grid("Results", ["Model", scores.metric.title, "Standard error", "Times chosen"], rows)],
+        threshold=shown_threshold(study),
         sheets=held_out_sheets(study, evaluation, [*names, _PROCEDURE.lower()]),
     )
 
@@ -60,11 +61,11 @@ def _decimals(result: NestedResult) -> int:
 
 def _headline(result: NestedResult) -> str:
     entry = result.entries[0]
-    if entry.estimate is None or result.winner is None:
+    if entry.estimate is None or result.selected is None:
         return no_value(result.method, result.study)
     return (
         f"A model chosen this way predicts {task(result.method)} with an estimated {metric_phrase(result.study)} of "
-        f"{with_interval(entry.estimate, entry.low, entry.high)} on new data. {_about_winner(result, result.winner)}"
+        f"{with_interval(entry.estimate, entry.low, entry.high)} on new data. {_about_winner(result, result.selected)}"
     )
 
 
@@ -78,7 +79,7 @@ def _about_winner(result: NestedResult, winner: int) -> str:
 
 def _results(result: NestedResult) -> str:
     entry, wins, candidates = result.entries[0], result.wins, result.scores.evaluation.comparison.candidates
-    if entry.estimate is None or result.winner is None:
+    if entry.estimate is None or result.selected is None:
         return no_value(result.method, result.study)
     sentences = [
         f"By nested cross-validation (n = {result.rows_used:,}), choosing among {counted(len(wins), 'candidate')} "
@@ -87,7 +88,7 @@ def _results(result: NestedResult) -> str:
         chance_sentence(result.scores),
         f"The commonest choice was {model_phrase(candidates[wins.argmax()])}, in {wins.max():,} of "
         f"{counted(wins.sum(), 'split')}.",
-        _about_winner(result, result.winner),
+        _about_winner(result, result.selected),
     ]
     return " ".join(filter(None, sentences))
 

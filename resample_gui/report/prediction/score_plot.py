@@ -8,7 +8,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.prediction.error_intervals import error_interval
 from resample_gui.core.prediction.scores import Scores
-from resample_gui.core.prediction.splits import Splits
+from resample_gui.core.prediction.splits.base import Splits
 from resample_gui.core.rounding import interval_decimals, number, written
 from resample_gui.report.chart import Axis, Chart, Mark, Points, Rule, Texts, Trace, as_span
 from resample_gui.report.dots import dots, rows_axis, written_above

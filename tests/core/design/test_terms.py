@@ -12,7 +12,7 @@ from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import build_design
 from resample_gui.core.design.polynomials import Polynomials
 from resample_gui.core.design.splines import NaturalSplines, quantile_knots, sorted_predictors
-from resample_gui.core.models.linear import LeastSquares
+from resample_gui.core.models.regression.linear import LeastSquares
 from resample_gui.core.running.runner import computing
 
 

@@ -26,7 +26,7 @@ from sklearn.svm import LinearSVC
 
 from resample_gui import InputError
 from resample_gui.core.linalg import neighbours as nearest
-from resample_gui.core.linalg.lasso_path import lasso_paths
+from resample_gui.core.linalg.active_set import elastic_net_paths
 
 DATA = clean(200)
 X = np.column_stack([DATA["a"], DATA["b"]])
@@ -94,7 +94,9 @@ def test_the_lasso_meets_its_optimality_conditions_among_copies_and_near_copies(
     x, penalties = StandardScaler().fit_transform(x), np.array([0.3, 1e-4, 0.02, 1e-2, 50])
     y = x[:, :6] @ rng.normal(size=6) + rng.normal(size=shape[0])
     for source, of_rows in ((x.T @ x / len(x), False), (x / np.sqrt(len(x)), True)):
-        for penalty, slopes in zip(penalties, lasso_paths(source[None], of_rows, (y @ x / len(x))[None], penalties)[0]):
+        for penalty, slopes in zip(
+            penalties, elastic_net_paths(source[None], of_rows, (y @ x / len(x))[None], penalties)[0]
+        ):
             left = (y - x @ slopes) @ x / len(x)
             assert np.abs(left).max() <= penalty + 1e-9
             np.testing.assert_allclose(left[slopes != 0], penalty * np.sign(slopes[slopes != 0]), atol=1e-9)

@@ -1,20 +1,19 @@
 """Logistic regression: unpenalised maximum likelihood, multinomial past two classes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats, Ints, Mask
+from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
 from resample_gui.core.linalg.factors import diagonal, inverse_factors
 from resample_gui.core.linalg.logistic_likelihood import Likelihood, probabilities
 from resample_gui.core.models.base import among_all_classes, declined, seen_classes
-from resample_gui.core.models.fits import Estimates, Fit
-from resample_gui.core.models.polynomial import PolynomialModel
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.regression.equation import LinearFit, LogOdds
+from resample_gui.core.models.regression.polynomial import PolynomialModel
 from resample_gui.core.models.remarks import SEPARATED, UNDETERMINED, FitContext
 from resample_gui.core.running.runner import across_cores
 
@@ -30,30 +29,13 @@ class Logistic(PolynomialModel):
         fits = _WarmStarts(basis, train, self.degree)
         for degree, solution in zip(self.degree, fits.wholes):
             _remark_separation(context, degree, solution.separated)
-        return _LogisticFit(basis, [whole.coefficients[0] for whole in fits.wholes], fits.seen, train.response.levels)
+        beta = np.zeros((len(self.degree), len(fits.seen) - 1, basis.width))
+        for own, whole in zip(beta, fits.wholes):
+            own[:, : whole.coefficients.shape[2]] = whole.coefficients[0]
+        return LinearFit(basis, beta, link=LogOdds(fits.seen, train.classes))
 
     def share(self, design: Design) -> "_WarmStarts":
         return _WarmStarts(self.basis(design), design, self.degree)
-
-
-@dataclass(frozen=True, eq=False)
-class _LogisticFit(Fit):
-    """Each candidate's beta, (seen classes − 1, its leading columns), gives log-odds against the first class seen."""
-
-    basis: Basis
-    betas: list[Floats]
-    seen: Ints
-    levels: Sequence[str]
-
-    def predict(self, test: Design) -> Floats:
-        x = self.basis.matrix(test).T
-        log_odds = np.array([beta @ x[: beta.shape[1]] for beta in self.betas])
-        return among_all_classes(probabilities(log_odds, 1), self.seen, len(self.levels))
-
-    def coefficients(self) -> list[Estimates]:
-        terms, unscaling = self.basis.unscaling()
-        names = [f"{self.levels[level]}: {term}" for level in self.seen[1:] for term in terms]
-        return [dict(zip(names, (beta @ unscaling[:, : beta.shape[1]].T).ravel().tolist())) for beta in self.betas]
 
 
 def _remark_separation(context: FitContext, degree: int, separated: Mask) -> None:

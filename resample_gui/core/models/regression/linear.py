@@ -14,8 +14,9 @@ from resample_gui.core.linalg.cross_products import Products, gram, in_blocks
 from resample_gui.core.linalg.factors import WORST_CONDITION, diagonal, inverse_factors
 from resample_gui.core.linalg.least_squares import NestedFits, can_leave_out, held_out_residuals, nested_fits
 from resample_gui.core.linalg.streamed_products import worth_streaming
-from resample_gui.core.models.fits import Columns, Fit, LinearFit
-from resample_gui.core.models.polynomial import PolynomialModel
+from resample_gui.core.models.fits import Fit
+from resample_gui.core.models.regression.equation import Columns, LinearFit
+from resample_gui.core.models.regression.polynomial import PolynomialModel
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 
 
@@ -27,10 +28,10 @@ class Linear(PolynomialModel):
     kind: Literal["linear"] = "linear"
 
     def fit_basis(self, basis: Basis, train: Design, context: FitContext) -> Fit:
-        return LeastSquares.on(basis, basis.widths(self.degree)).fitted(basis)
+        return LeastSquares.on(basis, basis.widths(self.degree)).fitted()
 
     def share(self, design: Design) -> "LeastSquares":
-        model_matrix = ModelMatrix(design, Polynomials(design, max(self.degree)))
+        model_matrix = ModelMatrix(design, Polynomials(design.unshaped, max(self.degree)))
         if streamed := LeastSquares.streamed(
             model_matrix, design, np.searchsorted(model_matrix.orders, self.degree, "right")
         ):
@@ -42,13 +43,15 @@ class Linear(PolynomialModel):
 class LeastSquares:
     """One candidate for each of `widths`, on that many leading columns."""
 
-    def __init__(self, products: Products, widths: Ints, offset: float, undetermined: set[str]) -> None:
-        self.products, self.offset, self.undetermined = products, offset, undetermined
+    def __init__(
+        self, columns: Columns, products: Products, widths: Ints, offset: float, undetermined: set[str]
+    ) -> None:
+        self.columns, self.products, self.offset, self.undetermined = columns, products, offset, undetermined
         self.uses = (np.arange(products.width - 1) < widths[:, None]).astype(float)
 
     @classmethod
     def on(cls, basis: Basis, widths: Ints) -> "LeastSquares":
-        return cls(basis.products, widths, basis.offset, basis.undetermined())
+        return cls(basis, basis.products, widths, basis.offset, basis.undetermined())
 
     @classmethod
     def streamed(cls, model_matrix: ModelMatrix, design: Design, widths: Ints) -> "LeastSquares | None":
@@ -59,13 +62,17 @@ class LeastSquares:
         if not inverse_factors(sample, diagonal(sample), WORST_CONDITION / 100)[1][0]:
             return None
         offset = design.outcome.origin(design.y)
-        return cls(model_matrix.products(design, offset), widths, offset, set())
+        return cls(model_matrix, model_matrix.products(design, offset), widths, offset, set())
 
     def whole(self) -> NestedFits:
         return nested_fits(self.products.total[None], diagonal(self.products.total), self.uses)
 
-    def fitted(self, columns: Columns) -> LinearFit:
-        return LinearFit(columns, self.whole().coefficients[0], self.offset)
+    def fitted(self) -> LinearFit:
+        return LinearFit(self.columns, self.whole().coefficients[0, :, None], self.offset)
+
+    def fits(self, batch: Batch, context: FitContext) -> tuple[list[Fit], Mask]:
+        coefficients, trusted, _ = nested_fits(*self.products.training(batch), self.uses)
+        return [LinearFit(self.columns, each[:, None], self.offset) for each in coefficients], trusted
 
     def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
         context.remark(UNDETERMINED, self.undetermined)

@@ -12,10 +12,11 @@ from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.model_matrix import ModelMatrix
 from resample_gui.core.design.polynomials import distinct_up_to
+from resample_gui.core.design.shapes import MOST_DF
 from resample_gui.core.design.splines import NaturalSplines, quantile_knots, sorted_predictors
 from resample_gui.core.models.base import Model, declined
-from resample_gui.core.models.fits import Columns, Fit, SideBySide
-from resample_gui.core.models.linear import LeastSquares
+from resample_gui.core.models.fits import Fit, SideBySide
+from resample_gui.core.models.regression.linear import LeastSquares
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.running.runner import once
@@ -28,9 +29,10 @@ class Spline(Model):
 
     label = "Natural spline"
     suits = ("number",)
+    has_equation = True
     sweeps = ("df",)
     kind: Literal["spline"] = "spline"
-    df: Sweep[Annotated[int, Field(ge=1, le=100)]] = Field(
+    df: Sweep[Annotated[int, Field(ge=1, le=MOST_DF)]] = Field(
         (4,), title="Degrees of freedom", description="How freely each curve may bend. 1 is a straight line."
     )
 
@@ -61,20 +63,19 @@ class Spline(Model):
         return _SharedKnots(self, design)
 
 
-def _least_squares(design: Design, knots: Floats) -> tuple[LeastSquares, Columns]:
-    """The fit, and what gives its model matrix."""
+def _least_squares(design: Design, knots: Floats) -> LeastSquares:
     model_matrix = ModelMatrix(design, NaturalSplines(design, knots))
     streamed = LeastSquares.streamed(model_matrix, design, np.array([model_matrix.width]))
     if streamed and streamed.whole().trusted[0]:
-        return streamed, model_matrix
+        return streamed
     basis = Basis(design, *model_matrix.curves)
-    return LeastSquares.on(basis, np.array([basis.width])), basis
+    return LeastSquares.on(basis, np.array([basis.width]))
 
 
 def _fit(train: Design, knots: Floats, context: FitContext) -> Fit:
-    fit, columns = _least_squares(train, knots)
+    fit = _least_squares(train, knots)
     context.remark(UNDETERMINED, fit.undetermined)
-    return fit.fitted(columns)
+    return fit.fitted()
 
 
 class _SharedKnots:
@@ -100,7 +101,7 @@ class _SharedKnots:
             for alike in np.split(order, edges[1:-1]):
                 checkpoint()
                 some = Batch(batch.size, batch.rows[alike], np.arange(len(alike) + 1))
-                values, sound = _least_squares(self.design, knots[alike[0]])[0].predict(some, context)
+                values, sound = _least_squares(self.design, knots[alike[0]]).predict(some, context)
                 predictions[candidate, 0, alike] = values[0, 0]
                 trusted[alike] &= sound
         return predictions, trusted

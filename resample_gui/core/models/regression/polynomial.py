@@ -8,7 +8,8 @@ from pydantic import Field
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.polynomials import Polynomials, distinct_up_to
-from resample_gui.core.models.base import Model, Shortcut
+from resample_gui.core.design.shapes import MOST_DEGREE
+from resample_gui.core.models.base import Shortcut, TermsModel
 from resample_gui.core.models.fits import AfterStep, Fit, SideBySide
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
@@ -16,10 +17,8 @@ from resample_gui.core.spec.declaration import Sweep
 from resample_gui.core.spec.markers import Rare, ShownWhen, several_predictors
 from resample_gui.core.steps.screen import Kept, require_predictors, strongest_first
 
-MOST_DEGREE = 30
 
-
-class PolynomialModel(Model):
+class PolynomialModel(TermsModel):
     sweeps = ("keep_best", "degree")
 
     degree: Sweep[Annotated[int, Field(ge=1, le=MOST_DEGREE)]] = Field(
@@ -48,8 +47,10 @@ class PolynomialModel(Model):
             design = design.keep(np.arange(min(max(self.keep_best), len(design.names))))
         if (highest := max(1, _highest_degree(design, training_rows, asked))) < asked:
             distinct = max((distinct_up_to(values, asked + 1) for values in design.numbers), default=0)
-            if not design.names:
-                cause = "needs a numeric predictor, but there is none"
+            if not design.unshaped.names:
+                cause = (
+                    f"needs a numeric predictor{' with no curve of its own' if design.names else ''}, but there is none"
+                )
             elif distinct <= asked:
                 cause = f"needs a predictor with {asked + 1} different values, but the most here is {distinct}"
             else:
@@ -59,7 +60,7 @@ class PolynomialModel(Model):
             )
 
     def width(self, design: Design) -> int:
-        if self.keep_best and not design.factors:
+        if self.keep_best and not design.factors and not design.shapes:
             return 1 + max(self.keep_best) * max(self.degree)
         return design.terms(max(self.degree))
 
@@ -76,7 +77,7 @@ class PolynomialModel(Model):
         return self.fit_basis(basis, train, context)
 
     def basis(self, design: Design) -> Basis:
-        return Basis(design, Polynomials(design, max(self.degree)))
+        return Basis(design, Polynomials(design.unshaped, max(self.degree)))
 
     def shortcut(self, design: Design) -> Shortcut | None:
         return self.share(design) if self.shares_a_basis(design) else None
@@ -94,10 +95,10 @@ class PolynomialModel(Model):
 
 
 def _highest_degree(design: Design, training_rows: int, most: int) -> int:
-    if not design.names:
+    if not (plain := design.unshaped).names:
         return 1
     varied = 0
-    for values in design.numbers:
+    for values in plain.numbers:
         if (varied := max(varied, distinct_up_to(values, most + 1) - 1)) == most:
             break
-    return min(varied, (training_rows - design.terms(0)) // len(design.names))
+    return min(varied, (training_rows - design.terms(0)) // len(plain.names))
