@@ -49,5 +49,57 @@ ANALYSES = {
     "by year": _analysis(
         "Auto", "cross_validation", **CARS, splits={"kind": "from_column", "column": "year"}, select="best"
     ),
+    "risk": _analysis(
+        "Liver",
+        "cross_validation",
+        response="died",
+        predictors=["age", "log_bili", "edema", "chol"],
+        incomplete_rows="impute",
+        threshold=0.2,
+        importance=True,
+        models=[
+            {
+                "kind": "logistic",
+                "terms": [
+                    {"kind": "spline", "column": "age"},
+                    {"kind": "interaction", "columns": ["log_bili", "edema"]},
+                ],
+            },
+            {"kind": "logistic", "predictors": ["age", "albumin"]},
+            {"kind": "elastic_net", "penalty": [0.1, 0.01], "mix": 0.3},
+        ],
+    )
+    | {
+        "prepare": [
+            {"kind": "compute", "name": "log_bili", "expression": "log(bili)"},
+            {"kind": "levels", "column": "edema", "order": ["yes"]},
+        ]
+    },
+    "second file": _analysis(
+        "Liver",
+        "cross_validation",
+        response="died",
+        predictors=["age", "bili"],
+        models=[{"kind": "lasso", "penalty": 0.01, "terms": [{"kind": "polynomial", "column": "bili"}]}],
+        splits={"kind": "test_file", "data": str(EXAMPLES / "Liver_validation.csv")},
+        importance=True,
+    ),
+    "forward": _analysis(
+        "Auto",
+        "cross_validation",
+        response="mpg",
+        predictors=["weight", "year", "origin"],
+        models=[{"kind": "forward", "size": [1, 2]}],
+    ),
+    "pruned": _analysis(
+        "penguins",
+        "cross_validation",
+        **BIRDS | {"models": [{"kind": "pruned_tree"}]},
+        group_by="year",
+        splits={"kind": "leave_one_out"},
+    ),
+    "counts": _analysis(
+        "Auto", "cross_validation", response="cylinders", predictors=["weight"], models=[{"kind": "poisson"}]
+    ),
     "beats chance": _analysis("Auto", "permutation_test", statistic={"kind": "model_score", **CARS}, resamples=39),
 }

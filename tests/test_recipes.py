@@ -33,14 +33,14 @@ class Awkward(Model):
     label = "Awkward"
     kind: Literal["awkward"] = "awkward"
     missing: int = Field(1, title="Its missing", description="A number.")
-    predictors: int = Field(2, title="Its predictors", description="A number.")
+    response: int = Field(2, title="Its response", description="A number.")
     folds: int = Field(3, title="Its folds", description="A number.")
     table: int = Field(4, title="Its table", description="A number.")
     depth: int = Field(5, title="Its depth", description="A number.")
 
     def fit(self, train, context):
         context.remark(Message("It never looked at {quoted}."), train.names)
-        return Constant(np.array([self.missing + self.predictors + self.folds + self.table + self.depth], float))
+        return Constant(np.array([self.missing + self.response + self.folds + self.table + self.depth], float))
 '''
 
 

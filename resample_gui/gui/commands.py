@@ -35,7 +35,8 @@ Cross-validation and the bootstrap, as taught in chapter 5 of An Introduction to
 Daniela Witten, Trevor Hastie, Robert Tibshirani and Jonathan Taylor.
 
 The Auto, Default and Portfolio data come from that book. The penguins data were collected by Kristen Gorman and the \
-Palmer Station LTER, and published by Allison Horst, Alison Hill and Kristen Gorman.
+Palmer Station LTER, and published by Allison Horst, Alison Hill and Kristen Gorman. The liver data are the Mayo \
+Clinic's, from Terry Therneau's R package survival.
 
 Built with Qt (PySide6, under the LGPL), pyqtgraph, NumPy, SciPy, pandas, Numba, pydantic and scikit-learn."""
 

@@ -19,6 +19,11 @@ TABLES = [
     ("errors", "COVERAGE", ["Prediction error", "Interval", "± 1.96 SE"]),
     ("errors", "VERDICTS", ["Models compared, on coin flips", "Told apart"]),
     ("errors", "WINNERS", ["Choice among 16, on coin flips", "Allowing for it", "The best's own"]),
+    ("using", "NEW_ROWS", ["Prediction interval", "New rows inside"]),
+    ("using", "CALIBRATION", ["Interval for", "Slope", "Intercept"]),
+    ("using", "IMPORTANCE", ["Interval for", "Strong predictor", "Weak", "Idle"]),
+    ("using", "PREDICTIVE_VALUES", ["Interval for", "Positive", "Negative"]),
+    ("using", "DEVIANCE", ["Interval for", "Covered"]),
     ("guardrails", "SHOULD_NOT_WARN", ["Guardrail, on sound data", "False alarms"]),
     ("guardrails", "SHOULD_WARN", ["Guardrail, on the fault", "Found"]),
 ]

@@ -50,7 +50,10 @@ class Ours:
         self.analysis = {"method": {"kind": "cross_validation"} | method}
 
     def __call__(self) -> list[float]:
-        return [entry["estimate"] for entry in resample_gui.run(self.analysis, self.table).to_dict()["results"]]
+        """With its intervals and warnings. Like the peers, it makes no fit to all rows."""
+        result = resample_gui.run(self.analysis, self.table)
+        _ = result.problems, result.chosen
+        return [entry.estimate for entry in result.entries]
 
     def tested(self) -> list[np.ndarray]:
         plan = resample_gui.run(self.analysis, self.table).scores.evaluation.plan
@@ -180,6 +183,30 @@ def powers(x: np.ndarray, degree: int) -> np.ndarray:
     return np.polynomial.hermite_e.hermevander(x, degree)[..., 1:].reshape(len(x), -1)
 
 
+def path_by_adelie(classes: bool, rows: int, columns: int) -> Comparison:
+    """The peer keeps its own tolerance, which is looser than ours."""
+    import adelie
+
+    x, y = simulated(rows, columns, classes)
+    top = np.abs((y - y.mean()) @ StandardScaler().fit_transform(x)).max() / rows
+    sweep = np.geomspace(top, top * (0.01 if columns > rows else 1e-3), 100)
+    ours = Ours(x, y, {"kind": "lasso", "penalty": sweep}, TEN_FOLD, "log_loss" if classes else "mse")
+    family, splits = adelie.glm.binomial if classes else adelie.glm.gaussian, ours.splits()
+
+    def fold(split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        train, test = split
+        mean, sd = x[train].mean(axis=0), x[train].std(axis=0)
+        standardised = np.asfortranarray((x[train] - mean) / sd)
+        fit = adelie.grpnet(standardised, family(1.0 * y[train]), lmda_path=sweep, early_exit=False, progress_bar=False)
+        sums = fit.betas @ ((x[test] - mean) / sd).T + fit.intercepts[:, None]
+        return (np.logaddexp(0, sums) - y[test] * sums if classes else np.square(sums - y[test])).sum(axis=1)
+
+    def peer() -> np.ndarray:
+        return sum(map(fold, splits)) / rows
+
+    return Comparison(ours, peer, lambda own, other: np.allclose(own, other, rtol=0.02))
+
+
 def jobs(name: str, peer: str, goal: float, set_up: Callable[..., Comparison], *sizes: tuple[int, int]) -> list[Job]:
     return [Job(f"{name}, {rows:,} × {columns}", peer, goal, partial(set_up, rows, columns)) for rows, columns in sizes]
 
@@ -195,5 +222,7 @@ JOBS = [
     Job("Auto degrees 1–10, 10-fold × 10", "cross_val_score", 100, partial(degrees_by_cross_val_score, TEN_BY_TEN)),
     *jobs("Ridge, 13 penalties, 10-fold", "GridSearchCV", 10, partial(penalties, "ridge"), (10_000, 30), (200, 500)),
     *jobs("Lasso, 13 penalties, 10-fold", "GridSearchCV", 10, partial(penalties, "lasso"), (10_000, 30), (200, 500)),
+    *jobs("Lasso path, 100 penalties, 10-fold", "adelie", 2, partial(path_by_adelie, False), (7_000, 50), (300, 3_000)),
+    *jobs("Logistic lasso path, the same", "adelie", 2, partial(path_by_adelie, True), (7_000, 50), (300, 3_000)),
     *jobs("Logistic degrees 1–4, 10-fold", "GridSearchCV", 10, logistic_degrees, (10_000, 3)),
 ]

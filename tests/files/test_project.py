@@ -162,7 +162,10 @@ def test_the_pdf_report_has_numbered_pages_captions_and_no_bitmap(cli, saved, tm
 def test_a_project_of_format_2_opens_whole_and_runs_to_the_same_numbers(cli, tmp_path, qapp):
     kept = project.read_project(KEPT / "penguins.resample", tmp_path)
     assert [(each.title, each.notes) for each in kept.analyses] == [("", ""), ("Mass by sex", "In grams."), ("", "")]
-    assert kept.reading.filter == ("year > 2007",) and kept.analyses[0].figures["Error curve"].y.text == "Squared error"
+    assert (
+        kept.recipe.reading.filter == ("year > 2007",)
+        and kept.analyses[0].figures["Error curve"].y.text == "Squared error"
+    )
     again = json.loads(cli("run", KEPT / "penguins.resample", "--json").out)
     for result, fresh in zip(kept.results, again, strict=True):
         for old, new in zip(result.numbers["results"], fresh["results"], strict=True):

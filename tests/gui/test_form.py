@@ -23,6 +23,11 @@ def test_every_method_starts_with_settings_that_run(app, example):
     for choice, declaration in CHOICES.items():
         app.method(declaration.label)
         assert app.session.draft.choice == choice
+        if choice[1] == "test_file":
+            assert "Choose the file to test on" in app.error_beside("Second file")
+            app.file = app.session.dataset.path
+            app.click(app.editor("Second file").button)
+            app.settle()
         assert app.session.run.error is None
         assert app.session.run.current or app.session.run.forecast
 

@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton
 import resample_gui
 from resample_gui.files.stored_report import stored
 from resample_gui.gui.panels.method_selector import CHOICES
+from resample_gui.gui.panels.predictor_menu import fill_predictor_menu
 from resample_gui.gui.state import running
 from resample_gui.gui.widgets import editors
+from resample_gui.gui.widgets.column_ticks import ColumnTicks
 from resample_gui.gui.widgets.formula_box import FormulaBox
 
 ACTIONS = int(os.environ.get("RESAMPLE_RANDOM_ACTIONS", 1_000))
@@ -135,6 +137,12 @@ class Monkey:
             self.pick(self.rng.choice(editor.lists))
         elif isinstance(editor, editors.Switch):
             editor.box.click()
+        elif isinstance(editor, ColumnTicks):
+            for column in self.rng.sample(editor.list.listed, min(len(editor.list.listed), 1)):
+                editor.list.toggle(column.name)
+        elif isinstance(editor, editors.FileChooser):
+            self.app.file = self.rng.choice(self.files[:5])
+            editor.button.click()
         else:
             editor.line.selectAll()
             insert = editor.line.insertPlainText if isinstance(editor, FormulaBox) else editor.line.insert
@@ -153,8 +161,27 @@ class Monkey:
                     page.filter.editingFinished.emit(),
                 ),
                 panel.predictors.all.click,
+                self.shape,
+                self.prepare,
+                lambda: self.window.results.strip.threshold.setValue(self.rng.randrange(100)),
+                lambda: self.window.results.strip.measure.isVisible() and self.window.results.strip.measure.click(),
             ]
         )()
+
+    def shape(self):
+        draft, menu = self.app.session.draft, self.window.data.menu
+        if draft.roles.get("predictors") and self.window.data.predictors.isVisible():
+            fill_predictor_menu(menu, self.app.session, self.rng.choice(draft.roles["predictors"]))
+            while menu and menu.actions():
+                action = self.rng.choice(menu.actions())
+                menu = action.menu()
+            action.trigger()
+
+    def prepare(self):
+        session = self.app.session
+        expression = self.rng.choice(["log(x)", "x > 0", "lag(y, 1)", "month(day)", "x / y"])
+        step = {"kind": "compute", "name": f"new{self.rng.randrange(3)}", "expression": expression}
+        session.set_steps(self.rng.choice([[*session.workspace.prepare, step], session.workspace.prepare[1:]]))
 
     def command(self):
         self.app.menu(
@@ -232,7 +259,7 @@ def described(session):
     ]
     return (
         project.data.fingerprint,
-        project.reading,
+        project.recipe,
         [each.model_dump(mode="json") for each in project.analyses],
         project.current,
         results,

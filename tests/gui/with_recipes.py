@@ -102,7 +102,7 @@ def test_a_field_may_have_any_name(app, cli, capsys):
     own = [
         "--models-missing",
         "10",
-        "--models-predictors",
+        "--models-response",
         "6",
         "--models-folds",
         "0",
@@ -115,7 +115,7 @@ def test_a_field_may_have_any_name(app, cli, capsys):
     expected = np.square(21 - AUTO.mpg).mean()
     assert printed["resamples"] == 4 and printed["results"][0]["estimate"] == pytest.approx(expected)
     assert 'It never looked at "weight".' in [problem["message"] for problem in printed["problems"]]
-    app.example("Auto").pick("Model", "Awkward").type("Its predictors", "8").tick("weight")
+    app.example("Auto").pick("Model", "Awkward").type("Its response", "8").tick("weight")
     assert app.estimates == pytest.approx([expected])
     assert main([*as_arguments(app.session.run.record.analysis), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["results"][0]["estimate"] == pytest.approx(expected)

@@ -19,6 +19,7 @@ from resample_gui.report import build_report
 from resample_gui.report.chart import Band, Boxes, Texts
 from resample_gui.report.content import Section
 from resample_gui.report.histogram import Histogram
+from resample_gui.report.model.importance import NOT_MEASURED
 
 
 def page(report, title=""):
@@ -35,11 +36,11 @@ def test_every_report_is_whole_and_has_no_bare_nan(name):
     results = list(resample_gui.stream(ANALYSES[name]))
     early, report = build_report(results[0], full=False), build_report(results[-1])
     assert [each.name for each in early.charts] == [each.name for each in report.charts]
-    assert report.drawn == list(report.charts)
+    assert report.drawn == [each for each in report.charts if each is not NOT_MEASURED]
     assert not re.search(r"\b(nan|None|inf)\b", page(report) + early.headline)
     for table in (*report.grids, *report.sheets):
         assert len({len(record) for record in table.records()}) == 1
-    assert all(each.caption.endswith(".") for each in report.charts)
+    assert all(each.caption.endswith(".") for each in report.drawn)
     assert re.search(r"n = \d", report.results) and len({report.results, report.headline, report.methods}) == 3
     assert bool(report.predictors) == (report.along in report.predictors) == any(c.name == "Fit" for c in report.charts)
     content, numbers = stored(report)

@@ -19,7 +19,7 @@ from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.problems import counted, listed
 from resample_gui.core.spec.declaration import AnyColumn, Declaration, Several, as_list
-from resample_gui.core.spec.markers import Labels, Placed, Rare, ShownWhen, Situation, WhenEmpty
+from resample_gui.core.spec.markers import Inner, Labels, Placed, Rare, ShownWhen, Situation, WhenEmpty
 from resample_gui.core.steps import AnyStep
 
 
@@ -180,7 +180,7 @@ class TermsModel(Model):
     """A model whose predictors may each have a curve, and may interact."""
 
     has_equation = True
-    terms: Annotated[tuple[AnyShape, ...], BeforeValidator(as_list), Placed("last")] = Field(
+    terms: Annotated[tuple[AnyShape, ...], BeforeValidator(as_list), Placed("last"), Inner("term")] = Field(
         (), title="Term", description="A curve in one predictor, in place of its straight line, or an interaction."
     )
 

@@ -16,8 +16,9 @@ EXAMPLES = {
     "Portfolio": "Portfolio: how sure is the best mix of two investments?",
     "Default": "Default: how sure are the coefficients of a logistic regression?",
     "penguins": "Penguins: which classifier tells the species apart best?",
+    "Liver": "Liver: what is a patient's risk, and does the model hold up?",
 }
-_SYMBOLS = {"Auto": "predict", "Portfolio": "estimate", "Default": "relate", "penguins": "predict"}
+_SYMBOLS = {"Auto": "predict", "Portfolio": "estimate", "Default": "relate", "penguins": "predict", "Liver": "predict"}
 _MOST_RECENT = 5
 
 

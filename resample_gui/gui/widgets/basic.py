@@ -27,7 +27,7 @@ from resample_gui.report.chart import Colour
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
-_SEARCH_FROM = 15
+_SEARCH_FROM = 20
 
 
 def tooltip(text: str) -> str:

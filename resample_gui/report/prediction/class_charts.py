@@ -72,7 +72,7 @@ def roc_chart(
     if threshold is not None:
         alarms, hits = (float(np.mean(side >= threshold - 1e-12)) for side in (missed, found))
         figures = f"sensitivity {measured_percent(hits)}, specificity {measured_percent(1 - alarms)}"
-        marks.append(_at_threshold(alarms, hits, f"Threshold {as_given(threshold)}: {figures}"))
+        marks.insert(-1, _at_threshold(alarms, hits, f"Threshold {as_given(threshold)}: {figures}"))
     caption = (
         "The curve follows sensitivity against false alarms as the threshold falls, and the area under it (AUC) is 0.5 "
         "by chance and 1 at best."

@@ -27,8 +27,8 @@ def test_a_spline_in_one_predictor_and_a_cubic_in_another_fit_as_in_statsmodels(
     knots = quantile_knots(sorted_predictors(a), 3)[0]
     with computing():
         basis = Basis(train, NaturalSplines(a, knots), Polynomials(b, 3))
-        fit = LeastSquares.on(basis, np.array([basis.width])).fitted(basis)
+        fit = LeastSquares.on(basis, np.array([basis.width])).fitted()
     spline = f"cr(a, knots={knots[0, 1:-1].tolist()}, constraints='center')"
     expected = smf.ols(f"y ~ site + {spline} + b + I(b**2) + I(b**3)", pd.DataFrame(data)).fit()
     np.testing.assert_allclose(fit.predict(train)[0, 0], expected.fittedvalues, 1e-7)
-    assert fit.coefficients()[0]["b^3"] == pytest.approx(expected.params["I(b ** 3)"])
+    assert dict(zip(*basis.model_matrix.in_own_units(fit.own[0])))["b^3"] == pytest.approx(expected.params["I(b ** 3)"])

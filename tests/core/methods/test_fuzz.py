@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from core.prediction.cases import CLASSIFIERS, REGRESSORS, TREES
+from core.prediction.cases import CLASSIFIERS, REFITTED, REGRESSORS
 
 import resample_gui
 from resample_gui.core.metrics import METRICS
@@ -62,7 +62,7 @@ def random_case(seed):
     rng = np.random.default_rng(seed)
     rows, classify = pick(rng, [2, 3, 5, 8, 13, 21, 30]), rng.random() < 0.5
     data = {f"x{j}": pick(rng, [numbers, numbers, labels])(rng, rows) for j in range(rng.integers(1, 4))}
-    pool = (CLASSIFIERS if classify else REGRESSORS) + (TREES if rng.random() < 0.1 else [])
+    pool = (CLASSIFIERS if classify else REGRESSORS) + (REFITTED if rng.random() < 0.1 else [])
     models = [pick(rng, pool) for _ in range(rng.integers(1, 3))]
     metrics = [name for name, metric in METRICS.items() if (metric.suits == "category") == classify]
     method = {"response": "y", "predictors": list(data), "splits": random_splits(rng), "metric": pick(rng, metrics)}

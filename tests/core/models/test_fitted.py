@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from core.prediction.cases import CLASSIFIERS, REGRESSORS, TREES, clean, held_out, kind, run
+from core.prediction.cases import CLASSIFIERS, REFITTED, REGRESSORS, clean, held_out, kind, run
 from sklearn import linear_model
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -16,7 +16,7 @@ import resample_gui
 
 DATA, NEW = clean(), clean(12, seed=5)
 PREDICTORS = ["a", "b", "site"]
-EVERY_MODEL = [("y", each) for each in REGRESSORS + TREES] + [("three", each) for each in CLASSIFIERS + TREES]
+EVERY_MODEL = [("y", each) for each in REGRESSORS + REFITTED] + [("three", each) for each in CLASSIFIERS + REFITTED]
 
 
 def fitted(model, response="y", predictors=PREDICTORS, data=DATA):
@@ -26,16 +26,16 @@ def fitted(model, response="y", predictors=PREDICTORS, data=DATA):
 def test_a_polynomial_has_the_coefficients_and_predictions_of_least_squares():
     model = fitted({"kind": "linear", "degree": 2})
     expected = smf.ols("y ~ site + a + I(a**2) + b + I(b**2)", pd.DataFrame(DATA)).fit()
-    assert list(model.coefficients) == ["intercept", "site = north", "site = west", "a", "a^2", "b", "b^2"]
-    np.testing.assert_allclose(list(model.coefficients.values()), expected.params)
+    assert list(model.coefficients()) == ["intercept", "site = north", "site = west", "a", "a^2", "b", "b^2"]
+    np.testing.assert_allclose(list(model.coefficients().values()), expected.params)
     np.testing.assert_allclose(model.predict(resample_gui.load(NEW))[0], expected.predict(pd.DataFrame(NEW)))
 
 
 def test_logistic_regression_has_the_log_odds_of_maximum_likelihood():
     model = fitted({"kind": "logistic"}, "two")
     expected = smf.logit("won ~ site + a + b", pd.DataFrame(DATA | {"won": 1 * (DATA["two"] == "yes")})).fit(disp=0)
-    assert next(iter(model.coefficients)) == "yes: intercept"
-    np.testing.assert_allclose(list(model.coefficients.values()), expected.params, 1e-6)
+    assert next(iter(model.coefficients())) == "intercept"
+    np.testing.assert_allclose(list(model.coefficients().values()), expected.params, 1e-6)
     np.testing.assert_allclose(model.predict(resample_gui.load(NEW))[1], expected.predict(pd.DataFrame(NEW)), 1e-6)
 
 
@@ -43,7 +43,7 @@ def test_the_lasso_has_its_slopes_in_the_predictors_own_units():
     x = np.column_stack([DATA["a"], DATA["b"]])
     lasso = linear_model.Lasso(0.1, tol=1e-12).fit((x - x.mean(axis=0)) / x.std(axis=0), DATA["y"])
     slopes = lasso.coef_ / x.std(axis=0)
-    found = fitted({"kind": "lasso"}, predictors=["a", "b"]).coefficients
+    found = fitted({"kind": "lasso"}, predictors=["a", "b"]).coefficients()
     assert found == pytest.approx(
         {"intercept": lasso.intercept_ - slopes @ x.mean(axis=0), "a": slopes[0], "b": slopes[1]}
     )

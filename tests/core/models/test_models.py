@@ -6,8 +6,8 @@ import pytest
 import statsmodels.api as sm
 from core.prediction.cases import (
     CLASSIFIERS,
+    REFITTED,
     REGRESSORS,
-    TREES,
     awkward,
     clean,
     estimates,
@@ -26,7 +26,7 @@ from sklearn.svm import LinearSVC
 
 from resample_gui import InputError
 from resample_gui.core.linalg import neighbours as nearest
-from resample_gui.core.linalg.active_set import elastic_net_paths
+from resample_gui.core.models.regression.lasso import Lasso
 
 DATA = clean(200)
 X = np.column_stack([DATA["a"], DATA["b"]])
@@ -93,10 +93,9 @@ def test_the_lasso_meets_its_optimality_conditions_among_copies_and_near_copies(
     x = np.column_stack([x, x[:, 0], -x[:, 1], x[:, 2] + x[:, 3], x[:, 4] + 1e-5 * rng.normal(size=shape[0])])
     x, penalties = StandardScaler().fit_transform(x), np.array([0.3, 1e-4, 0.02, 1e-2, 50])
     y = x[:, :6] @ rng.normal(size=6) + rng.normal(size=shape[0])
-    for source, of_rows in ((x.T @ x / len(x), False), (x / np.sqrt(len(x)), True)):
-        for penalty, slopes in zip(
-            penalties, elastic_net_paths(source[None], of_rows, (y @ x / len(x))[None], penalties)[0]
-        ):
+    lasso, y = Lasso(penalty=penalties), y - y.mean()
+    for path in (lasso.from_moments((x.T @ x / len(x))[None], (y @ x / len(x))[None])[0], lasso.from_rows(x, y)):
+        for penalty, slopes in zip(penalties, path):
             left = (y - x @ slopes) @ x / len(x)
             assert np.abs(left).max() <= penalty + 1e-9
             np.testing.assert_allclose(left[slopes != 0], penalty * np.sign(slopes[slopes != 0]), atol=1e-9)
@@ -234,10 +233,10 @@ def test_trees_forests_and_boosting(response):
     single, boosted = getattr(tree, f"DecisionTree{role}"), getattr(ensemble, f"HistGradientBoosting{role}")
     peers = [single(max_depth=1), single(max_depth=3)]
     peers += [boosted(max_iter=trees, max_depth=3, min_samples_leaf=5) for trees in (2, 4)]
-    found = [*ours(TREES[0], response, ["a"]), *ours(TREES[2], response, ["a"])]
+    found = [*ours(REFITTED[0], response, ["a"]), *ours(REFITTED[2], response, ["a"])]
     for predictions, peer in zip(found, peers):
         np.testing.assert_allclose(predictions, outside(using(peer), X[:, :1], DATA[response]), atol=1e-6)
-    result = run(DATA, [TREES[1]], response, ["a"], FOLDS)
+    result = run(DATA, [REFITTED[1]], response, ["a"], FOLDS)
     seed = result.scores.evaluation.comparison.draws.of("estimator").key % 2**31
     for predictions, trees in zip(held_out(result), (2, 3)):
         peer = getattr(ensemble, f"RandomForest{role}")(trees, random_state=seed)
@@ -246,7 +245,7 @@ def test_trees_forests_and_boosting(response):
 
 @pytest.mark.parametrize(
     ("response", "model"),
-    [("y", each) for each in REGRESSORS[:3] + REGRESSORS[4:] + TREES[::2]] + [("two", each) for each in CLASSIFIERS],
+    [("y", each) for each in REGRESSORS[:3] + REGRESSORS[4:] + REFITTED[::2]] + [("two", each) for each in CLASSIFIERS],
     ids=kind,
 )
 def test_units_and_offsets_do_not_matter(response, model):
@@ -259,7 +258,7 @@ def test_units_and_offsets_do_not_matter(response, model):
 
 def test_one_wild_value_does_not_blind_a_tree():
     errors = [
-        estimates(run(DATA | {"a": np.where(np.arange(200) == 0, wild, DATA["a"])}, [TREES[0]], "y", ["a"], FOLDS))
+        estimates(run(DATA | {"a": np.where(np.arange(200) == 0, wild, DATA["a"])}, [REFITTED[0]], "y", ["a"], FOLDS))
         for wild in (100, 1e60)
     ]
     np.testing.assert_allclose(*errors)

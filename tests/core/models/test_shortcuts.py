@@ -2,7 +2,19 @@
 
 import numpy as np
 import pytest
-from core.prediction.cases import AWKWARD, CLASSIFIERS, REGRESSORS, SPLITS, TREES, analysis, awkward, clean, kind
+from core.prediction.cases import (
+    AWKWARD,
+    CLASSIFIERS,
+    COUNTS,
+    REFITTED,
+    REGRESSORS,
+    SPLITS,
+    TERMS,
+    analysis,
+    awkward,
+    clean,
+    kind,
+)
 
 import resample_gui
 from resample_gui.core.analysis import as_analysis
@@ -12,13 +24,15 @@ from resample_gui.core.linalg import streamed_products as streaming
 from resample_gui.core.methods.base import RunContext
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.models.fitted import refit
+from resample_gui.core.models.regression.linear import Linear
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.prediction import split_predictor
 from resample_gui.core.prediction.split_predictor import SplitPredictor
 from resample_gui.core.running.runner import computing, in_turn
 from resample_gui.core.spec.fields import fields_of
 
-MODELS = [("y", model) for model in REGRESSORS] + [("three", model) for model in CLASSIFIERS]
+MODELS = [("y", model) for model in REGRESSORS] + [("three", model) for model in CLASSIFIERS] + [("count", COUNTS)]
+WITH_TERMS = [("y", "linear"), ("two", "logistic"), ("count", "poisson"), ("y", "lasso"), ("two", "ridge")]
 SCREENED = {"kind": "knn", "steps": [{"kind": "screen", "keep": 2}]}
 
 
@@ -28,13 +42,13 @@ def numerical_settings():
         yield
 
 
-def begin(data, model, response, predictors, splits=None):
-    method = as_analysis(analysis([model], response, predictors, splits)).method
+def begin(data, model, response, predictors, splits=None, **more):
+    method = as_analysis(analysis([model], response, predictors, splits, **more)).method
     return method.models[0], method.begin(RunContext(resample_gui.load(data), 1, in_turn))[0]
 
 
 def assert_equals_refitting(model, study, batch):
-    design, quick, plain = study.design, FitContext(study.draws, set()), FitContext(study.draws, set())
+    design, quick, plain = model.own(study.design), FitContext(study.draws, set()), FitContext(study.draws, set())
     predictions = SplitPredictor(model, design).predict(batch, quick)
     for split in range(len(batch)):
         train, test = design.take(batch.training(split)), design.take(batch.rows[batch.span(split)])
@@ -44,7 +58,7 @@ def assert_equals_refitting(model, study, batch):
 
 
 @pytest.mark.parametrize("flaw", AWKWARD)
-@pytest.mark.parametrize(("response", "model"), [*MODELS, ("two", CLASSIFIERS[0])], ids=kind)
+@pytest.mark.parametrize(("response", "model"), [*MODELS, ("two", CLASSIFIERS[0]), ("two", CLASSIFIERS[-2])], ids=kind)
 def test_shortcuts_equal_refitting(response, model, flaw):
     data, predictors = awkward(flaw)
     for splits in SPLITS:
@@ -101,6 +115,17 @@ def test_clean_data_need_no_refit(response, model, splits, monkeypatch):
     assert len(refits) == (0 if has_shortcut else len(batch))
 
 
+@pytest.mark.parametrize("splits", SPLITS, ids=kind)
+@pytest.mark.parametrize(("response", "name"), WITH_TERMS)
+def test_terms_that_learn_nothing_keep_the_shortcut(response, name, splits, monkeypatch):
+    refits, terms = [], TERMS[1:2] if name in ("lasso", "ridge") else TERMS[:2]
+    monkeypatch.setattr(split_predictor, "refit", lambda *arguments: refits.append(1) or refit(*arguments))
+    splits = splits | {"window": None} if splits["kind"] == "rolling" else splits
+    declared, study = begin(clean(600), {"kind": name, "terms": terms}, response, ["a", "b", "site"], splits)
+    assert_equals_refitting(declared, study, study.plan().scored(range(min(len(study.plan()), 4)))[0])
+    assert not refits
+
+
 @pytest.mark.parametrize("model", [REGRESSORS[0], *REGRESSORS[2:4]], ids=kind)
 def test_a_long_narrow_table_is_streamed(model):
     declared, study = begin(clean(50_000), model, "y", ["a", "b", "site"])
@@ -108,13 +133,21 @@ def test_a_long_narrow_table_is_streamed(model):
 
 
 @pytest.mark.parametrize("tested", [[5], [5, 6, 20, 31, 40]], ids=len)
-@pytest.mark.parametrize("counted", [False, True])
+@pytest.mark.parametrize(("counted", "gaps"), [(False, False), (True, False), (False, True)])
 @pytest.mark.parametrize(
-    ("response", "model"), MODELS + [(y, m) for y in ("y", "three") for m in [*TREES, SCREENED]], ids=kind
+    ("response", "model"),
+    MODELS
+    + [(y, m) for y in ("y", "three") for m in [*REFITTED, SCREENED]]
+    + [(y, {"kind": name, "terms": [term]}) for y, name in WITH_TERMS for term in TERMS]
+    + [("y", {"kind": "linear", "predictors": ["a", "site"]})],
+    ids=kind,
 )
-def test_a_held_out_row_cannot_change_the_fit(response, model, counted, tested):
+def test_a_held_out_row_cannot_change_the_fit(response, model, counted, gaps, tested):
     """Row 5 is changed. Alone it is asked about itself, so only its response may change; else its predictors too."""
     data, changed = clean(60), clean(60)
+    for table in (data, changed) if gaps else ():
+        table["a"][[6, 9, 20, 33]] = np.nan
+    changed["count"][5] = 900
     changed["y"][5], changed["three"][5] = 1e4, "low" if data["three"][5] != "low" else "top"
     if len(tested) > 1:
         changed["a"][5], changed["b"][5], changed["site"][5] = 40, -70, "new"
@@ -122,12 +155,16 @@ def test_a_held_out_row_cannot_change_the_fit(response, model, counted, tested):
     batch = Batch(60, batch.rows, batch.starts, batch.training_counts() if counted else None)
     predictions = []
     for table in (data, changed):
-        declared, study = begin(table, model, response, ["a", "b", "site"])
+        declared, study = begin(
+            table, model, response, ["a", "b", "site"], incomplete_rows="impute" if gaps else "drop"
+        )
         predictions.append(SplitPredictor(declared, study.design).predict(batch, FitContext(study.draws, set())))
     np.testing.assert_allclose(*(each[..., len(tested) > 1 :] for each in predictions), 1e-6, 1e-7)
 
 
 def test_every_model_is_under_the_contract():
     assert set(fields_of(CrossValidation)["models"].kinds) - {"estimator"} == set(
-        map(kind, REGRESSORS + CLASSIFIERS + TREES)
+        map(kind, [*REGRESSORS, *CLASSIFIERS, *REFITTED, COUNTS])
     )
+    assert set(fields_of(Linear)["terms"].kinds) == set(map(kind, TERMS))
+    assert set(fields_of(Linear)["steps"].kinds) == set(map(kind, SCREENED["steps"]))

@@ -17,6 +17,9 @@ REGRESSORS = [
     {"kind": "spline", "df": [1, 4]},
     {"kind": "knn", "neighbors": [4, 1, 7]},
     {"kind": "baseline"},
+    {"kind": "elastic_net", "penalty": [0.02, 0.5], "mix": 0.4},
+    {"kind": "pcr", "components": [2, 1]},
+    {"kind": "pls", "components": [2, 1]},
 ]
 CLASSIFIERS = [
     {"kind": "logistic", "degree": [1, 2]},
@@ -26,8 +29,25 @@ CLASSIFIERS = [
     {"kind": "naive_bayes"},
     {"kind": "knn", "neighbors": [4, 1, 7]},
     {"kind": "baseline"},
+    {"kind": "ridge", "penalty": [1, 0.01]},
+    {"kind": "lasso", "penalty": [0.02, 0.1]},
+    {"kind": "elastic_net", "penalty": [0.02, 0.1]},
 ]
-TREES = [{"kind": "tree", "depth": [1, 3]}, {"kind": "forest", "trees": [2, 3]}, {"kind": "boosting", "trees": [2, 4]}]
+COUNTS = {"kind": "poisson"}
+# These have no shortcut, and suit either response.
+REFITTED = [
+    {"kind": "tree", "depth": [1, 3]},
+    {"kind": "forest", "trees": [2, 3]},
+    {"kind": "boosting", "trees": [2, 4]},
+    {"kind": "pruned_tree", "penalty": [0.01, 0.05]},
+    {"kind": "svm", "cost": [0.5, 2]},
+    {"kind": "forward", "size": [1, 2]},
+]
+TERMS = [
+    {"kind": "polynomial", "column": "a", "degree": 3},
+    {"kind": "interaction", "columns": ["b", "site"]},
+    {"kind": "spline", "column": "b", "df": 3},
+]
 SPLITS = [
     {"kind": "validation_set", "repeats": 2, "train_fraction": 0.7},
     {"kind": "leave_one_out"},
@@ -63,6 +83,7 @@ def clean(rows=90, seed=0):
         "two": np.where(noisy > 0.8, "yes", "no"),
         "three": np.array(["low", "mid", "top"])[np.digitize(noisy, [-0.3, 1.3])],
         "fold": rng.permutation(rows) % 4,
+        "count": rng.poisson(np.exp(0.5 + 0.4 * signal)),
     }
 
 

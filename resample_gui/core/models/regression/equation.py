@@ -28,7 +28,7 @@ class Columns(Protocol):
         """The model matrix's coefficients from those of these columns."""
 
 
-class Link:
+class IdentityLink:
     """What the sum stands for. This one is the prediction itself."""
 
     def mean(self, sums: Floats) -> Floats:
@@ -36,13 +36,13 @@ class Link:
         return sums
 
 
-class LogLink(Link):
+class LogLink(IdentityLink):
     def mean(self, sums: Floats) -> Floats:
         return np.exp(sums)
 
 
 @dataclass(frozen=True, eq=False)
-class LogOdds(Link):
+class LogOdds(IdentityLink):
     """An equation for each class that was `seen` but the first, which gives its log-odds against that one."""
 
     seen: Ints
@@ -59,7 +59,7 @@ class LinearFit(Fit):
     columns: Columns
     beta: Floats
     origin: Floats | float = 0.0
-    link: Link = field(default_factory=Link)
+    link: IdentityLink = field(default_factory=IdentityLink)
 
     def predict(self, test: Design) -> Floats:
         sums = self.beta.reshape(prod(self.beta.shape[:2]), -1) @ self.columns.matrix(test).T

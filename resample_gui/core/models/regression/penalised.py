@@ -16,7 +16,7 @@ from resample_gui.core.linalg.penalised_paths import penalised_paths
 from resample_gui.core.linalg.scaling import typical
 from resample_gui.core.models.base import Shortcut, TermsModel, seen_classes
 from resample_gui.core.models.fits import Fit
-from resample_gui.core.models.regression.equation import LinearFit, Link, LogOdds
+from resample_gui.core.models.regression.equation import IdentityLink, LinearFit, LogOdds
 from resample_gui.core.models.regression.standardised import FromMoments, OnStandardised, principal_components
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.spec.declaration import Sweep
@@ -112,7 +112,7 @@ class _SideBySide:
         self.model, self.width, scaler = model, design.outcome.width, Standardiser(design)
         self.undetermined, self.empty = scaler.undetermined(), scaler.gain == 0
         seen, y = seen_classes(design) if design.classes else (np.zeros(0, int), design.y)
-        self.link = LogOdds(seen, design.classes) if design.classes else Link()
+        self.link = LogOdds(seen, design.classes) if design.classes else IdentityLink()
         self.paths, self.squares = _Paths(model, scaler.training, y, len(seen)), np.square(scaler.training)
 
     def predict(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
