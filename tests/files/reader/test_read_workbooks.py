@@ -177,6 +177,31 @@ def test_a_range_has_the_letters_that_the_spreadsheet_shows(tmp_path):
     assert plain(load(path, Reading(range="D2:E4"))) == {"y": [2, 3], "z": [4, 1]}
 
 
+def save_ods_with_a_stray_cell(path, gap):
+    from odf import opendocument, table, text
+
+    (book := opendocument.OpenDocumentSpreadsheet()).spreadsheet.addElement(sheet := table.Table(name="Trial"))
+    for words, indent, repeats in [(["x"], 0, 1), (["1"], 0, 1), (["5"], 0, 1), ([], 1, gap), (["oops"], 25, 1)]:
+        sheet.addElement(row := table.TableRow(numberrowsrepeated=repeats))
+        if indent:
+            row.addElement(table.TableCell(numbercolumnsrepeated=indent))
+        for word in words:
+            row.addElement(cell := table.TableCell(valuetype="string"))
+            cell.addElement(text.P(text=word))
+        # LibreOffice pads each row to the sheet's edge.
+        row.addElement(table.TableCell(numbercolumnsrepeated=16_000))
+    book.save(str(path))
+
+
+def test_a_stray_cell_in_ods_is_left_out_or_refused_before_the_sheet_is_filled(tmp_path, monkeypatch):
+    save_ods_with_a_stray_cell(path := tmp_path / "book.ods", 49_996)
+    assert plain(table := load(path)) == {"x": [1, 5]} and "Z50000" in said(table)
+    save_ods_with_a_stray_cell(path, 1_048_572)
+    monkeypatch.delattr(sheets, "CalamineWorkbook")
+    with pytest.raises(InputError, match='"Trial" reaches to column Z and row 1048576, but only 4 cells'):
+        load(path)
+
+
 def test_a_stray_cell_in_an_old_workbook_is_left_out(tmp_path):
     sheet = (book := xlwt.Workbook()).add_sheet("Sheet")
     for row, place, value in [(1, 1, "x"), (2, 1, 1.5), (3, 1, 0), (65_535, 25, "left over")]:

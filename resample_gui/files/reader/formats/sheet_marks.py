@@ -26,12 +26,17 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 @dataclass
 class Marks:
-    """Rows and columns count from 0. `sparse` says that the sheet's corners span far more cells than it has."""
+    """Rows and columns count from 0. `sparse` says that the sheet's corners span far more cells than it has.
+
+    For .ods, `filled` counts the cells with something in them, and `corner` is the last row and column of those.
+    """
 
     hidden: list[int] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     uncalculated: list[Cell] = field(default_factory=list)
     sparse: bool = False
+    filled: int = 0
+    corner: Cell = (0, 0)
 
 
 def marks_of(file: Any, sheet: str) -> Marks:
@@ -40,8 +45,6 @@ def marks_of(file: Any, sheet: str) -> Marks:
         file.seek(0)
         return _of_xls(file.read(), sheet)
     archive = zipfile.ZipFile(file)
-    if "content.xml" in archive.namelist():
-        return _of_ods(archive, sheet)
     part = _part_of(archive, sheet)
     return _of_xlsx(archive, part) if part else Marks()
 
@@ -112,19 +115,17 @@ def _of_xls(content: bytes, name: str) -> Marks:
     return Marks(hidden, [Area(top, left, bottom, right) for top, bottom, left, right in sheet.merged_cells])
 
 
-def _of_ods(archive: zipfile.ZipFile, name: str) -> Marks:
-    marks, row, inside = Marks(), 0, False
-    for event, element in ElementTree.iterparse(archive.open("content.xml"), ("start", "end")):
+def marks_of_ods(archive: zipfile.ZipFile) -> dict[str, Marks]:
+    """For all the sheets, which share one part of the archive."""
+    sheets, marks, row = {}, Marks(), 0
+    for _, element in ElementTree.iterparse(archive.open("content.xml")):
         if element.tag == f"{_ODS}table":
-            if inside:
-                break
-            inside = event == "start" and element.get(f"{_ODS}name") == name
-        elif element.tag == f"{_ODS}table-row" and event == "end":
+            sheets[element.get(f"{_ODS}name", "")], marks, row = marks, Marks(), 0
+        elif element.tag == f"{_ODS}table-row":
             checkpoint()
-            if inside:
-                row = _mark_ods_row(marks, element, row)
+            row = _mark_ods_row(marks, element, row)
             element.clear()
-    return marks
+    return sheets
 
 
 def _mark_ods_row(marks: Marks, element: ElementTree.Element, row: int) -> int:
@@ -136,7 +137,11 @@ def _mark_ods_row(marks: Marks, element: ElementTree.Element, row: int) -> int:
         down, across = (int(cell.get(f"{_ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
         if down > 1:
             marks.merged.append(Area(row, place, row + down, place + across))
-        if cell.get(f"{_ODS}formula") and not len(cell) and not any(key.endswith("value") for key in cell.attrib):
+        repeats = int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        if len(cell) or any(key.endswith("value") for key in cell.attrib):
+            marks.filled += repeats * (end - row)
+            marks.corner = end - 1, max(marks.corner[1], place + repeats - 1)
+        elif cell.get(f"{_ODS}formula"):
             marks.uncalculated.append((row, place))
-        place += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        place += repeats
     return end

@@ -15,7 +15,8 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from resample_gui.core.data.table import suggestion
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.stopping import checkpoint
-from resample_gui.files.reader.formats.sheet_marks import LEAST_SPARSE_CELLS, Cell, Marks, marks_of
+from resample_gui.core.spec.reading import column_letters
+from resample_gui.files.reader.formats.sheet_marks import LEAST_SPARSE_CELLS, Cell, Marks, marks_of, marks_of_ods
 from resample_gui.files.reader.formats.sources import SAVE_AS, Source, check_unpacked
 
 MOST_WORKBOOK_BYTES = 300 * 10**6
@@ -25,6 +26,8 @@ MOST_STRAYS, STRAY_ROWS, STRAY_COLUMNS = 20, 1000, 100
 # Even packed, a full sheet has fewer cells than this for each byte of its file.
 _MOST_CELLS_A_BYTE = 20
 _ROWS_LOOKED_AT = 200
+# calamine spends 64 bytes on each empty cell of an .ods sheet, and does so for every sheet as soon as it opens the file.
+MOST_EMPTY_ODS_CELLS, _MOSTLY_EMPTY = 4_000_000, 20
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Worksheet:
 
 
 class Book:
-    def __init__(self, file: Any, book: CalamineWorkbook) -> None:
-        self._file, self._book = file, book
+    def __init__(self, file: Any, book: CalamineWorkbook, known_marks: dict[str, Marks]) -> None:
+        self._file, self._book, self._known_marks = file, book, known_marks
         sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         self.names = [about.name for about in sheets]
         self.hidden = [about.name for about in sheets if about.visible != SheetVisibleEnum.Visible]
@@ -51,7 +54,7 @@ class Book:
         if name not in self.names:
             raise InputError(f'There is no sheet "{name}". {suggestion(name, self.names, "sheets")}', "sheet")
         checkpoint()
-        marks = marks_of(self._file, name)
+        marks = self._known_marks.get(name) or marks_of(self._file, name)
         if marks.sparse:
             # calamine would fill the whole rectangle between the corners. openpyxl is slower, but does not.
             return _sparse_sheet(name, _filled_cells(_streamed_rows(self._file, name), 0), marks)
@@ -86,13 +89,15 @@ def book_of(source: Source) -> Iterator[Book]:
             "Save the sheet as CSV, and open that.",
             "data",
         )
-    if source.start(2) == b"PK":
+    archive = zipfile.ZipFile(file) if source.start(2) == b"PK" else None
+    if archive:
         # A workbook's XML is some four times the size of the same table as text.
-        check_unpacked(source.path, sum(part.file_size for part in zipfile.ZipFile(file).infolist()) // 4)
+        check_unpacked(source.path, sum(part.file_size for part in archive.infolist()) // 4)
     try:
+        marks = _checked_ods_marks(archive) if archive and "content.xml" in archive.namelist() else {}
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
-            yield Book(file, book)
+            yield Book(file, book, marks)
     except PasswordError:
         raise InputError(f'"{name}" has a password. Save a copy without one, and open that.', "data") from None
     except (CalamineError, OSError, ParseError) as error:
@@ -101,6 +106,21 @@ def book_of(source: Source) -> Iterator[Book]:
         raise InputError(
             f'"{name}" is a damaged workbook, or a document that is not one ({error}). {SAVE_AS}', "data"
         ) from None
+
+
+def _checked_ods_marks(archive: zipfile.ZipFile) -> dict[str, Marks]:
+    if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise PasswordError
+    sheets = marks_of_ods(archive)
+    for name, marks in sheets.items():
+        rows, columns = (last + 1 for last in marks.corner)
+        if rows * columns > max(MOST_EMPTY_ODS_CELLS, _MOSTLY_EMPTY * marks.filled):
+            raise InputError(
+                f'The sheet "{name}" reaches to column {column_letters(columns - 1)} and row {rows}, but only '
+                f"{marks.filled:,} cells are filled. Delete the stray cells far from the table, or save it as .xlsx.",
+                "data",
+            )
+    return sheets
 
 
 def _too_many_cells() -> InputError:
