@@ -78,6 +78,8 @@ def _sas_labels(source: Source, formats: dict[str, str | None]) -> dict[str, dic
     places = (source.path.with_suffix(".sas7bcat"), source.path.with_name("formats.sas7bcat"))
     catalogue = next((path for path in places if source.format == "sas7bdat" and path.is_file()), None)
     sets = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels if catalogue else {}
+    # The catalogue's ARM. is a column's ARM8. or ARM.
+    sets = {key.rstrip("."): labels for key, labels in sets.items()}
     return {name: sets[key] for name, used in formats.items() if (key := (used or "").rstrip("0123456789.")) in sets}
 
 
