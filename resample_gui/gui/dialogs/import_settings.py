@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSpinBo
 
 from resample_gui.core.spec.reading import MOST_HEADER_ROWS, SEPARATOR_LABELS, Reading
 from resample_gui.files.reader import FilePreview
-from resample_gui.files.reader.formats.text import ENCODINGS, RARER_ENCODINGS
+from resample_gui.files.reader.formats.text import ENCODINGS, OFFERED_ENCODINGS
 
 _CHOICES: dict[str, Mapping[str, str]] = {
     "sheet": {},
-    "encoding": ENCODINGS | RARER_ENCODINGS,
+    "encoding": ENCODINGS | OFFERED_ENCODINGS,
     "separator": SEPARATOR_LABELS,
     "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
     "below_limit": {"half": "Half the limit", "limit": "The limit", "zero": "Zero", "missing": "Missing"},

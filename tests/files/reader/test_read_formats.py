@@ -6,11 +6,12 @@ import io
 import tarfile
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pyreadstat
 import pytest
-from files.reader.reading_cases import opened, plain, said
+from files.reader.reading_cases import opened, plain, said, warned
 
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.stopping import Stopped, stop_when
@@ -34,23 +35,41 @@ def tarred() -> bytes:
     return packed.getvalue()
 
 
+def numbers_under(names: list[str]) -> str:
+    return ";".join(names) + "\n" + "1,5;20\n2,5;30\n" * 200
+
+
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
         ("cp1251", ["возраст", "масса"]),
         ("cp1250", ["płeć", "średnia wysokość"]),
-        ("gb18030", ["年龄", "体重"]),
-        ("cp932", ["年齢", "グループ"]),
         ("cp1252", ["Größe", "Côte"]),
-        ("cp1252", ["price (£)", "n"]),
         ("cp1252", ["Temp °C", "µg/L"]),
     ],
 )
 def test_text_that_is_not_unicode_is_read_and_its_encoding_named(tmp_path, encoding, names):
-    table = opened(tmp_path, (";".join(names) + "\n" + "1,5;20\n2,5;30\n" * 200).encode(encoding))
+    table = opened(tmp_path, numbers_under(names).encode(encoding))
     assert list(plain(table)) == names
-    assert f"encoding {encoding}" in said(table)
-    assert needs_preview(table) == (encoding != "cp1252")
+    assert f"encoding {preview(tmp_path / 'data.csv').detected.encoding}" in said(table)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("gb18030", ["年龄", "体重"]), ("cp932", ["年齢", "グループ"]), ("cp1252", ["price (£)", "n"])],
+)
+def test_a_wrong_encoding_is_doubted_and_the_preview_spells_the_right_one(tmp_path, encoding, names):
+    table = opened(tmp_path, content := numbers_under(names).encode(encoding))
+    assert "encoding" in warned(table) and needs_preview(table)
+    assert preview(tmp_path / "data.csv").spellings[encoding].split(", ")[0] in names[0]
+    assert list(plain(opened(tmp_path, content, encoding=encoding))) == names
+
+
+@pytest.mark.parametrize("end", ["\n", "\r"])
+@pytest.mark.parametrize("word", ["é", "µ", "масса", "plain"])
+def test_valid_utf8_is_read_as_that_however_late_it_shows(tmp_path, word, end):
+    table = opened(tmp_path, f"x,unit{end}" + f"1.5,g{end}" * 300_000 + f"2,{word}{end}")
+    assert (set(table.column("unit").levels), table.problems) == ({"g", word}, ())
 
 
 def test_the_preview_spells_the_names_in_other_encodings(tmp_path):
@@ -129,6 +148,18 @@ def test_labelled_values_become_levels_in_the_order_of_their_codes(tmp_path, wri
     other = plain(load(path, Reading(kinds={"arm": "number", "mood": "category"})))
     assert (other["arm"], other["mood"]) == ([2, 1, 2, 1], ["low", "3", "high", "4"])
     assert plain(preview(path).table) == plain(table)
+
+
+@pytest.mark.parametrize("name", ["trial.sas7bcat", "formats.sas7bcat"])
+def test_sas_labels_come_from_the_catalogue_beside_the_file(tmp_path, name):
+    frame = pd.DataFrame({"arm": [2.0, 1, 2], "sex": ["m", "f", "f"], "dose": [1.0, 2, 1]})
+    formats = {"arm": "ARM8.", "sex": "$SEX."}
+    pyreadstat.write_sas7bdat(frame, str(path := tmp_path / "trial.sas7bdat"), variable_format=formats)
+    assert plain(load(path)) == frame.to_dict("list")
+    # pyreadstat writes no catalogues. The ReadStat C library wrote this one, with the formats ARM and $SEX.
+    (tmp_path / name).write_bytes(gzip.decompress(Path(__file__).with_name("labels.sas7bcat.gz").read_bytes()))
+    labelled = {"arm": ["drug", "placebo", "drug"], "sex": ["male", "female", "female"], "dose": [1, 2, 1]}
+    assert plain(load(path)) == labelled
 
 
 def test_declared_missing_values_are_missing(tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import chardet
 
-from resample_gui.core.problems import Fix, InputError, Problem, note, quoted
+from resample_gui.core.problems import Fix, InputError, Problem, note
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.spec.reading import doubt
 from resample_gui.files.reader.formats.sources import SAVE_AS, Source
@@ -28,20 +28,22 @@ ENCODINGS = {
     "cp1254": "Turkish",
     "cp1255": "Hebrew",
     "cp1256": "Arabic",
-    "cp932": "Japanese",
+}
+# The preview offers these too. Detecting them would misread Western files: among digits, "Größe" passes for Chinese.
+OFFERED_ENCODINGS = {
     "gb18030": "Chinese, simplified",
+    "cp932": "Japanese",
     "big5hkscs": "Chinese, traditional",
     "cp949": "Korean",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "mac-roman": "Old Mac",
+    "utf-16-le": "UTF-16, unmarked",
 }
-# The preview offers these too. They are so like the ones above that detecting them would misread commoner files.
-RARER_ENCODINGS = {"cp1257": "Baltic", "cp874": "Thai", "mac-roman": "Old Mac", "utf-16-le": "UTF-16, unmarked"}
 _STEP = 1 << 18
-_SAMPLE_BYTES = 1 << 19
-_LETTERS = bytes(range(ord("@"), 256))
-_WORD = re.compile(rb"[@-\xff]{2,}")
+_WORDS_SPELT = 4
+_WORD = re.compile(rb"[@-\xff]+")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
-# °C, µg and m² belong to no language, and their two bytes make a character in several.
-_UNIT = re.compile(rb"[\xb0\xb5][A-Za-z]{1,3}|[a-z]{1,2}[\xb2\xb3]")
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MOST_CONTROL_SHARE = 0.05
 
@@ -64,44 +66,35 @@ class DecodedText:
 def read_text(source: Source, chosen: str | None, only_start: bool = False) -> DecodedText:
     raw = source.start(HEAD_BYTES) if only_start else source.read()
     whole = not only_start or len(raw) < HEAD_BYTES
-    foreign, plain = _survey(raw)
-    words = _foreign_words(foreign if whole and len(foreign) < _SAMPLE_BYTES else foreign.rstrip(_LETTERS))
-    encoding = chosen or (_detected(words) if foreign else "utf-8")
-    data = raw if plain and not chosen else _decoded(raw, encoding, whole, source)
+    encoding, data = "utf-8", raw
+    if chosen or not all(map(_is_plain, _stretches(raw))):
+        encoding = chosen or _detected(raw)
+        data = _decoded(raw, encoding, whole, source)
     if not whole:
         data = data[: data.rfind(b"\n") + 1 or None]
-    problems = () if chosen or encoding.startswith("utf") else (_about(encoding, words),)
+    problems = () if chosen or encoding.startswith("utf") else (_about(encoding, spellings(raw[:HEAD_BYTES])),)
     return DecodedText(_without_controls(data, source), whole, encoding, None, problems)
 
 
-def _survey(raw: Data) -> tuple[bytes, bool]:
-    """The first stretches that are not ASCII, wherever they lie, and whether the bytes can be used as they are."""
-    foreign, lone_returns = b"", False
-    for stretch in _stretches(raw):
-        lone_returns = lone_returns or (b"\r" in stretch and bool(_LONE_RETURN.search(stretch)))
-        if not stretch.isascii() and len(foreign := foreign + stretch) >= _SAMPLE_BYTES:
-            break
-    return foreign, not foreign and not lone_returns
+def _is_plain(stretch: bytes) -> bool:
+    """ASCII with the usual ends of lines needs no decoding, which spares most large files two copies."""
+    return stretch.isascii() and not (b"\r" in stretch and _LONE_RETURN.search(stretch))
 
 
-def spellings(raw: bytes) -> dict[str, str]:
-    """The first words that are not ASCII, under each encoding in which they are text at all."""
-    words, found = b", ".join(_foreign_words(raw)[:4]), {}
-    for encoding in (ENCODINGS | RARER_ENCODINGS) if words else ():
+def _detected(raw: Data) -> str:
+    """Given every byte, chardet says UTF-8 whenever the text is valid as that. For what is not text, it says None."""
+    candidates = [*ENCODINGS, "ascii", "utf-8-sig"]
+    found = chardet.detect(bytes(raw), max_bytes=len(raw), include_encodings=candidates, compat_names=False)["encoding"]
+    return found if found in ENCODINGS else "utf-8"
+
+
+def spellings(raw: Data) -> dict[str, str]:
+    """For the user to choose by: the first words that are not ASCII, under each encoding that can read them."""
+    words, found = [word for word in dict.fromkeys(_WORD.findall(raw)) if not word.isascii()], {}
+    for encoding in (ENCODINGS | OFFERED_ENCODINGS) if words else ():
         with suppress(UnicodeError):
-            found[encoding] = words.decode(encoding)
+            found[encoding] = b", ".join(words[:_WORDS_SPELT]).decode(encoding)
     return {encoding: text for encoding, text in found.items() if not encoding.startswith("utf-16")}
-
-
-def _foreign_words(raw: bytes) -> list[bytes]:
-    """The words that are not ASCII. Among a table's digits they are too thinly spread to show their language."""
-    return [word for word in dict.fromkeys(_WORD.findall(raw)) if not word.isascii()]
-
-
-def _detected(words: list[bytes]) -> str:
-    words = [word for word in words if not _UNIT.fullmatch(word)]
-    found = chardet.detect(b" ".join(words), include_encodings=[*ENCODINGS, "utf-8-sig"], empty_input_encoding=WESTERN)
-    return codecs.lookup(found["encoding"] or WESTERN).name.removesuffix("-sig")
 
 
 def _stretches(raw: Data) -> Iterator[bytes]:
@@ -129,12 +122,12 @@ def _decoded(raw: Data, encoding: str, whole: bool, source: Source) -> Data:
     return data
 
 
-def _about(encoding: str, words: list[bytes]) -> Problem:
-    message = f"The text is not Unicode, and was read in the encoding {encoding} ({ENCODINGS.get(encoding, 'other')})"
-    if shown := [word.decode(encoding, "replace")[:20] for word in words[:3]]:
-        message += f", which gives {quoted(shown)}"
-    tell = note if encoding == WESTERN else doubt
-    return tell(f"{message}. If any letters look wrong, choose another encoding.")
+def _about(encoding: str, spelt: dict[str, str]) -> Problem:
+    message = f"The text is not Unicode, and was read in the encoding {encoding} ({ENCODINGS[encoding]})"
+    if encoding in spelt:
+        message += f', which gives "{spelt[encoding][:60]}"'
+    message += ". If any letters look wrong, choose another encoding."
+    return note(message) if encoding == WESTERN else doubt(message)
 
 
 def _without_controls(data: Data, source: Source) -> Data:
