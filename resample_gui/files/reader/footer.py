@@ -78,7 +78,7 @@ class FooterSearch:
             row = self.rows[index]
             if not any(row):
                 start = index if start == index + 1 else start
-            elif self._is_total(index) or self._is_note(index) or self._is_unlabelled_figure(index):
+            elif self._is_total(index) or self._is_note(index):
                 start = index
             elif not self._may_follow(row):
                 break
@@ -91,20 +91,15 @@ class FooterSearch:
             return True
         return self.used > 1 and not fitting and (other > 0 or 2 * len(filled(row)) <= self.used)
 
-    def _is_unlabelled_figure(self, index: int) -> bool:
-        """Whether numbers alone stand under a gap, as a formula's sum or mean does."""
-        row = self.rows[index]
-        # Where every row has a gap above it, a gap means nothing.
-        touching = (any(one) and any(other) for one, other in pairwise(self.rows))
-        if label_of(row)[1] or any(self.rows[index - 1]) or not any(touching):
-            return False
-        lone = len(filled(row)) == 1 < self.used and all(len(filled(other)) > 1 for other in self.body)
-        seen = any(cell and cell == old for other in self.rows[:index] for cell, old in zip(row, other))
-        return lone or (not seen and self.used > 1 and self.adds_up(index))
-
     def _is_total(self, index: int) -> bool:
-        row = self.rows[index]
+        row, after_gap = self.rows[index], not any(self.rows[index - 1])
         place, label = label_of(row)
+        if not label:
+            # Numbers alone under a gap are a formula's sum or mean, unless every row has a gap above it.
+            touching = any(any(one) and any(other) for one, other in pairwise(self.rows))
+            lone = len(filled(row)) == 1 and all(len(filled(other)) > 1 for other in self.body)
+            seen = any(cell and cell == old for other in self.rows[:index] for cell, old in zip(row, other))
+            return after_gap and touching and self.used > 1 and (lone or (not seen and self.adds_up(index)))
         plain = is_total_label(label)
         if not (plain or _MAYBE_TOTAL.fullmatch(label)) or not any(class_of(cell) == "number" for cell in row):
             return False
@@ -115,43 +110,29 @@ class FooterSearch:
         labels = [at for at, found in enumerate(self.classes) if found in ("text", "date") and at != place]
         bare = bool(labels) and not any(row[at] for at in labels if at < len(row))
         if plain:
-            return place == 0 or bare or not any(row[:place]) or self.adds_up(index)
+            return bare or not any(row[:place]) or self.adds_up(index)
         near = {label_of(other)[1] for other in self.rows[index - 1 : index + 2]}
-        if not any(self.rows[index - 1]) or (
-            _STATISTIC.fullmatch(label) and len(set(filter(_STATISTIC.fullmatch, near))) > 1
-        ):
-            return True
-        return bool(re.fullmatch(_SUM_OR_MEAN, label, re.I)) and self.adds_up(index)
+        listed = _STATISTIC.fullmatch(label) and len(set(filter(_STATISTIC.fullmatch, near))) > 1
+        return bool(after_gap or listed or (re.fullmatch(_SUM_OR_MEAN, label, re.I) and self.adds_up(index)))
 
     def _is_note(self, index: int) -> bool:
+        """Whether the row has two signs of a note. A row of data may have any one."""
         row = self.rows[index]
         cells, (fitting, other) = filled(row), agreement(row, self.classes)
-        after_gap = not any(self.rows[index - 1])
         if is_ruler(row):
             return len(row) < len(self.classes) or len(cells[0]) > 3
-        if (
-            fitting
-            and not other
-            and len(row) <= len(self.classes)
-            and not (_NOTE.match(cells[0]) and (after_gap or ":" in cells[0]))
-        ):
+        place, above = row.index(cells[0]), [one for one in self.body if one is not row]
+        labels = [one[place] for one in above if place < len(one)]
+        after_gap, too_long = not any(self.rows[index - 1]), len(row) > len(self.classes)
+        marked = bool(_NOTE.match(cells[0]) or _HEADING.fullmatch(" ".join(cells))) or is_comment(row)
+        told = bool(_NOTE.match(cells[0])) and (after_gap or ":" in cells[0])
+        if class_of(cells[0]) != "text" or cells[0] in labels or (fitting and not (other or too_long or told)):
             return False
-        place, rows = row.index(cells[0]), [above for above in self.body if above is not row]
-        labels = [above[place] for above in rows if place < len(above)]
-        if class_of(cells[0]) != "text" or cells[0] in labels:
-            return False
-        opens = is_comment(row) or _NOTE.match(cells[0])
-        if self.used == 1:
-            return bool(opens and (other or after_gap)) or (after_gap and other > 0)
-        if opens and (other or fitting or len(cells) < self.used or len(row) > len(self.classes) or after_gap):
-            return True
         longest = max((len(label.split()) for label in labels), default=0)
-        if len(cells) > 1:
-            misfit = other > fitting or len(row) > len(self.classes) or (after_gap and 2 * len(row) < self.used)
-            return misfit and (after_gap or len(cells[0].split()) > longest + 1)
-        # A lone word is a note where no row of data is so bare, unless it is written like the labels above it.
-        like = shape_of(cells[0]) in map(shape_of, labels)
-        bare = self.used > 2 and bool(rows) and all(agreement(above, self.classes)[0] for above in rows)
-        if _HEADING.fullmatch(cells[0]) or (bare and not like):
-            return True
-        return after_gap or (other > 0 and place == 0) or len(cells[0].split()) > longest + 2
+        wordy = len(cells[0].split()) > longest + (2 if len(cells) == 1 else 1)
+        misfit = too_long or (place == 0 and other >= max(1, fitting))
+        narrow = len(cells) == 1 < self.used or 2 * len(row) < self.used
+        # No row of data is so bare, and none has a label written like this one.
+        bare = narrow and self.used > 2 and all(agreement(one, self.classes)[0] for one in above)
+        unlike = bare and shape_of(cells[0]) not in map(shape_of, labels)
+        return sum([marked, told, after_gap, wordy, misfit, narrow, unlike]) > 1

@@ -32,6 +32,9 @@ from resample_gui.gui.widgets.problem_list import ProblemList
 from resample_gui.gui.widgets.table_views import DataView
 
 _UNMARKED = {"range": None, "header_row": None, "header_rows": None}
+# The style's own outline is darker than the window, and so is lost in the dark theme.
+_UNTICKED = """QRadioButton::indicator:unchecked { background: palette(base); border: 1px solid palette(placeholder-text);
+    border-radius: 7px; width: 12px; height: 12px; }"""
 
 
 class ImportPreview(QDialog):
@@ -64,6 +67,8 @@ class ImportPreview(QDialog):
 
     def _lay_out(self) -> None:
         self.marks_table.setChecked(True)
+        for button in (self.marks_table, self.marks_header):
+            button.setStyleSheet(_UNTICKED)
         marking = QHBoxLayout()
         for widget in (QLabel("In the file. Drag to mark"), self.marks_table, self.marks_header):
             marking.addWidget(widget)

@@ -54,6 +54,49 @@ def test_a_doubtful_layout_is_warned_of_and_opens_the_preview(tmp_path, content,
     assert mention in warned(table) and needs_preview(table)
 
 
+@pytest.mark.parametrize("rows", [["sex smoker", "f no", "m yes", "m no"], ["id name", "A1 Lee", "B7 Po", "C3 Wu"]])
+def test_two_columns_of_words_parted_by_spaces_are_offered(tmp_path, rows):
+    table = opened(tmp_path, content := "\n".join(rows))
+    assert '"Spaces"' in warned(table) and needs_preview(table)
+    expected = {name: cells for name, *cells in zip(*map(str.split, rows))}
+    assert plain(opened(tmp_path, content, **table.problems[0].fix.changes["reading"])) == expected
+
+
+@pytest.mark.parametrize("name", ["name", "full name", "Full Name", "Lead author", "Patient full name"])
+def test_a_column_of_full_names_raises_no_warning(tmp_path, name):
+    people = ["Ann Lee", "Bo Po", "Cy Wu", "Di Kay"]
+    table = opened(tmp_path, "\n".join([name, *people]))
+    assert (plain(table), warned(table)) == ({name: people}, "")
+
+
+@pytest.mark.parametrize("rows", [["oak", "ash", "elm", "yew"], ["Al,Rome", "Bo,Oslo", "Cy,Bern", "Di,Riga"]])
+def test_a_header_written_like_the_words_under_it_is_pointed_out(tmp_path, rows):
+    table = opened(tmp_path, content := "\n".join(rows))
+    assert "no header" in said(table) and not warned(table)
+    assert plain(opened(tmp_path, content, **offered(table)))["Column 1"] == [row.split(",")[0] for row in rows]
+
+
+def test_a_header_written_unlike_the_words_under_it_is_not(tmp_path):
+    assert opened(tmp_path, "Tree\noak\nash\nelm\n").problems == ()
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("yes\nno\nyes\nyes\nno\n", {"Column 1": ["yes", "no", "yes", "yes", "no"]}),
+        ("1,200\n3,400\n12,500\n", {"Column 1": [1200, 3400, 12_500]}),
+        ("Data\n\nmass\n4\n9\n7\n", {"mass": [4, 9, 7]}),
+        ("g,x\na,1\na,2\n\nb,lost\n" + "b,4\n" * 9, {"g": [*"aa", *"b" * 10], "x": [1, 2, None, *[4] * 9]}),
+        ("a,b,c\n5,1,2\n\n1,2,3\n2,5,3\n4,1,1\n", {"a": [5, 1, 2, 4], "b": [1, 2, 5, 1], "c": [2, 3, 3, 1]}),
+        ("User,Al\nRate,100\nGain,2\n\nt,v\n1,5\n2,9\n4,7\n", {"t": [1, 2, 4], "v": [5, 9, 7]}),
+        ("x\t\ty\n1\t2\n3\t\t4\n5\t7\n", {"x": [1, 3, 5], "y": [2, 4, 7]}),
+        ("remark\nGood, thanks\nok\nfine by me\n", {"remark": ["Good, thanks", "ok", "fine by me"]}),
+    ],
+)
+def test_the_likelier_of_two_layouts_is_the_one_read(tmp_path, content, expected):
+    assert plain(opened(tmp_path, content)) == expected
+
+
 def test_two_stray_quotes_swallow_no_rows(tmp_path):
     content = 'id,remark,v\n1,"tall,1\n2,ok,2\n3,short",4\n4,ok,5\n'
     table = opened(tmp_path, content)

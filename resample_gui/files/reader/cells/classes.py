@@ -81,6 +81,10 @@ def agreement(row: Row, classes: Sequence[Class]) -> tuple[int, int]:
     return fitting, sum(found not in ("empty", "missing") for found, _ in pairs) - fitting
 
 
+def has_values(row: Row) -> bool:
+    return any(class_of(cell) in VALUES for cell in row)
+
+
 def filled(row: Row) -> list[str]:
     return [cell for cell in row if cell]
 

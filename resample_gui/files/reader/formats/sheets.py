@@ -26,7 +26,7 @@ MOST_STRAYS, STRAY_ROWS, STRAY_COLUMNS = 20, 1000, 100
 # Even packed, a full sheet has fewer cells than this for each byte of its file.
 _MOST_CELLS_A_BYTE = 20
 _ROWS_LOOKED_AT = 200
-# calamine spends 64 bytes on each empty cell of an .ods sheet, and does so for every sheet as soon as it opens the file.
+# calamine spends 64 bytes on each empty cell of an .ods sheet, for every sheet, as soon as it opens the file.
 MOST_EMPTY_ODS_CELLS, _MOSTLY_EMPTY = 4_000_000, 20
 
 

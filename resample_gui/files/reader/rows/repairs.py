@@ -1,23 +1,14 @@
 """Takes what is not a row of data out of a block of lines, and deals with rows of the wrong length."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from resample_gui.core.problems import Fix, InputError, Problem, counted, listed, note, warning
 from resample_gui.core.spec.reading import Reading, doubt
-from resample_gui.files.reader.cells.classes import (
-    VALUES,
-    Row,
-    agreement,
-    class_of,
-    excerpt,
-    filled,
-    is_comment,
-    is_setting,
-)
+from resample_gui.files.reader.cells.classes import VALUES, Row, agreement, class_of, excerpt, filled, is_comment
 from resample_gui.files.reader.footer import is_inner_total
 from resample_gui.files.reader.records import line_number, lines_of, split_rows
-from resample_gui.files.reader.shape.header import ROWS_AHEAD, starts_a_table
+from resample_gui.files.reader.shape.header import starts_a_table
 from resample_gui.files.reader.shape.layout import Layout
 from resample_gui.files.reader.shape.rewriting import written
 from resample_gui.files.reader.shape.top import KEEP_ROWS, MARK_IT
@@ -62,17 +53,15 @@ def repaired(layout: Layout, start: int, end: int, reading: Reading) -> tuple[by
     numbered = _unswallowed(lines_of(layout.data[start:end]), layout, reading, repairs)
     cells, may_end = [row for _, row in numbered], reading.ends_at_a_gap
     for index, (line, row) in enumerate(numbered):
-        if index and any(row) and not any(cells[index - 1]) and may_end:
-            if row == header and not agreement(row, layout.classes)[0]:
-                repairs.append(Repair("block", line))
-                continue
-            if (rows or start > layout.start) and _is_another_block(cells, index, layout):
+        what = _not_data(row, header, layout, reading.keep_rows)
+        if may_end and what != "empty":
+            after_gap = index and not any(cells[index - 1]) and (rows or start > layout.start)
+            if after_gap and what == "header":
+                what = "block"
+            elif _repeats_numbers(row, header, layout) or (after_gap and starts_a_table(cells, index, layout.classes)):
                 repairs.append(Repair("table", line, excerpt(row)))
                 break
-        if _repeats_numbers(row, header, layout) and may_end:
-            repairs.append(Repair("table", line, excerpt(row)))
-            break
-        if what := _not_data(row, header, layout, reading.keep_rows):
+        if what:
             repairs.append(Repair(what, line, excerpt(row) if what != "empty" else ""))
             continue
         if len(row) < needed:
@@ -124,21 +113,6 @@ def _not_data(row: Row, header: Row, layout: Layout, keep_rows: bool) -> str | N
 def _repeats_numbers(row: Row, header: Row, layout: Layout) -> bool:
     """Whether a header of numbers comes again, as it does above each of a plate reader's blocks."""
     return len(row) > 3 and row[1:] == header[1:] and agreement(row, layout.classes)[0] > 2
-
-
-def _is_another_block(rows: list[Row], start: int, layout: Layout) -> bool:
-    """Whether a header or a list of settings comes at this row after a gap."""
-    row, run = rows[start], list(takewhile(any, rows[start : start + ROWS_AHEAD]))
-    cells, words = filled(row), agreement(row, layout.classes)[1]
-    # Some files have an empty line after every row.
-    if len(run) == 1 and not words:
-        return False
-    distinct = len(set(cells)) == len(cells) and all(class_of(cell) == "text" for cell in cells)
-    if distinct and words > 1 and not is_comment(row):
-        return True
-    odd = sum(is_setting(one) or agreement(one, layout.classes)[1] > 0 for one in run)
-    uneven = len({len(filled(one)) for one in run}) > 1
-    return (uneven and odd > 1 and 2 * odd >= len(run)) or starts_a_table(rows, start)
 
 
 def _long_row(row: Row, layout: Layout) -> str | None:

@@ -1,7 +1,7 @@
 """Weighs each separator by how regular a table it makes of the first lines."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from resample_gui.core.problems import Fix, InputError, Problem
 from resample_gui.core.spec.reading import SEPARATOR_LABELS, Separator, doubt
@@ -10,6 +10,8 @@ from resample_gui.files.reader.cells.classes import (
     VALUES,
     Row,
     class_of,
+    filled,
+    has_values,
     is_comment,
     is_prose,
     is_ruler,
@@ -24,17 +26,16 @@ SAMPLE_LINES, SAMPLE_BYTES, LEAST_SAMPLE_LINES = 1500, 200_000, 8
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
 DELIMITERS: tuple[Separator, ...] = ("tab", "semicolon", "comma", "pipe")
 # Rows of one width score 1. Values and a header add to that, and another separator left in the cells takes from it.
-FOR_VALUES, FOR_A_HEADER, FOR_LEFT_OVER = 0.3, 0.15, 0.8
+FOR_VALUES, FOR_A_HEADER, FOR_LEFT_OVER = 0.3, 0.35, 0.8
 # A line above the table counts as this much of a row that does not fit.
 FOR_A_LINE_ABOVE = 0.2
-# Spaces also part words, so they must do clearly better than a real separator.
-FOR_SPACES = 0.9
+# Spaces also part words, so they must do clearly better than tabs, at which they part cells too.
+FOR_SPACES_BESIDE_TABS = 0.9
 CLOSE_SECOND = 0.97
-# One column has its first value within so many lines, and values in this share of the lines that follow.
-MOST_LINES_ABOVE, MOSTLY_VALUES = 10, 0.8
 LINES_SCORED, CELLS_SCORED, COLUMNS_SCORED, MOST_STRAY_QUOTES = 200, 400, 100, 5
-_WITH_A_WORD = re.compile(r"^\S+ +[^\W\d]{3,}$")
-_LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|^[-\d.]+ +[-\d.]+$')
+_LEFT_OVER = re.compile(r'[;\t|"]|,(?! )|\S  +\S|\d +[-.]?\d')
+# "17 ctrl" and "10:00:00,12" each pass for one value, but are as often two.
+_MAY_BE_TWO = re.compile(r"^\S+ +[^\W\d]+$|:.*,|  ")
 
 
 def check_width(cells: int) -> None:
@@ -70,37 +71,55 @@ def find_separator(sample: bytes) -> tuple[Separator, list[Problem]]:
     lines = lines_of(sample)
     if told := SEP_LINE.fullmatch(lines[0]):
         return next((name for name, character in CHARACTERS.items() if character == told[1]), "comma"), []
-    tables = {name: _table_rows(sample, name) for name in DELIMITERS if CHARACTERS[name].encode() in sample}
+    tried: list[Separator] = [name for name in DELIMITERS if CHARACTERS[name].encode() in sample]
+    tried += ["spaces", "none"] if b" " in sample or b"\t\t" in sample else ["none"]
+    tables = {name: _table(row for _, row in sample_rows(sample, name)) for name in tried}
+    if b"  " in sample and b"\t" not in sample and b'"' not in sample:
+        tables["aligned"] = _table(map(aligned_split(lines), lines))
     scores = {name: _score(rows, name) for name, rows in tables.items()}
-    if (b" " in sample or b"\t" in sample) and not any(map(_is_tidy, tables.values())):
-        tables["spaces"] = _table_rows(sample, "spaces")
-        if not _only_tabs(tables.get("tab", []), tables["spaces"]):
-            scores["spaces"] = FOR_SPACES * _score(tables["spaces"], "spaces", quoted=b'" "' in sample)
-        if b"\t" not in sample and b'"' not in sample and any("  " in line.strip() for line in lines[:LINES_SCORED]):
-            scores["aligned"] = FOR_SPACES * aligned_rows(lines)[0]
-    tables["none"] = _table_rows(sample, "none")
-    scores["none"] = _score_as_one_column([row[0] for row in tables["none"]])
-    # A tie goes to the earlier, and so to plain spaces, which pandas splits by itself.
-    best, *others = sorted(scores, key=lambda name: -round(scores[name], 4))
-    if best == "none" or not scores[best]:
-        name = _name_of_one_column([row[0] for row in tables["none"]])
-        held = [other for other in DELIMITERS if CHARACTERS[other] in name and (scores[best] or ", " not in name)]
-        return "none", [_doubt("none", other) for other in held[:1]]
-    close = [other for other in others if other != "aligned" and scores[other] >= CLOSE_SECOND * scores[best]]
-    close += ["none"] if best == "comma" and scores["none"] else []
-    close = [other for other in close if best != "aligned" and _typical(tables[other]) != _typical(tables[best])]
-    return best, [_doubt(best, other) for other in close[:1]]
+    if "tab" in scores and "spaces" in scores:
+        scores["spaces"] *= 0 if _tabs_suffice(tables["tab"], tables["spaces"]) else FOR_SPACES_BESIDE_TABS
+    name, line = "".join(_names(tables["none"], 1)), "".join(_typical(tables["none"]))
+    # A tie goes to the earlier.
+    order = ["none", *scores] if _is_one_thing(name, line) else list(scores)
+    best = max(order, key=lambda separator: round(scores[separator], 4))
+    close = [other for other in scores if other != best and scores[other] >= CLOSE_SECOND * scores[best] > 0]
+    rivals = [other for other in close if other in DELIMITERS]
+    if best == "comma" and "none" in close and has_values([line]):
+        rivals.append("none")
+    if best == "none" and _LEFT_OVER.search(name):
+        rivals += [other for other in DELIMITERS if CHARACTERS[other] in name]
+    if best == "none" and _are_pairs_of_words(tables.get("spaces", [])):
+        rivals.append("spaces")
+    return best, [_doubt(best, other) for other in rivals[:1]]
 
 
-def _only_tabs(by_tabs: list[Row], by_spaces: list[Row]) -> bool:
+def _tabs_suffice(by_tabs: list[Row], by_spaces: list[Row]) -> bool:
     """Whether tabs alone give the same data, and a header for it."""
-    typical = _typical(by_tabs)
-    return typical == _typical(by_spaces) and any(len(row) == len(typical) and _all_text(row) for row in by_tabs)
+    typical, cells = _typical(by_tabs), _typical(by_spaces)
+    named = any(len(row) == len(typical) and not has_values(row) for row in by_tabs)
+    return named and typical[: len(cells)] == cells
 
 
 def _typical(rows: list[Row]) -> Row:
     """A row that is likely to be data."""
     return rows[2 * len(rows) // 3] if rows else []
+
+
+def _is_one_thing(name: str, line: str) -> bool:
+    """Whether a line that splits well is more likely one cell: 7,5 under "mass, kg", 1,200, a date, or two words."""
+    grouped = not name and re.search(r"\d[ ,]\d{3}\b|[%€]", line)
+    words = len(line.split()) == 2 and ", " not in line and not has_values(line.split())
+    return bool(UNIT.fullmatch(name.partition(", ")[2]) or grouped or words) or class_of(line) == "date"
+
+
+def _are_pairs_of_words(rows: list[Row]) -> bool:
+    """Whether every line has two words, and the first line is not a phrase such as "Home town" or "full name"."""
+    if len(rows) < 3 or any(len(row) != 2 or has_values(row) or "," in row[0] for row in rows):
+        return False
+    first, second = rows[0]
+    people = second.lower() == "name" and all(len(row[0]) > 1 and not re.search(r"\d", row[0]) for row in rows)
+    return not people and not (first.istitle() and second.islower())
 
 
 def _doubt(taken: Separator, other: Separator) -> Problem:
@@ -112,91 +131,48 @@ def _doubt(taken: Separator, other: Separator) -> Problem:
     return doubt(f"The lines were read {way}, but could also be read {other_way}.", fix)
 
 
-def _table_rows(sample: bytes, separator: Separator) -> list[Row]:
-    rows = [row for _, row in sample_rows(sample, separator) if any(row) and not is_ruler(row)]
-    plain = [row for row in rows if not is_comment(row)]
+def _table(rows: Iterable[Row]) -> list[Row]:
+    """Without empty rows, rulers and comments, unless a comment is as wide as the table and so may be its header."""
+    written = [row for row in rows if any(row) and not is_ruler(row)]
+    plain = [row for row in written if not is_comment(row)]
     width = usual_width(plain)
-    return [row for row in rows if not is_comment(row) or len(row) == width > 1] if len(plain) > 1 else rows
+    if len(plain) < 2:
+        return written
+    return [row for row in written if not is_comment(row) or len(filled(row)) == width > 1]
 
 
-def _first_value(lines: list[str]) -> int:
-    return next((index for index, line in enumerate(lines[:MOST_LINES_ABOVE]) if class_of(line) in VALUES), len(lines))
-
-
-def _name_of_one_column(lines: list[str]) -> str:
-    """The line above the values, or else the first, without any unit in brackets."""
-    start = _first_value(lines)
-    return re.sub(r" ?[(\[].*[)\]]", "", lines[start - 1 if start < len(lines) else 0]) if start else ""
-
-
-def _score_as_one_column(lines: list[str]) -> float:
-    """For a name above values such as 7,5 or 1 200 or 3 May 2024, which only look like several cells."""
-    start, name = _first_value(lines), _name_of_one_column(lines)
-    body = [line for line in lines[start : start + LINES_SCORED] if class_of(line) != "missing"]
-    while body and class_of(body[-1]) == "text" and len(body[-1].split()) > 2 and not _LEFT_OVER.search(body[-1]):
-        body.pop()
-    values = [line for line in body if class_of(line) in VALUES]
-    if not values or len(values) < MOSTLY_VALUES * len(body) or any(re.search(r"\t|  ", line) for line in values):
-        return 0
-    # A header of two names has the mark between them, and so has every row. "mass, kg" may be one name.
-    parted = [line for line in values if "," in line]
-    by_spaces = " " in name and all(" " in line and class_of(line) == "number" for line in values)
-    if by_spaces or (re.search("," if ":" in values[0] else ",(?! )", name) and 2 * len(parted) > len(values)):
-        return 0
-    named = start and not (", " in name and parted == values and not UNIT.fullmatch(name.partition(", ")[2]))
-    share = len(body) / (len(body) + FOR_A_LINE_ABOVE * max(0, start - 1))
-    return share * (1 + FOR_VALUES) + (FOR_A_HEADER if named else 0)
-
-
-def _is_tidy(rows: list[Row]) -> bool:
-    """Whether the rows with several cells are names above values, and all of one width."""
-    parted = [row for row in rows if len(row) > 1]
-    if len(parted) < max(2, len(rows) / 2) or len(set(map(len, parted))) > 1:
-        return False
-    return _all_text(parted[0]) and not _all_text(parted[-1]) and not any(' "' in cell for cell in parted[0])
-
-
-def _score(rows: list[Row], separator: Separator, quoted: bool = False) -> float:
+def _score(rows: list[Row], separator: Separator) -> float:
     """About 1 for rows of one width with no other separator left in them, and more if they hold values and a header."""
-    width = usual_width([row for row in rows if len(row) > 1])
-    regular = [row for row in rows if len(row) == width]
-    if not regular:
+    parted = [row for row in rows if len(row) > 1 or separator == "none"]
+    width = usual_width(parted)
+    regular = [row for row in parted if len(row) == width]
+    if len(parted) < min(2, len(rows)) or not regular:
         return 0
+    cells = [(cell, class_of(cell)) for row in spaced(regular, CELLS_SCORED) for cell in filled(row)[:COLUMNS_SCORED]]
+    values = sum(found in VALUES and not _MAY_BE_TWO.search(cell) for cell, found in cells) / len(cells)
+    left_over = sum(found == "text" and bool(_LEFT_OVER.search(cell)) for cell, found in cells) / len(cells)
     start = rows.index(regular[0])
-    cells = [cell for row in spaced(regular, CELLS_SCORED) for cell in row[:COLUMNS_SCORED]]
-    classes = list(map(class_of, cells))
-    # "17 ctrl" passes for a number with a unit, but is more often two cells.
-    values = sum(found in VALUES and not _WITH_A_WORD.search(cell) for cell, found in zip(cells, classes)) / len(cells)
-    left_over = sum(found == "text" and bool(_LEFT_OVER.search(cell)) for cell, found in zip(cells, classes))
-    ragged = sum(len(row) > 1 for row in rows[start:]) - len(regular)
-    if len(regular) + ragged < min(2, len(rows)) or (not values and len(regular) + ragged <= len(rows) / 2):
-        return 0
-    # One word above lines of text names a single column, whose spaces and commas are part of the text.
-    lone_name = start == 1 and len(rows[0]) == 1 and not (values and _all_text(regular[0])) and "text" in classes
-    if (
-        separator == "spaces"
-        and not quoted
-        and (lone_name or not values)
-        and (ragged or start or len(rows) < 3 or width < 3)
-    ):
-        return 0
-    if separator == "comma" and lone_name and not values and width == 2 and len(rows[0][0].split()) < 3:
-        return 0
-    named = any(_all_text(row) for row in rows[max(start - 1, 0) : start + 1] if len(row) >= max(2, width - 1))
+    ragged = sum(len(row) > 1 for row in rows[start:] if len(row) != width)
     share = (len(regular) + ragged / 2) / (len(rows) - (1 - FOR_A_LINE_ABOVE) * start)
-    return share * (1 - FOR_LEFT_OVER * left_over / len(cells)) * (1 + FOR_VALUES * values) + FOR_A_HEADER * named
+    # R leaves out the name above its row names, and others put a word such as "Data:" before the names.
+    names = [name for name in _names(rows, width) if not name.endswith(":")]
+    cut = any(_LEFT_OVER.search(name) or "(" in name for name in names[:COLUMNS_SCORED])
+    named = len(names) in (width, max(2, width - 1)) and not cut
+    return share * (1 - FOR_LEFT_OVER * left_over) * (1 + FOR_VALUES * values) + FOR_A_HEADER * named
 
 
-def _all_text(row: Row) -> bool:
-    return all(class_of(cell) not in VALUES for cell in row[:COLUMNS_SCORED])
+def _names(rows: list[Row], width: int) -> Row:
+    """The row above the first values, or else a first row of a few words, without any units in brackets."""
+    valued = (at for at, row in enumerate(rows[:LINES_SCORED]) if len(row) == width and has_values(row))
+    if (first := next(valued, None)) is None:
+        text = filled(rows[0])[0] if rows else ""
+        first = 1 if text and not is_prose(text) and not has_values(re.split("[ ,]+", text)) else 0
+    return [re.sub(r"[(\[].*[)\]]", "", cell) for cell in rows[first - 1]] if first else []
 
 
-def aligned_rows(lines: list[str]) -> tuple[float, Callable[[str], Row]]:
-    """The better way to split lines that are laid out with spaces, at fixed places or at wide gaps, with its score."""
+def aligned_split(lines: list[str]) -> Callable[[str], Row]:
+    """The better way to split lines that are laid out with spaces: at fixed places, or at wide gaps."""
     cuts = gutters(lines)
     ways: list[Callable[[str], Row]] = [lambda line: [line] if is_prose(line) else cut_at(cuts, line)] if cuts else []
     ways.append(lambda line: re.split("  +", line.strip()))
-    tables = (
-        [row for row in map(way, lines) if any(row) and not is_comment(row) and not is_ruler(row)] for way in ways
-    )
-    return max(((_score(rows, "aligned"), way) for rows, way in zip(tables, ways)), key=lambda pair: pair[0])
+    return max(ways, key=lambda way: _score(_table(map(way, lines)), "aligned"))

@@ -1,14 +1,18 @@
 """Weighs each row as the header by how regular a table it gives, and chooses among a sheet's blocks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 
 from resample_gui.files.reader.cells.classes import (
     VALUES,
+    Class,
     Row,
     agreement,
     class_of,
+    column_classes,
     filled,
+    has_values,
     is_comment,
     is_ruler,
     is_sentence,
@@ -61,7 +65,9 @@ class HeaderSearch:
                 if below is not None or len(heads) == 1:
                     score = NAMES_WEIGHT * quality + (below or 0) - SKIPPED_NAMES_WEIGHT * skipped
                     heads.append(Head(index, data, score))
-                skipped = skipped if is_comment(self.rows[index]) else max(skipped, quality)
+                # Above one column, a word that a gap sets apart is more likely a title than the name.
+                title = self.profile.used == self.profile.valued == 1 and index + 1 not in worths
+                skipped = max(skipped, 0 if is_comment(self.rows[index]) else quality / 2 if title else quality)
         return sorted(heads, key=lambda head: -round(head.score, 6))
 
     def quality(self, index: int) -> float:
@@ -100,68 +106,53 @@ class HeaderSearch:
             top -= 1
         return top
 
-    def is_table(self) -> bool:
-        """Whether the rows are a table, and not a list of settings."""
-        profile, head = self.profile, self.ranked()[0]
-        rows = [self.rows[index] for index in self.written if index >= head.data]
-        rows = [row for row in rows if profile.is_wide(row) and not is_setting(row)]
-        if sum(agreement(row, profile.classes)[0] > 1 for row in rows) > 1:
-            return True
-        if head.names is None or len(rows) < 2 or not (profile.valued or profile.used > 2):
-            return False
-        names = self.rows[head.names][profile.places[0] + 1 : profile.places[-1] + 1]
-        even = all(len(filled(row)) <= profile.used and not agreement(row, profile.classes)[1] for row in rows)
-        return even and all(names) and not is_setting(self.rows[head.names])
-
-    @property
     def cells(self) -> int:
-        profile, rows = self.profile, (self.rows[index] for index in self.written)
-        return profile.used * sum(len(row) <= profile.width and profile.worth(row) > 0 for row in rows)
+        """How many cells of data there are, or 0 if the rows are prose or a list of settings."""
+        profile, head = self.profile, self.ranked()[0]
+        names = [] if head.names is None else self.rows[head.names][profile.places[0] : profile.places[-1] + 1]
+        named = bool(names) and all(names[1:]) and not is_setting(names)
+        rows = [self.rows[index] for index in self.written if index >= head.data]
+        even = [row for row in rows if len(row) == profile.width and len(filled(row)) <= profile.used]
+        # Without names, it takes two values in a row to tell data from a setting.
+        data = [row for row in even if agreement(row, profile.classes)[0] > (0 if named else 1) and not is_setting(row)]
+        return profile.used * len(data) if len(data) > max(1, len(rows) / 2) else 0
 
 
-def starts_a_table(rows: list[Row], start: int) -> bool:
-    """Whether a header, perhaps under titles, comes at this row after a gap, and the rows do not just go on."""
-    before = next(filter(any, reversed(rows[max(0, start - MOST_HEADER_ROWS) : start])), [])
-    alike = list(map(class_of, before)) == list(map(class_of, rows[start]))
-    if (
-        alike
-        and (len(filled(before)) > 1 or class_of(before[0]) in VALUES)
-        and not is_series(plain_numbers(rows[start]))
-    ):
+def starts_a_table(rows: list[Row], start: int, classes: Sequence[Class]) -> bool:
+    """Whether names come after a gap before any more data does, under a table whose columns have these classes."""
+    # Some files have an empty line after every row, so a row on its own is first given a quick look.
+    lone = not any(map(any, rows[start + 1 : start + 2]))
+    if lone and (any(cell[:1].isdigit() for cell in rows[start]) or agreement(rows[start], classes)[1] < 2):
         return False
-    ahead = [row[:COLUMNS_WEIGHED] for row in rows[start : start + ROWS_AHEAD]]
-    above = list(takewhile(lambda row: not any(class_of(cell) in VALUES for cell in row), ahead))
-    run = [*filter(any, above), *takewhile(any, ahead[len(above) :])]
-    if len(run) < 2:
-        return False
-    profile = Profile(run[1:])
-    for row in run[:-1][: MOST_TITLES + 1]:
-        fitting, other = agreement(row, profile.classes)
-        numbered = profile.valued > 1 and profile.has_values_as_names(row)
-        if numbered or (other > 2 * fitting and profile.quality(row) >= GOOD_NAMES):
-            return True
-        if fitting and profile.is_wide(row):
+    valued = sum(found in VALUES for found in classes)
+    ahead = [row[:COLUMNS_WEIGHED] for row in rows[start : start + ROWS_AHEAD] if any(row[:COLUMNS_WEIGHED])]
+    for index, (row, under) in enumerate(pairwise(ahead), 1):
+        fitting, other = agreement(row, classes)
+        words, numbers = {cell for cell in row if class_of(cell) == "text"}, plain_numbers(row)
+        # Names do not come again as labels or values, and a comment names columns only if it has a cell for each.
+        if set(filled(row)).isdisjoint(under) and (len(row) == len(under) or not is_comment(row)):
+            if len(words) > 1 and not fitting and (other or agreement(row, column_classes([under]))[1]):
+                return True
+            if len(numbers) > 1 and is_series(numbers) and Profile(ahead[index:]).has_values_as_names(row):
+                return True
+        if fitting == valued:
             break
     return False
 
 
 def first_table(rows: list[Row]) -> tuple[HeaderSearch, int | None]:
     """The search in the block that holds the table, and the start of any table that was passed over for it."""
-    written = [index for index, row in enumerate(rows) if any(row) and not is_ruler(row)]
-    starts = [written[0]]
-    for before, index in pairwise(written):
-        # A lone row above a gap is a title or a header, and belongs with what follows.
-        lone = before - starts[-1] < ROWS_WEIGHED and sum(len(filled(row)) > 1 for row in rows[starts[-1] : index]) < 2
-        if not any(rows[index - 1]) and not lone and starts_a_table(rows, index):
-            starts.append(index)
+    starts = [0]
+    above: list[Row] = []
+    for index, row in enumerate(rows):
+        if above and any(row) and not any(rows[index - 1]) and starts_a_table(rows, index, column_classes(above[-3:])):
+            starts, above = [*starts, index], []
+        if has_values(row):
+            above.append(row)
     blocks = [HeaderSearch(rows, range(start, end)) for start, end in pairwise([*starts, len(rows)])]
-    largest, passed = max(blocks, key=lambda block: block.cells), None
-    for block in blocks[: blocks.index(largest)]:
-        if block.is_table():
-            large = DWARFED * block.cells >= largest.cells and 2 * block.profile.used >= largest.profile.used
-            if large and 2 * sum(len(rows[index]) == block.profile.width for index in block.written) > len(
-                block.written
-            ):
-                return block, passed
-            passed = block.span.start if passed is None else passed
-    return largest, passed
+    sizes = {block: cells for block in blocks if len(blocks) > 1 and (cells := block.cells())} or {blocks[-1]: 0}
+    first, *_ = sizes
+    # Labels beside one value each may be settings after all, and so give way to any larger block.
+    weights = {block: 1 if block.profile.used <= 2 and block.profile.valued < 2 else DWARFED for block in sizes}
+    chosen = next(block for block, cells in sizes.items() if weights[block] * cells >= max(sizes.values()))
+    return chosen, None if chosen is first else first.written[0]

@@ -30,7 +30,7 @@ UNPROVEN, COMMENTED, SETTING_OR_UNITS = 0.6, 0.7, 0.3
 # Rising numbers are names if they are this many times the readings under them.
 FAR_ABOVE = 5
 YEARS = range(1900, 2101)
-_FIRST_ROWS = 50
+ROWS_OF_LABELS = 100
 
 
 class Profile:
@@ -46,10 +46,11 @@ class Profile:
         # The first third may be titles and settings.
         self.body = spaced(regular[(len(regular) + 2) // 3 :] or regular)
         self.classes = column_classes(self.body)
-        self.places = [place for place, found in enumerate(self.classes) if found != "empty"]
+        self.places = [place for place, found in enumerate(self.classes) if found != "empty"] or [0]
         self.used, self.valued = len(self.places), sum(found in VALUES for found in self.classes)
         # Labels such as A1 and A2 count as one, and a header that was pasted in again counts once.
-        self._rows = {tuple(row) for row in (*regular[:_FIRST_ROWS], *self.body)}
+        first = list(map(tuple, regular[:ROWS_OF_LABELS]))
+        self._rows = set(first) if self.used > 1 else first
         self._labels = {
             place: Counter(shape_of(row[place]) for row in self._rows if row[place])
             for place in self.places
@@ -57,10 +58,9 @@ class Profile:
         }
 
     def is_wide(self, row: Row) -> bool:
+        """Whether the row fills most columns, or is one of the table's width with several cells."""
         count = len(filled(row))
-        if self.used == 1 or (not row[0] and count >= self.used - 1):
-            return True
-        return count > 1 and 2 * count >= self.used and (len(row) >= self.width - 1 or 2 * count > self.used)
+        return 2 * count > self.used or (count + (not row[0]) > 1 and len(row) == self.width)
 
     def labels(self, row: Row) -> tuple[int, int]:
         """How many of the row's labels come again in their column, and how many are new where most others do."""
@@ -71,20 +71,28 @@ class Profile:
                 known, new = known + again, new + (not again and 2 * len(counts) <= counts.total() + 1)
         return known, new
 
-    def worth(self, row: Row) -> float:
-        fitting, other = agreement(row, self.classes)
-        if (is_comment(row) and not fitting) or (other and 2 * len(row) < self.width):
-            return WORTH_OF_A_SPARSE_ROW
-        if fitting and (is_setting(row) or self._is_title(row)) and not self.labels(row)[0]:
-            return WORTH_OF_A_SPARSE_ROW
-        fitting += self.labels(row)[0]
-        if fitting + other:
-            return (fitting - other) / max(fitting + other, 2)
-        return WORTH_OF_A_FULL_ROW if self.is_wide(row) else WORTH_OF_A_SPARSE_ROW
+    def is_written_like_labels(self, row: Row) -> bool:
+        """Whether neither a value, a label that comes again nor its capitals set the row apart from those below."""
+        below = [other for other in self.body if other != row]
+        alike = (any(cell.istitle() == other[place].istitle() for other in below) for place, cell in enumerate(row))
+        return (
+            not self.valued
+            and len(self._rows) > 2
+            and len(row) == self.width
+            and not self.labels(row)[1]
+            and all(alike)
+        )
 
-    def _is_title(self, row: Row) -> bool:
-        """Whether a row such as `Sales by shop, 2024` is wordier than any label below it."""
-        return len(filled(row)) <= 2 and len(row[0].split()) > 1 + max(len(other[0].split()) for other in self.body)
+    def worth(self, row: Row) -> float:
+        (fitting, other), known = agreement(row, self.classes), self.labels(row)[0]
+        # A title such as `Sales by shop, 2024` is wordier than any label below it.
+        title = len(filled(row)) <= 2 and len(row[0].split()) > 1 + max(len(one[0].split()) for one in self.body)
+        aside = (is_comment(row) and not fitting) or (fitting and not known and (title or is_setting(row)))
+        if aside or (other and 2 * len(row) < self.width):
+            return WORTH_OF_A_SPARSE_ROW
+        if evidence := fitting + known + other:
+            return (fitting + known - other) / max(evidence, 2)
+        return WORTH_OF_A_FULL_ROW if self.is_wide(row) else WORTH_OF_A_SPARSE_ROW
 
     def quality(self, row: Row) -> float:
         scale = SETTING_OR_UNITS if is_setting(row) else 1.0
@@ -92,12 +100,10 @@ class Profile:
             if is_setting(row) or len(row := uncommented(row, len(row) > self.width)) != self.width:
                 return 0
             scale = COMMENTED
-        if is_sentence(row) or not (self.is_wide(row) or (len(row) == self.width and len(filled(row)) > 1)):
+        if is_sentence(row) or not self.is_wide(row):
             return 0
-        if self._has_values_beside_a_corner(row):
-            return scale
         if self.has_values_as_names(row):
-            return scale if self.valued > 1 else scale * UNPROVEN
+            return scale if self.valued > 1 or not row[0] else scale * UNPROVEN
         # Row names have a blank above them, or no cell at all.
         corner = not row[0] or len(row) == self.width - 1
         distinct = min(1, (len(set(filled(row))) + corner) / self.used)
@@ -107,7 +113,14 @@ class Profile:
         return scale * distinct * (other / (fitting + other) if fitting + other else UNPROVEN)
 
     def has_values_as_names(self, row: Row) -> bool:
-        """Whether a row of numbers is a header of years, doses or wavelengths."""
+        """Whether a row of values is a header of years, doses or wavelengths."""
+        if not agreement(row, self.classes)[0] or is_comment(row):
+            return False
+        # The corner is blank or a word, where the rows below have something else.
+        word = len(row) > 2 and class_of(row[0]) == "text" and self.classes[0] in VALUES
+        blank = not row[0] and self.lacks_its_label(row) and not self.labels(row)[0]
+        if (word or blank) and all(row[1:]) and len(set(row)) == len(row):
+            return True
         places = [place for place, found in enumerate(self.classes[: len(row)]) if found == "number"]
         top = plain_numbers([row[place] for place in places])
         # Wavelengths rise along the row, and lie far from the readings under them.
@@ -117,14 +130,6 @@ class Profile:
         readings = [abs(value) for values in below for value in values]
         apart = is_series(top) or top[0] > FAR_ABOVE * max(readings, default=top[0])
         return apart and bool(readings) and 2 * sum(map(is_series, below)) <= len(below)
-
-    def _has_values_beside_a_corner(self, row: Row) -> bool:
-        """Whether the first cell is blank, or a name over values, and the other cells all differ."""
-        if len(row) < 2 or not all(row[1:]) or len(set(row)) < len(row) or not agreement(row, self.classes)[0]:
-            return False
-        if not row[0]:
-            return self.lacks_its_label(row) and not self.labels(row)[0]
-        return len(row) > 2 and class_of(row[0]) == "text" and self.classes[0] in VALUES and not is_comment(row)
 
     def lacks_its_label(self, row: Row) -> bool:
         """Whether the row is blank in the first column, which the rows further down never are."""
@@ -138,10 +143,9 @@ class Profile:
 
     def continues(self, row: Row, names: Row) -> bool:
         """Whether a row under the names is more of the header, and not a row of data with an odd cell."""
-        fitting, other = agreement(row, self.classes)
-        cells, (known, new) = filled(row), self.labels(row)
-        later = [names[place] if place < len(names) else "" for place in self.places[1:]]
-        grouped = not all(later) or len(set(later)) < len(later)
+        (fitting, other), (known, new), cells = agreement(row, self.classes), self.labels(row), filled(row)
+        # Names of groups leave blanks, or come again.
+        grouped = len(set(filled(names[self.places[0] + 1 :]))) < self.used - 1
         if is_comment(row) and not is_comment(names):
             return False
         if fitting:
@@ -149,13 +153,12 @@ class Profile:
             return grouped and again and self.has_values_as_names(row)
         if sum(bool(FILLER.fullmatch(cell)) for cell in cells) > (0 if grouped or not row[0] else 1):
             return True
-        if len(cells) >= max(2, self.valued) and set(cells) <= {"-", "–"}:
-            return True
         if self.lacks_its_label(row) and (other or new > known or (self.valued and (grouped or not known))):
             return True
         if not other:
             # Under two rows of names, pandas gives the name of the index a row of its own.
-            return self.used > 2 and not names[0] and cells == row[:1] and not known
+            index_name = self.used > 2 and not names[0] and cells == row[:1] and not known
+            return index_name or (len(cells) >= max(2, self.valued) and set(cells) <= {"-", "–"})
         wordy = all(" " in cell for cell in cells) and len(row) > 1
         return self.is_units(row) or (known < other and (wordy or (other > 1 and len(set(cells)) > 1)))
 

@@ -14,7 +14,7 @@ from resample_gui.files.reader.formats.text import DecodedText
 from resample_gui.files.reader.records import CHARACTERS, Data, line_end, line_start, lines_of, row_end, split_rows
 from resample_gui.files.reader.shape.dialect import (
     DELIMITERS,
-    aligned_rows,
+    aligned_split,
     check_width,
     find_separator,
     first_lines,
@@ -40,8 +40,8 @@ class CellGrid:
         """Only the cells in the area, on the lines where they were."""
         if (area := self.area) is None:
             return self.data
-        start, result = line_start(self.data, self.skipped), bytearray(b"\n" * self.skipped)
         last = len(self.data) if area.bottom is None else line_start(self.data, area.bottom)
+        start, result = line_start(self.data, self.skipped), bytearray(b"\n" * self.skipped)
         while start < last:
             checkpoint()
             end = row_end(self.data, start, min(start + _STEP, last - 1), self.separator)
@@ -91,8 +91,8 @@ def written(rows: Iterable[Row], separator: Separator) -> str:
 
 def _with_tabs(data: Data, start: int) -> Data:
     """Aligned text as tab-separated text. The table begins at or after `start`."""
-    score, split = aligned_rows(lines_of(first_lines(data, start)))
-    if not score:
+    split = aligned_split(lines := lines_of(first_lines(data, start)))
+    if all(len(split(line)) < 2 for line in lines):
         raise InputError("The lines do not line up in columns. Choose another separator.", "separator")
     return _rewritten(data, lambda lines: written(map(split, lines), "aligned"))
 

@@ -17,6 +17,7 @@ from resample_gui.files.reader.shape.header import (
 )
 
 KEEP_ROWS = Fix("Read as data", {"reading": {"keep_rows": True}})
+NO_HEADER = Fix("Read as data", {"reading": {"header_row": 0}})
 MARK_IT = "mark the range of the table and its header rows"
 
 
@@ -97,9 +98,7 @@ class Top:
             fix = Fix(f"Use line {self.lines[rival] + 1}", {"reading": {"header_row": self.lines[rival] + 1}})
             yield doubt(f"{taken}, but {self._line(rival)} would do about as well.", fix)
         elif self.rivals:
-            yield doubt(
-                f"{taken}, which looks much like the data.", Fix("Read as data", {"reading": {"header_row": 0}})
-            )
+            yield doubt(f"{taken}, which looks much like the data.", NO_HEADER)
         elif sum(len(row) == search.profile.width and search.profile.worth(row) >= GOOD_ROW for row in lost) > 1:
             yield doubt(f"{taken}, but some lines above it look like data. If they are, {MARK_IT}.")
 
@@ -114,6 +113,12 @@ class Top:
         )
 
     def notes(self) -> Iterator[Problem]:
+        chosen = self.reading.header_row is not None or self.reading.header_rows is not None
+        if self.header and not chosen and self.search.profile.is_written_like_labels(self.header):
+            message = (
+                f"The column names were taken from {self._line(self.first)}, which is written like the rows under it."
+            )
+            yield note(f"{message} If the file has no header, read that line as data.", NO_HEADER)
         if above := [row for row in self.rows[: self.first] if any(row)]:
             yield note(f'Skipped {counted(len(above), "line")} above the table, starting with "{excerpt(above[0])}".')
         if self.reading.range:
