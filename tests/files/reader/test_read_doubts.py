@@ -45,6 +45,7 @@ def test_a_layout_that_is_clear_raises_no_doubt(tmp_path, content, expected):
         ("x,y,,mean\n1,2,,3\n5,7,,\n", "right of an empty column"),
         ("x,y\n1,2\n3,5\n\nx,y\n7,8\n9,1\n", "comes again after a gap"),
         ("x,y\n1,2\n3,5\n\nu,v\n" + "5,6\n" * 60, "Skipped what may be another table"),
+        ("Well,1,2,3,4\nA,u,u,v,v\nB,v,u,u,v\n\n" + PLATE.format("600"), "Another table starts in line 5"),
         (PLATE.format("450") + PLATE.format("600"), "Another table starts in line 4"),
         (PLATE.format("") + "\n" + PLATE.format(""), "Another table starts in line 5"),
     ],

@@ -114,8 +114,11 @@ class HeaderSearch:
         rows = [self.rows[index] for index in self.written if index >= head.data]
         even = [row for row in rows if len(row) == profile.width and len(filled(row)) <= profile.used]
         # Without names, it takes two values in a row to tell data from a setting.
-        data = [row for row in even if agreement(row, profile.classes)[0] > (0 if named else 1) and not is_setting(row)]
-        return profile.used * len(data) if len(data) > max(1, len(rows) / 2) else 0
+        fits = [row for row in even if (profile.worth(row) > 0 if named else agreement(row, profile.classes)[0] > 1)]
+        data = [row for row in fits if not is_setting(row)]
+        # Prose that was cut at its spaces is even only in places.
+        enough = len(data) > len(rows) / 2 if profile.valued else len(data) == len(rows)
+        return profile.used * len(data) if enough and len(data) > 1 else 0
 
 
 def starts_a_table(rows: list[Row], start: int, classes: Sequence[Class]) -> bool:
