@@ -33,8 +33,8 @@ from resample_gui.gui.widgets.table_views import DataView
 
 _UNMARKED = {"range": None, "header_row": None, "header_rows": None}
 # The style's own outline is darker than the window, and so is lost in the dark theme.
-_UNTICKED = """QRadioButton::indicator:unchecked { background: palette(base); border: 1px solid palette(placeholder-text);
-    border-radius: 7px; width: 12px; height: 12px; }"""
+_UNTICKED = """QRadioButton::indicator:unchecked { background: palette(base);
+    border: 1px solid palette(placeholder-text); border-radius: 7px; width: 12px; height: 12px; }"""
 
 
 class ImportPreview(QDialog):

@@ -131,7 +131,7 @@ def starts_a_table(rows: list[Row], start: int, classes: Sequence[Class]) -> boo
     ahead = [row[:COLUMNS_WEIGHED] for row in rows[start : start + ROWS_AHEAD] if any(row[:COLUMNS_WEIGHED])]
     for index, (row, under) in enumerate(pairwise(ahead), 1):
         fitting, other = agreement(row, classes)
-        words, numbers = {cell for cell in row if class_of(cell) == "text"}, plain_numbers(row)
+        words, numbers = {cell for cell in row if class_of(cell) == "text"}, plain_numbers(row[1:])
         # Names do not come again as labels or values, and a comment names columns only if it has a cell for each.
         if set(filled(row)).isdisjoint(under) and (len(row) == len(under) or not is_comment(row)):
             if len(words) > 1 and not fitting and (other or agreement(row, column_classes([under]))[1]):
