@@ -60,8 +60,8 @@ def risk_model(app):
     app.ask("predict", "died", predictors=PREDICTORS).type("Repeats", "2")
     from_menu(app, "age", "Spline")
     from_menu(app, "log_bili", "Interaction with", "edema")
-    [fix] = [each.fix for each in app.window.results.problems.problems if each.fix and "gaps" in each.fix.label]
-    app.window.results.problems.fix_chosen.emit(fix.changes)
+    assert app.window.results.offer.text() == "Fill in the gaps"
+    app.click(app.window.results.offer)
     return app.settle()
 
 
@@ -143,9 +143,8 @@ def test_the_slider_moves_the_threshold_and_the_formula_is_copied(liver):
 
 
 def test_a_project_keeps_its_second_file_and_predicts(liver, tmp_path, capsys):
-    risk_model(liver).method("Validate on a second file")
     liver.file = second = tmp_path / "Liver_validation.csv"
-    liver.click(liver.editor("Second file").button)
+    risk_model(liver).method("Validate on a second file")
     before = liver.settle().result.to_dict()["performance"]["brier"]["estimate"]
     second.rename(new := tmp_path / "new.csv")
     liver.save(project := tmp_path / "risk.resample").example("Auto").open(project)
@@ -154,7 +153,7 @@ def test_a_project_keeps_its_second_file_and_predicts(liver, tmp_path, capsys):
     dialog.fields["bili"].clear()
     liver.qtbot.keyClicks(dialog.fields["bili"], "99,5")
     liver.qtbot.waitUntil(lambda: not dialog.busy)
-    assert "and so predicts yes" in dialog.answer.text() and "outside the training range" in dialog.flags.text()
+    assert 'class is "yes"' in dialog.answer.text() and "outside the training range" in dialog.flags.text()
     for liver.file, button in ((new, dialog.choose), (tmp_path / "out.csv", dialog.export)):
         button.click()
         liver.qtbot.waitUntil(lambda: not dialog.busy)

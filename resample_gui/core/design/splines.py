@@ -8,7 +8,7 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.data.expressions import Call, Node
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.terms import Curves
-from resample_gui.core.rounding import as_given
+from resample_gui.core.rounding import number
 from resample_gui.core.running.compiled import kernel
 from resample_gui.core.running.stopping import checkpoint
 
@@ -49,9 +49,16 @@ class NaturalSplines(Curves):
     @property
     def labels(self) -> list[str]:
         """A coefficient is the curve's height at a knot, above that at the first."""
-        knots = dict(zip(self.names, self.knots))
+        knots = {
+            name: [number(knot, float(np.ptp(own)) / 10) for knot in own] for name, own in zip(self.names, self.knots)
+        }
+        knots |= {
+            name: list(map(repr, own.tolist()))
+            for name, own in zip(self.names, self.knots)
+            if len(set(knots[name])) < len(own)
+        }
         return [
-            f"{name} at {as_given(knots[name][order])} against {as_given(knots[name][0])}"
+            f"{name} at {knots[name][order]} against {knots[name][0]}"
             if order < len(knots[name])
             else f"{name}, tied knot {order}"
             for name, order in zip(self.owners, self.orders)

@@ -1,5 +1,7 @@
 """What a column's name says that it holds."""
 
+from functools import lru_cache
+
 _INDIVIDUALS = {
     *("id", "subject", "subj", "patient", "participant", "person", "respondent", "donor", "pupil", "customer", "user"),
     *("animal", "mouse", "rat", "pig", "dog", "fish", "bird", "chick", "cow", "monkey", "household", "cluster"),
@@ -18,6 +20,7 @@ _COUNTERS = {"row", "index", "obs", "observation", "record", "serial", "no", "nr
 _NUMBERING = ("no", "nr", "num", "number", "code", "name")
 
 
+@lru_cache(maxsize=100_000)
 def _words(name: str) -> list[str]:
     """In lower case, with those of PatientID apart, and without a last one that only says it is a number."""
     spaced = "".join(

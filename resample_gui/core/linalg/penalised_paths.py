@@ -17,7 +17,7 @@ from resample_gui.core.running.stopping import checkpoint
 
 _MOST_STEPS = 200
 # The second derivatives are worked out again once a step leaves more than this share of the gradient.
-_SLOW = 0.15
+_SLOW = 0.07
 # A step that moves no log-odds further than this is sure to lower the loss.
 _SAFE_STEP = 0.5
 _FEWEST_ADMITTED = 30

@@ -29,7 +29,7 @@ from resample_gui.core.prediction.splits.rolling import Rolling
 from resample_gui.core.prediction.splits.usual import KFold
 from resample_gui.core.prediction.workload import SECONDS_TO_BEGIN
 from resample_gui.core.problems import InputError, Problem, note
-from resample_gui.core.result import Entry, Result
+from resample_gui.core.result import Entry, Result, computed
 from resample_gui.core.running.forecast import Cost, Forecast
 from resample_gui.core.running.runner import in_turn
 from resample_gui.core.spec.markers import Inner, Placed, Rare
@@ -150,7 +150,7 @@ class NestedResult(PredictionResult):
         chosen = np.concatenate([piece.chosen for piece in evaluation.pieces if piece.chosen is not None])
         return np.bincount(chosen, minlength=len(evaluation.comparison.candidates))
 
-    @property
+    @computed
     def selected(self) -> int | None:
         """The candidate that plain cross-validation would report."""
         return self.scores.selected(self.method.select)

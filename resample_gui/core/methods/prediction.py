@@ -81,7 +81,9 @@ class Prediction(Declaration):
     @property
     def all_predictors(self) -> tuple[str, ...]:
         """Those that any model uses."""
-        lists = [model.predictors or self.predictors for model in self.models if model.kind != "baseline"]
+        lists = [
+            model.predictors or self.predictors for model in self.models if model.kind != "baseline" or model.predictors
+        ]
         return tuple(dict.fromkeys(name for own in lists or [self.predictors] for name in own))
 
     @property

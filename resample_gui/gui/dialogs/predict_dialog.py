@@ -131,7 +131,7 @@ class PredictDialog(QDialog):
         return new_rows(source, self._record.analysis.recipe, self.predictor, self._record.dataset.table)
 
     def _show_typed(self, new: NewRows) -> None:
-        answer = f"The model {one_row(new)}." if np.isfinite(new.estimates[0]) else ""
+        answer = one_row(new) if np.isfinite(new.estimates[0]) else ""
         self._say(
             answer,
             "\n".join([*(each.message for each in new.notes), *(f"{flag.fact}, {flag.more}." for flag in new.flags)]),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSizePolicy, QWidget
 
 from resample_gui.core.analysis import as_recipe
 from resample_gui.core.data.table import Table
@@ -36,6 +36,7 @@ class StepDialog(QDialog):
             self.editor, self.error, self.summary, self.preview, self.buttons, margins=(14, 14, 14, 12), spacing=8
         )
         layout.setStretch(3, 1)
+        self.editor.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setLayout(layout)
         self.resize(620, 540)
         self.buttons.accepted.connect(self.accept)
@@ -48,6 +49,7 @@ class StepDialog(QDialog):
         # What it was opened on is no longer there.
         session.data_changed.connect(self.reject)
         self.editor.setFocus()
+        self._untouched = self.editor.step() if len(step) == 1 else None
         self._try()
 
     def _try(self) -> None:
@@ -63,7 +65,7 @@ class StepDialog(QDialog):
     def _refuse(self, error: InputError) -> None:
         self.preview.show_table(Table(()))
         self.summary.say("")
-        self.error.say(str(error))
+        self.error.say("" if self.editor.step() == self._untouched else str(error))
         self.ok.setEnabled(False)
 
     def accept(self) -> None:

@@ -60,7 +60,8 @@ class ComputeEditor(StepEditor):
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow("Formula", self.formula)
-        self._form.addRow("", quiet(_EXAMPLES))
+        self._form.addRow("", examples := quiet(_EXAMPLES))
+        examples.setWordWrap(False)
         self._form.addRow("Name", across(self.name, self.category))
         for choice in (self.order_by, self.within):
             self._form.addRow(choice.accessibleName(), choice)

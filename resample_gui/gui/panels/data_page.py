@@ -87,6 +87,8 @@ class DataPage(QWidget):
             sorted(map(_with_button, table.problems), key=lambda each: each.severity != "warning")
         )
         self.table.show_table(table)
+        if dataset.recipe.prepare and (made := dataset.recipe.prepare[-1].makes[0]) in table.by_name:
+            self.table.scrollTo(self.table.model().index(0, list(table.by_name).index(made)))
         self.filter_error.say("")
         self.filter.setText(" and ".join(dataset.reading.filter))
 

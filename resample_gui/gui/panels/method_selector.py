@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from resample_gui.core.spec.declaration import Declaration
 from resample_gui.core.spec.fields import fields_of
 from resample_gui.core.spec.suitability import suitable
+from resample_gui.gui.dialogs import messages
 from resample_gui.gui.state.draft import METHODS
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Text, across, button, down, heading, styled, tooltip
@@ -63,6 +64,11 @@ class MethodSelector(QWidget):
         if self._session.tab is not None and self._offered(choice):
             self._session.set_method(*choice)
             self._show()
+            lacks_file = self._session.draft.choice[1] == "test_file" and not self._session.draft.method["splits"].get(
+                "data"
+            )
+            if lacks_file and (path := messages.data_to_open(self, "The file to test on")):
+                self._session.set_file(("method", "splits", "data"), path)
 
     def _offered(self, choice: MethodChoice) -> bool:
         return choice[1] is None or choice[1] in suitable(_SPLITS, self._session.presets.situation)

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPlainTextEdit, QPushButton, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
-from resample_gui.core.problems import Problem, counted, note, warning
+from resample_gui.core.problems import Fix, Problem, counted, note, warning
 from resample_gui.gui.panels.plot_strip import PlotStrip
 from resample_gui.gui.state.session import Session
-from resample_gui.gui.widgets.basic import Choice, Text, across, down, literal, styled, tool
+from resample_gui.gui.widgets.basic import Choice, Text, across, button, down, literal, styled, tool
 from resample_gui.gui.widgets.problem_list import ProblemList, severity_icon
 from resample_gui.gui.widgets.table_views import GridView
 from resample_gui.gui.widgets.tabs import Tabs
@@ -46,7 +46,8 @@ class ResultsPanel(QWidget):
         self.view, self.grid, self.problems = ChartView(), GridView(), ProblemList("Warnings and notes", None)
         self.summary, self.overlays, self.plot_menu = styled(QPushButton(), "line"), QMenu(self), QMenu(self)
         self.overlay = tool("Overlay", "layers", self.overlays, "Draw other analyses over this plot")
-        self.strip = PlotStrip(session)
+        self.strip, self.offer = PlotStrip(session), styled(button("", self._take_offer), "link")
+        self._offered: Fix | None = None
         self._tables, self.splitter = QStackedWidget(), QSplitter(Qt.Orientation.Vertical)
         self._arrange()
         self.veil, self._grey = (
@@ -105,8 +106,11 @@ class ResultsPanel(QWidget):
         self.splitter.setStretchFactor(0, 3)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([720, 280])
-        layout = down(self.headline, self.splitter, self.summary, margins=(18, 12, 18, 2), spacing=4)
+        layout = down(
+            self.headline, self.splitter, foot := across(self.summary, self.offer), margins=(18, 12, 18, 2), spacing=4
+        )
         layout.setStretch(1, 1)
+        foot.setStretch(0, 1)
         styled(self, "page").setLayout(layout)
 
     def add_actions(self, of_plot: Sequence[QAction], buttons: Sequence[QWidget]) -> None:
@@ -155,9 +159,8 @@ class ResultsPanel(QWidget):
 
     def _show_companion(self) -> None:
         """A plot brings up the table that goes with it, unless words are being read or written there."""
-        if self.table_tabs.name not in (WRITE_UP, NOTES, WARNINGS):
-            wanted = _COMPANIONS.get(self.plot_tabs.name, ())
-            self.table_tabs.choose(next((name for name in wanted if name in self.table_tabs.names), ""))
+        if self.table_tabs.name not in (WRITE_UP, NOTES, WARNINGS) and (wanted := _COMPANIONS.get(self.plot_tabs.name)):
+            self.table_tabs.choose(next((name for name in wanted if name in self.table_tabs.names), wanted[0]))
 
     def _show_notes(self) -> None:
         if (tab := self._session.tab) is not None and tab.notes != self.notes.toPlainText():
@@ -197,12 +200,19 @@ class ResultsPanel(QWidget):
             counted(count, noun) for count, noun in ((warnings, "warning"), (len(problems) - warnings, "note")) if count
         ]
         text = f"{' and '.join(counts)}: {problems[0].message}" if problems else ""
-        self.summary.setText(
-            literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 80))
-        )
+        # Rows that are being lost can be saved from here, without opening the list.
+        self._offered = next((each.fix for each in problems if current and each.exclusion and each.fix), None)
+        self.offer.setText(literal(self._offered.label) if self._offered else "")
+        self.offer.setVisible(self._offered is not None)
+        room = self.width() - 80 - (self.offer.sizeHint().width() if self._offered else 0)
+        self.summary.setText(literal(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)))
         self.summary.setIcon(severity_icon(problems[0]) if problems else QIcon())
         self.summary.setToolTip("Click to read them all" if problems else "")
         self.summary.setEnabled(bool(problems))
+
+    def _take_offer(self) -> None:
+        if self._offered is not None:
+            self._session.apply_fix(self._offered.changes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -31,7 +31,7 @@ class ColumnTicks(Editor):
             self.menu.addAction(spec.label("none")).triggered.connect(lambda: self.changed.emit(None, False))
         self.button.setMenu(self.menu)
         self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.button.setStyleSheet("text-align: left")
+        self.button.setStyleSheet("text-align: left; padding: 3px 5px")
         self.list.changed.connect(lambda names: self.changed.emit(names, False))
 
     def show_value(self, value: Any, options: Options) -> None:

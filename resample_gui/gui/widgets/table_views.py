@@ -35,7 +35,8 @@ class _DataModel(QAbstractTableModel):
         if role == _ALIGNMENT:
             return _RIGHT if column.kind == "number" else None
         value = column.values[index.row()]
-        return f"{value:.12g}" if column.kind == "number" and value % 1 > 0 else column.spell(value)
+        digits = 6 if column.origin and abs(value) < 1e5 else 12
+        return f"{value:.{digits}g}" if column.kind == "number" and value % 1 > 0 else column.spell(value)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role != _DISPLAY:
@@ -124,6 +125,8 @@ class GridView(CompactView):
 
     def show_grid(self, grid: Grid, focus: int) -> None:
         self.blockSignals(True)
+        if grid.name != self._model.grid.name:
+            self.scrollToTop()
         self._fill(grid)
         chooses = grid.follows_focus and len(grid.rows) > 1
         self.selectRow(focus) if chooses else self.clearSelection()

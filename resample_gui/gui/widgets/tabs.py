@@ -28,6 +28,8 @@ class Tabs(QTabBar):
         return self.tabText(self.currentIndex())
 
     def choose(self, name: str) -> None:
+        """If it is not there yet, as soon as it is."""
+        self._wanted = name
         if name in self.names:
             self.setCurrentIndex(self.names.index(name))
 

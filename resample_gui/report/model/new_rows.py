@@ -24,7 +24,7 @@ def sentence(new: NewRows) -> str:
     predictor, response = new.predictor, new.predictor.model.coding.response.name
     model = f"{about_model(predictor)},"
     if new.rows_used == 1 and np.isfinite(new.estimates[0]):
-        return f"{model} {one_row(new)}."
+        return f"{about_model(predictor)}. {one_row(new)}"
     made, flagged = int(np.isfinite(new.estimates).sum()), sum(map(bool, new.remarks))
     sentences = [f"{model} predicts {response} for {made:,} of {counted(new.rows_used, 'new row')}."]
     if predictor.intervals:
@@ -38,10 +38,10 @@ def one_row(new: NewRows) -> str:
     response = new.predictor.model.coding.response.name
     if not new.classes:
         value = with_interval(new.estimates[0], *new.ends[:, 0], interval="95% prediction interval")
-        return f"predicts that {response} is {value}"
+        return f"The predicted {response} is {value}."
     shown = [new.predictor.positive] if len(new.classes) == 2 else np.argsort(-new.predictions[:, 0])[:4].tolist()
-    chances = listed(f"{number(new.predictions[at, 0])} for {new.classes[at]}" for at in shown)
-    return f"gives {response} a probability of {chances}, and so predicts {new.called[0]}"
+    chances = listed(f"{number(new.predictions[at, 0])} that {response} is {new.classes[at]}" for at in shown)
+    return f'There is a probability of {chances}. The predicted class is "{new.called[0]}".'
 
 
 def _outputs(new: NewRows) -> list[Column]:

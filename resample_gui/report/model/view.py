@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
+from resample_gui.core.design.splines import NaturalSplines
 from resample_gui.core.methods.cross_validation_result import CrossValidationResult
 from resample_gui.core.models.base import Candidate
 from resample_gui.core.models.fitted import FittedModel
@@ -80,7 +82,7 @@ def _without_effects(result: CrossValidationResult, position: int) -> ModelView:
         sums = f"log-odds that {sums} is {result.study.positive_name}"
     elif isinstance(fit.link, LogLink):
         sums = f"log of the mean {sums}"
-    equation = _equation(sums, coefficients) if result.study.design.classes <= 2 else ""
+    equation = _equation(sums, coefficients, fit) if result.study.design.classes <= 2 else ""
     return ModelView(
         charts,
         [_coefficients(coefficients, model, fit), *grids],
@@ -89,12 +91,18 @@ def _without_effects(result: CrossValidationResult, position: int) -> ModelView:
     )
 
 
-def _equation(sums: str, coefficients: Estimates) -> str:
+def _equation(sums: str, coefficients: Estimates, fit: LinearFit) -> str:
+    """A spline stands as one term, since its coefficients are heights of a curve and multiply nothing in the row."""
+    splines = (term for term in fit.columns.model_matrix.terms if isinstance(term, NaturalSplines))
+    curve_of = {label: owner for term in splines for label, owner in zip(term.labels, term.owners)}
     (_, intercept), *slopes = coefficients.items()
-    used = [(name if re.fullmatch(r"[\w.^]+", name) else f"[{name}]", value) for name, value in slopes if value]
-    terms = [f"{'−' if value < 0 else '+'} {_rounded(abs(value))} × {name}" for name, value in used[:_MOST_IN_EQUATION]]
-    more = [f"+ {len(used) - len(terms):,} more terms"] if len(used) > len(terms) else []
-    return " ".join([f"{sums} = {_rounded(intercept)}", *terms, *more])
+    terms: dict[str, None] = {}
+    for name, value in (each for each in slopes if each[1]):
+        shown = name if re.fullmatch(r"[\w.^]+", name) else f"[{name}]"
+        product = f"{'−' if value < 0 else '+'} {_rounded(abs(value))} × {shown}"
+        terms[f"+ spline({curve_of[name]})" if name in curve_of else product] = None
+    more = [f"+ {len(terms) - _MOST_IN_EQUATION:,} more terms"] if len(terms) > _MOST_IN_EQUATION else []
+    return " ".join([f"{sums} = {_rounded(intercept)}", *islice(terms, _MOST_IN_EQUATION), *more])
 
 
 def _rounded(value: float) -> str:

@@ -41,10 +41,8 @@ def headline(result: CrossValidationResult, focus: int) -> str:
     names = [model_phrase(candidate) for candidate in result.scores.evaluation.comparison.candidates]
     score = with_interval(chosen.estimate, chosen.low, chosen.high)
     what = task(result.method, of=result.scores.evaluation.comparison.candidates[selected])
-    finding = f"{capital(names[selected])} predicts {what} with an estimated {metric} of {score} on new data"
-    if second := result.study.second:
-        where = f"the {counted(second[1].rows, 'row')} of the second file"
-        finding = f"{capital(names[selected])} predicts {what} with {metric} {score} on {where}"
+    where = f"the second file's {counted(second[1].rows, 'row')}" if (second := result.study.second) else "new data"
+    finding = f"{capital(names[selected])} predicts {what} with an estimated {metric} of {score} on {where}"
     if len(names) == 1:
         return " ".join(filter(None, [f"{finding}.", _each_fold(result, 0), _naive(result)]))
     sentences = [

@@ -250,9 +250,15 @@ def test_trees_forests_and_boosting(response):
 )
 def test_units_and_offsets_do_not_matter(response, model):
     moved = DATA | {"a": 1e9 + 1e3 * DATA["a"], "b": 1e-30 * DATA["b"], "y": 1e-12 * (DATA["y"] + 1e5)}
-    predictions = ours(model, response, data=moved)
+    if model["kind"] == "elastic_net" and response == "y":
+        # Its two penalties are in different powers of the response's units.
+        moved["y"] = 1e5 + DATA["y"]
+        np.testing.assert_allclose(ours(model, data=moved) - 1e5, ours(model), atol=1e-5)
+        return
+    # scikit-learn stops a support vector machine within 0.001 of its optimum.
+    predictions, tolerance = ours(model, response, data=moved), 5e-3 if model["kind"] == "svm" else 1e-5
     np.testing.assert_allclose(
-        predictions * 1e12 - 1e5 if response == "y" else predictions, ours(model, response), atol=1e-5
+        predictions * 1e12 - 1e5 if response == "y" else predictions, ours(model, response), atol=tolerance
     )
 
 

@@ -8,6 +8,8 @@ import pytest
 import statsmodels.api as sm
 from core.prediction.cases import REFITTED, TERMS, analysis, clean, held_out, kind, run, said, splits_of
 from scipy.special import logit
+from simulations import using
+from simulations.common import simulate
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -244,3 +246,17 @@ def test_a_new_row_takes_its_lag_from_the_end_of_the_first_table():
     new = resample_gui.predict(settings, {"month": pd.to_datetime(["2010-03-01", "2010-04-01"])}, SERIES)
     slope, intercept = np.polyfit(SERIES.y[:-1], SERIES.y[1:], 1)
     np.testing.assert_allclose(new.estimates, [intercept + slope * SERIES.y.iloc[-1], np.nan])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Linear, 30 rows",
+        "New groups, from 6",
+        "The next 10 of 100 rows, memory 0.5",
+        "Calibration, 300 rows",
+        "Importance, linear, 300 rows",
+    ],
+)
+def test_intervals_keep_their_level(name):
+    assert np.min(simulate(using.DESIGNS, name, 80)) >= 0.91

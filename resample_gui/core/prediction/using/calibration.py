@@ -22,8 +22,8 @@ from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.theory.closed_form import t_quantile
 from resample_gui.core.theory.first_order import NO_SPREAD, Spread
 
-# Set by simulation, for splits that share training rows.
-_OVERLAP = 1.2
+# Set by simulation: splits that share training rows multiply the variance by the first, plus the second over the rows.
+_OVERLAP, _OVERLAP_OF_FEW = 1.1, 40
 _LEAST_CHANCE = 1e-10
 _MOST_POOLED, _MOST_RESAMPLES = 100_000, 200
 
@@ -121,4 +121,8 @@ def _spread(plan: Plan, rows: Ints, influence: Floats) -> Spread:
         labels = design.groups.values if design.groups is not None else block_labels(plan)
         by_part, parts = np.bincount(labels, by_row), len(np.unique(labels[rows]))
         variance = max(variance, float(by_part @ by_part) * parts / max(parts - 1, 1))
-    return Spread(float(np.sqrt(variance * (_OVERLAP if len(plan) > 1 else 1))), parts - 1) if parts > 1 else NO_SPREAD
+    return (
+        Spread(float(np.sqrt(variance * (_OVERLAP + _OVERLAP_OF_FEW / design.rows if len(plan) > 1 else 1))), parts - 1)
+        if parts > 1
+        else NO_SPREAD
+    )
