@@ -34,7 +34,11 @@ def main(words: list[str]) -> int:
     print("| Job | Peer | Our time | Peer's time | Ratio | Goal | |\n|---|---|--:|--:|--:|--:|---|", flush=True)
     agreed = True
     for job in jobs:
-        timing = measure(job)
+        try:
+            timing = measure(job)
+        except ModuleNotFoundError as error:
+            print(f"| {job.name} | {job.peer} | | | | {job.goal:g}x | {error.name} is not installed |", flush=True)
+            continue
         agreed &= timing.agreed
         print(row(timing), flush=True)
     return 0 if agreed else 1

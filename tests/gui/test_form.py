@@ -216,7 +216,7 @@ def test_every_control_has_a_name_and_tab_reaches_the_form_in_order(app):
             and isinstance(widget, QComboBox | QLineEdit)
         ):
             names.append(widget.accessibleName())
-    assert names[:7] == ["Model", "Degree", "Folds", "Repeats", "Metric", "Choose", "Seed"]
+    assert names[:8] == ["Model", "Degree", "Folds", "Repeats", "Metric", "Incomplete rows", "Choose", "Seed"]
 
 
 def test_the_window_fits_a_small_screen(app):

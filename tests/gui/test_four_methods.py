@@ -82,12 +82,12 @@ def test_one_click_overlays_the_three_methods(app):
 def test_an_example_shows_a_result_on_opening(app, name):
     app.click(app.window.welcome.examples[name])
     assert app.settle().result.complete
+    assert not app.session.unsaved
     if "Importance" in app.window.results.plot_tabs.names:
         app.tab("Importance")
         app.click(app.window.results.strip.measure)
         app.settle()
     assert all(app.tab(each) in app.window.results.report.drawn for each in app.window.results.plot_tabs.names)
-    assert not app.session.unsaved
 
 
 def test_a_dropped_file_opens(app, auto):
