@@ -82,7 +82,7 @@ def test_one_click_overlays_the_three_methods(app):
 def test_an_example_shows_a_result_on_opening(app, name):
     app.click(app.window.welcome.examples[name])
     assert app.settle().result.complete
-    assert not app.session.unsaved
+    assert app.session.workspace == app.session.saved
     if "Importance" in app.window.results.plot_tabs.names:
         app.tab("Importance")
         app.click(app.window.results.strip.measure)
