@@ -215,12 +215,13 @@ class BandItem(_InFrame, pg.FillBetweenItem):
 
     def draw(self, mark: Band, frame: Frame) -> None:
         self.set_frame(frame)
-        x, low, high = frame.x.coordinates(mark.x), frame.y.coordinates(mark.low), frame.y.coordinates(mark.high)
+        along, across = (frame.x, frame.y) if mark.upright else (frame.y, frame.x)
+        x, low, high = along.coordinates(mark.x), across.coordinates(mark.low), across.coordinates(mark.high)
         rows = np.column_stack(np.broadcast_arrays(x, low, high)).clip(-HUGE, HUGE)
         # The fill pairs the two edges' runs in order, and a run out of view could vanish from one edge alone.
-        left, right = frame.x.span
+        left, right = along.span
         runs = [run for run in unbroken(rows) if max(run[:, 0].min(), left) < min(run[:, 0].max(), right)]
-        for curve, columns in zip(self.curves, ([0, 1], [0, 2])):
+        for curve, columns in zip(self.curves, ([0, 1], [0, 2]) if mark.upright else ([1, 0], [2, 0])):
             parts = [part for run in runs for part in (frame.confined(run[:, columns]), np.full((1, 2), np.nan))]
             curve.setData(*np.vstack([np.empty((0, 2)), *parts[:-1]]).T)
         self.setBrush(frame.style.theme.colour(mark.colour, mark.opacity))

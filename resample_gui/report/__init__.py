@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.methods.cross_validation_result import CrossValidationResult
 from resample_gui.core.methods.jackknife import JackknifeResult
 from resample_gui.core.methods.learning_curve import LearningCurveResult
 from resample_gui.core.methods.nested import NestedResult
-from resample_gui.core.methods.permutation import PermutationResult
+from resample_gui.core.methods.permutation import FamilyResult, PermutationResult
 from resample_gui.core.methods.simulation import SimulationResult
 from resample_gui.core.result import Result
 from resample_gui.core.running.runner import computing
@@ -25,6 +25,7 @@ _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool, str | None], Repo
     BootstrapResult: bootstrap.report,
     JackknifeResult: jackknife.report,
     PermutationResult: permutation.report,
+    FamilyResult: permutation.family_report,
     SimulationResult: simulation.report,
 }
 

@@ -67,9 +67,12 @@ class Boxes(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Band(Mark):
+    """Filled from `low` to `high` along `x`. Unless it is `upright`, the two axes change places."""
+
     x: ArrayLike
     low: ArrayLike
     high: ArrayLike
+    upright: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -165,8 +165,8 @@ def _fields_along(mark: Mark, side: str) -> tuple[str, ...]:
             return (side,)
         case Boxes():
             return ("left", "right") if side == "x" else ("bottom", "top")
-        case Band():
-            return ("x",) if side == "x" else ("low", "high")
+        case Band(upright=upright):
+            return ("x",) if upright == (side == "x") else ("low", "high")
         case Intervals(upright=upright):
             return ("at",) if upright == (side == "x") else ("low", "high")
         case Rule(upright=upright) if upright == (side == "x"):

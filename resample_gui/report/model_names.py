@@ -21,7 +21,7 @@ _SHORT_NAMES = {
 def kind_title(model: Model) -> str:
     if model.kind == "linear" and max(getattr(model, "degree", [1])) > 1:
         return "Polynomial regression"
-    return model.label or model.name
+    return model.title
 
 
 def _field_title(model: Model, field: str) -> str:
@@ -106,7 +106,7 @@ def curve_phrase(curve: Sequence[Candidate]) -> str:
 def exported_title(candidate: Candidate) -> str:
     """As a header of an exported table. Programs read those, so they keep their wording."""
     model = candidate.sweep
-    kind = "Polynomial regression" if model.kind == "linear" else model.label or model.name
+    kind = "Polynomial regression" if model.kind == "linear" else model.title
     title = kind + candidate.family.removeprefix(model.name)
     if candidate.axis:
         field = "k =" if candidate.axis == "neighbors" else fields_of(type(model))[candidate.axis].title.lower()

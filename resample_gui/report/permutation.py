@@ -1,19 +1,24 @@
 """The report of a permutation test."""
 
+import numpy as np
+
 from resample_gui.core.methods.model_score import ModelScore
-from resample_gui.core.methods.permutation import SIGNIFICANT, PermutationResult
+from resample_gui.core.methods.permutation import FamilyResult, PermutationResult
 from resample_gui.core.prediction.comparison import told_apart
 from resample_gui.core.problems import counted
 from resample_gui.core.rounding import number, upper_bound
-from resample_gui.report.chart import Axis, Chart, Rule, Trace, as_span
+from resample_gui.core.shuffling.p_values import SIGNIFICANT
+from resample_gui.report.chart import Axis, Chart, Mark, Rule, Trace, as_span
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report
+from resample_gui.report.estimation import family
 from resample_gui.report.estimation.bootstrap import replicates_sheet
-from resample_gui.report.estimation.estimands import statistic_phrase
+from resample_gui.report.estimation.estimands import family_phrase, statistic_phrase
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.model_names import model_phrase
 from resample_gui.report.prediction.findings import task
 from resample_gui.report.wording import capital, error_figure, figure, p_figure, p_phrase, provenance, whole
 
+_MOST_LINES = 8
 _SIDES = {"two_sided": "two-sided", "less": "one-sided, for smaller values", "greater": "one-sided, for larger values"}
 
 
@@ -102,3 +107,46 @@ def _verdict(result: PermutationResult, p_value: float) -> str:
     if result.least_p_value > SIGNIFICANT and result.complete:
         return f"This test cannot reach p = {SIGNIFICANT}, however large the effect, so it decides nothing"
     return "Chance alone rarely gives one so extreme" if p_value <= SIGNIFICANT else "Chance alone could give that"
+
+
+def family_report(result: FamilyResult, focus: int | None, full: bool, along: str | None) -> Report:
+    found, subject = family.Compared(result.family, result.entries, result.test), family_phrase(result.family)
+    return Report(
+        title=f"Permutation test of {subject}",
+        headline=family.headline(found),
+        results=family.results(found),
+        methods=f"We tested {subject} ({_SIDES[result.alternative]}). {family.methods(found)} {provenance(result)}",
+        charts=[_maxima(result, found)],
+        grids=[family.comparisons_grid([found]), family.groups_grid(result.family)],
+        sheets=[replicates_sheet(["least", "greatest", "overall"], result.replicates)],
+    )
+
+
+def _maxima(result: FamilyResult, found: family.Compared) -> Chart:
+    histogram, scores, several = (
+        Histogram.of(result.test.maxima.values, result.total),
+        result.test.observed,
+        len(result.entries) > 1,
+    )
+    marks: list[Mark] = [histogram.bars(label="By chance")]
+    for rank, at in enumerate(np.argsort(-scores)[:_MOST_LINES].tolist()):
+        marks.append(
+            Rule(
+                scores[at],
+                upright=True,
+                colour=rank if several else "accent",
+                dash="solid",
+                width=2.5,
+                label=found.labels[at],
+            )
+        )
+    size = "studentized difference, as a normal score" if result.null.test else "difference"
+    return Chart(
+        "Null distribution",
+        f"What chance gives for {found.title}, over {counted(result.done, 'arrangement')}",
+        Axis(f"{'Largest' if several else 'Size of the'} {size}"),
+        Axis("Arrangements", (0, histogram.top), whole_numbers=True),
+        marks,
+        caption="The bars count the most extreme comparison in each shuffle, and each line is one comparison in the "
+        "real data. Its p-value is the share of shuffles that reach it. For the intervals too, use the bootstrap.",
+    )

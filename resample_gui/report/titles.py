@@ -25,11 +25,19 @@ def default_title(method: Mapping[str, Any]) -> str:
 
 def _starts_plainly(statistic: Mapping[str, Any]) -> bool:
     """Whether its subject starts with a word of ours. A column's name keeps its own case."""
-    return "by" not in statistic and statistic["kind"] != "formula"
+    return "by" not in statistic and statistic["kind"] not in ("formula", "curve")
 
 
 def _subject(statistic: Mapping[str, Any]) -> str:
     kind, column = statistic["kind"], statistic.get("column") or "…"
+    if kind == "curve":
+        return f"{statistic.get('response') or '…'} against {statistic.get('predictor') or '…'}"
+    if kind == "mediation":
+        return f"mediation of {statistic.get('response') or '…'}"
+    if kind == "cronbach_alpha":
+        return "Cronbach's alpha"
+    if kind == "auc":
+        return f"AUC of {column}"
     if "by" in statistic:
         return f"{column} by {statistic['by']}"
     if kind == "formula":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from resample_gui.core.methods.base import DataMethod
 from resample_gui.core.problems import counted, listed
-from resample_gui.core.result import Result, known
+from resample_gui.core.result import Entry, Result, known
 from resample_gui.core.rounding import decimals, interval_decimals, p_value, written
 from resample_gui.core.version import __version__
 from resample_gui.report.content import KeyFigure
@@ -83,3 +83,7 @@ def provenance(result: Result) -> str:
     exclusions = dict.fromkeys(problem.exclusion for problem in result.notes if problem.exclusion)
     used = f"The analysis used {counted(result.rows_used, 'row')}, with seed {result.seed}, in Resample {__version__}."
     return " ".join([*exclusions, used])
+
+
+def entry_decimals(entry: Entry) -> int:
+    return interval_decimals(entry.estimate, entry.low, entry.high, entry.se)

@@ -16,6 +16,9 @@ TABLES = [
     ("intervals", "DESIGNS", ["Interval for", "Automatic", "BCa"]),
     ("permutations", "WITH_NO_EFFECT", ["Test, with no effect", "Default", "Plain"]),
     ("permutations", "WITH_AN_EFFECT", ["Test, with an effect", "Default", "Plain"]),
+    ("groups", "FAMILIES", ["Comparisons", "All intervals held", "Any false find", "Overall test"]),
+    ("groups", "CURVES", ["Curve", "Held", "Its plateau held", "Both had bounds"]),
+    ("groups", "READY_MADE", ["Interval for", "Automatic", "BCa"]),
     ("errors", "COVERAGE", ["Prediction error", "Interval", "± 1.96 SE"]),
     ("errors", "VERDICTS", ["Models compared, on coin flips", "Told apart"]),
     ("errors", "WINNERS", ["Choice among 16, on coin flips", "Allowing for it", "The best's own"]),
@@ -40,7 +43,9 @@ def percentages(module: str, name: str, datasets: int) -> np.ndarray:
 def main(datasets: int, words: list[str]) -> None:
     with ProcessPoolExecutor() as pool:
         for module, which, headers in TABLES:
-            names = [name for name in designs(module, which) if all(word in f"{module} {name}" for word in words)]
+            names = [
+                name for name in designs(module, which) if all(word in f"{module} {which} {name}" for word in words)
+            ]
             if names:
                 print(f"\n| {' | '.join(headers)} |\n|---|{'--:|' * (len(headers) - 1)}")
             for name, found in zip(names, pool.map(percentages, [module] * len(names), names, [datasets] * len(names))):

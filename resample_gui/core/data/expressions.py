@@ -13,7 +13,7 @@ from resample_gui.core.problems import InputError, counted
 # The number of arguments that each takes.
 FUNCTIONS = {"log": 1, "log10": 1, "log2": 1, "exp": 1, "sqrt": 1, "abs": 1, "floor": 1}
 OF_ROWS = {"year": 1, "month": 1, "weekday": 1, "lag": 2}
-SUMMARIES = {"mean": 1, "sd": 1, "var": 1, "cov": 2, "cor": 2, "median": 1, "quantile": 2}
+SUMMARIES = {"mean": 1, "sd": 1, "var": 1, "cov": 2, "cor": 2, "median": 1, "quantile": 2, "n": 1}
 MOST_TOKENS = 400
 # Parsing, evaluating and pickling all recurse, and must stay well within Python's limit.
 MOST_DEPTH = 80
@@ -133,7 +133,7 @@ class _Parser:
         return Call(name, tuple(arguments))
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -153,7 +153,7 @@ def leaves_of(node: Node) -> list[str | Call]:
     """The distinct columns and further functions that plain arithmetic joins."""
     if isinstance(node, float):
         return []
-    if isinstance(node, str) or node.name not in _OPERATIONS:
+    if isinstance(node, str) or node.name not in OPERATIONS:
         return [node]
     return list(dict.fromkeys(leaf for argument in node.arguments for leaf in leaves_of(argument)))
 
@@ -166,9 +166,16 @@ def columns_of(node: Node) -> Iterator[str]:
             yield from columns_of(argument)
 
 
+def substituted(node: Node, name: str, value: Node) -> Node:
+    """With `value` wherever plain arithmetic uses the name."""
+    if isinstance(node, Call) and node.name in OPERATIONS:
+        return Call(node.name, tuple(substituted(argument, name, value) for argument in node.arguments))
+    return value if node == name else node
+
+
 def evaluate(node: Node, leaves: Mapping[str | Call, Any]) -> Any:
     if isinstance(node, float):
         return np.float64(node)
-    if isinstance(node, str) or node.name not in _OPERATIONS:
+    if isinstance(node, str) or node.name not in OPERATIONS:
         return leaves[node]
-    return _OPERATIONS[node.name](*[evaluate(argument, leaves) for argument in node.arguments])
+    return OPERATIONS[node.name](*[evaluate(argument, leaves) for argument in node.arguments])

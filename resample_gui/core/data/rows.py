@@ -26,7 +26,7 @@ class Rows:
     times: Column | None = None
     problems: tuple[Problem, ...] = ()
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints | Mask) -> "Rows":
         groups, times = (None if column is None else column.take(rows) for column in (self.groups, self.times))
         return Rows(self.table.take(rows), groups and groups.as_category(), times, self.problems)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from resample_gui.core.arrays import Array, Ints
+from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.data.rows import stratum_edges
 
 
@@ -100,3 +100,12 @@ def groups_own(values: np.ndarray, groups: Ints) -> np.ndarray | None:
 def cross_table(first: Ints, second: Ints) -> Ints:
     height, width = int(first.max()) + 1, int(second.max()) + 1
     return np.bincount(first.astype(np.int64) * width + second, minlength=height * width).reshape(height, width)
+
+
+def group_centres(x: Floats, groups: Ints, count: int, medians: bool = False) -> Floats:
+    """Each group's mean or median, or NaN if it has no rows."""
+    sizes = np.bincount(groups, minlength=count)
+    if not medians:
+        return np.bincount(groups, x, count) / sizes
+    ordered, starts = np.append(x[np.lexsort((x, groups))], np.nan), np.cumsum(sizes) - sizes
+    return np.where(sizes > 0, (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2, np.nan)

@@ -25,6 +25,10 @@ class Estimator:
     jumps = False
     # Whether the order of the rows matters, beyond how often each was drawn.
     ordered = False
+    # Labels of the separate samples that its rows fall into, if it is not a `Contrast` of two.
+    samples: Ints | None = None
+    # A value that it can approach but not pass, if its distance from that is best judged on a log scale.
+    bound: float | None = None
 
     def values(self, counts: Counts) -> Floats:
         """(resamples, names) from counts (resamples, rows)."""

@@ -1,10 +1,11 @@
 """An estimator that compares two separate sets of rows."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from resample_gui.core.arrays import Floats, Mask
+from resample_gui.core.arrays import Floats, Ints, Mask
 from resample_gui.core.estimators.base import Combined, Estimator, Within
 from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.ranks import QuantileEstimator
@@ -12,7 +13,7 @@ from resample_gui.core.estimators.ranks import QuantileEstimator
 ContrastKind = Literal["difference", "ratio", "cohens_d"]
 
 
-def _cohens_d(
+def cohens_d(
     rows: Floats, other_rows: Floats, mean: Floats, other_mean: Floats, var: Floats, other_var: Floats
 ) -> Floats:
     # A group of one has no variance, and adds nothing to the pooled one.
@@ -32,10 +33,23 @@ class Contrast(Combined):
             return
         columns = [centre.columns[0] for centre in centres if isinstance(centre, Moment)]
         super().__init__(
-            _cohens_d,
+            cohens_d,
             [Within(side, Moment(name, x)) for name in ("count", "mean", "var") for side, x in zip(sides, columns)],
         )
 
 
 def centre_of(of: str, x: Floats) -> Estimator:
     return QuantileEstimator(x, 0.5) if of == "median" else Moment("mean", x)
+
+
+class SignedSum(Combined):
+    """The centres of several samples, each with its sign. `samples` numbers each row's."""
+
+    def __init__(self, samples: Ints, centres: list[Estimator], signs: list[int]) -> None:
+        parts = [Within(samples == number, centre) for number, centre in enumerate(centres)]
+        super().__init__(partial(_signed_sum, signs), parts)
+        self.samples = samples
+
+
+def _signed_sum(signs: list[int], *values: Floats) -> Floats:
+    return np.sum([sign * value for sign, value in zip(signs, values)], axis=0)

@@ -1,7 +1,11 @@
 """Several statistics taken apart, each over only its own strata, so that work on every row is not rows × levels."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from resample_gui.core.arrays import Ints
 from resample_gui.core.data.units import Units
 from resample_gui.core.estimators.base import Estimator, Stacked, Within
 
@@ -21,3 +25,12 @@ def separately(estimator: Estimator, units: Units) -> list[Part]:
         if len(inside) and inside[-1] - inside[0] == estimator.part.rows:
             return [Part(estimator.part, Units(None, inside), own)]
     return [Part(estimator, units)]
+
+
+def statistics_in(estimator: Estimator) -> Iterator[tuple[Estimator, Ints]]:
+    """Each of a sample's statistics, for each level, with the positions of its own rows."""
+    return map(with_positions, estimator.parts if type(estimator) is Stacked else [estimator])
+
+
+def with_positions(part: Estimator) -> tuple[Estimator, Ints]:
+    return (part.part, part.positions) if isinstance(part, Within) else (part, np.arange(part.rows))

@@ -14,6 +14,7 @@ from resample_gui.core.linalg.least_squares import can_leave_out, held_out_resid
 from resample_gui.core.linalg.logistic_likelihood import Likelihood
 from resample_gui.core.running.runner import batch_size, ranges
 from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.theory.first_order import FirstOrder
 
 
 class _Regression(Estimator):
@@ -56,6 +57,10 @@ class LinearCoefficients(_Regression):
     @property
     def original(self) -> Floats:
         return self._read(self.beta)
+
+    @property
+    def first_order(self) -> FirstOrder:
+        return FirstOrder(self.x @ self.inverse_factor.T, self.unscaling @ self.inverse_factor.T, self.residuals)
 
     def values(self, counts: Counts) -> Floats:
         grams = self.basis.products.weighted(counts)

@@ -6,6 +6,8 @@ adds its numbers in the same order.
 
 from resample_gui.core.estimators.base import Composite, Estimator, Within
 from resample_gui.core.estimators.called import Called
+from resample_gui.core.estimators.concordance import Concordance
+from resample_gui.core.estimators.curve import CurveParameters
 from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.of_summaries import OfSummaries
 from resample_gui.core.estimators.pivots import Pivots
@@ -34,7 +36,10 @@ def cost_per_row(estimator: Estimator) -> Cost:
             return Cost(_ADD * estimator.features.size / estimator.rows, _BYTES)
         case QuantileEstimator() | TrimmedMeanEstimator():
             return Cost(8 * _ADD, _BYTES)
-        case Spearman():
+        case CurveParameters(fits=fits):
+            cells = sum(len(fit.doses.x) + 12 for fit in fits) * len(fits[0].theta) / estimator.rows
+            return Cost(_ADD * (100 + 1000 * cells), 40 + 400 * cells)
+        case Spearman() | Concordance():
             return Cost((60 if estimator.rows < 100_000 else 120) * _ADD, _BYTES)
         case LinearCoefficients(basis=basis):
             return Cost(_ADD * (16 + 0.4 * basis.width**2), 1 + 32 * basis.width**2 / estimator.rows)

@@ -11,7 +11,9 @@ from resample_gui.core.data.table import Table
 from resample_gui.core.data.units import Units, crossed, groups_own
 from resample_gui.core.estimators.base import Estimator, Stacked, within
 from resample_gui.core.inference.own_rows import concatenated, shared_rows
+from resample_gui.core.inference.textbook import Textbook, textbook_errors
 from resample_gui.core.problems import InputError, Problem
+from resample_gui.core.result import computed
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.statistics.base import Statistic, wanted_rows
 
@@ -36,6 +38,11 @@ class Sample:
         kept = self.table.kept
         return self.table.rows if kept is None else int(np.count_nonzero(np.bincount(kept)))
 
+    @computed
+    def textbook(self) -> list[Textbook | None]:
+        """For each of its names."""
+        return textbook_errors(self.estimator)
+
 
 def build_sample(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, strata: str | None) -> Sample:
     """`for_each` repeats the statistics for each level of a column, and `strata` names one to resample within."""
@@ -50,7 +57,7 @@ def build_sample(rows: Rows, statistics: Sequence[Statistic], for_each: str | No
     found: dict[int, list[Estimator]] = {}
     for number, (block, (block_rows, _)) in enumerate(zip(blocks, arranged)):
         for position in block.statistics:
-            parts = _estimators(statistics[position], block_rows.table, for_each)
+            parts = _estimators(statistics[position], block_rows, for_each)
             found[position] = [within(block_of_row == number, part) for part in parts]
     parts = [part for position in sorted(found) for part in found[position]]
     estimator = parts[0] if len(parts) == 1 else Stacked(parts)
@@ -82,9 +89,13 @@ def _strata(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, c
     table, groups = rows.table, rows.groups
     labels = [(name, table.column(name).as_category().values) for name in (for_each, column) if name is not None]
     combined = None
-    for name, each in [*labels, *((None, statistic.strata(table)) for statistic in statistics)]:
-        if each is not None and groups is not None:
-            each = groups_own(each, groups.values)
+    for name, labels_of_rows in [
+        *labels,
+        *((None, own) for statistic in statistics for own in statistic.strata(table)),
+    ]:
+        each: Ints | None = labels_of_rows
+        if groups is not None:
+            each = groups_own(labels_of_rows, groups.values)
             if each is None and name is not None and name == column:
                 raise InputError(
                     f'Some groups of "{groups.name}" have several values of "{name}", so they cannot be resampled '
@@ -96,12 +107,12 @@ def _strata(rows: Rows, statistics: Sequence[Statistic], for_each: str | None, c
     return combined
 
 
-def _estimators(statistic: Statistic, table: Table, for_each: str | None) -> list[Estimator]:
-    if not (own := statistic.own_rows(table)).all():
-        return [within(own, part) for part in _estimators(statistic, table.take(own), for_each)]
+def _estimators(statistic: Statistic, rows: Rows, for_each: str | None) -> list[Estimator]:
+    if not (own := statistic.own_rows(rows.table)).all():
+        return [within(own, part) for part in _estimators(statistic, rows.take(own), for_each)]
     if for_each is None:
-        return [statistic.estimator(table)]
-    levels = table.column(for_each).as_category()
+        return [statistic.estimator_of(rows)]
+    levels = rows.table.column(for_each).as_category()
     if len(levels.levels) > MOST_LEVELS:
         raise InputError(
             f'"{for_each}" has {len(levels.levels):,} different values, more than the limit of {MOST_LEVELS}. Choose a '
@@ -109,13 +120,13 @@ def _estimators(statistic: Statistic, table: Table, for_each: str | None) -> lis
             "for_each",
         )
     # The levels are those of the whole table, so that every part counts the same one.
-    table = statistic.with_levels(table)
+    rows = replace(rows, table=statistic.with_levels(rows.table))
     parts: list[Estimator] = []
     for code, level in enumerate(levels.levels):
         checkpoint()
         where, own = f"{for_each} = {level}", levels.values == code
         try:
-            part = statistic.estimator(table.take(own))
+            part = statistic.estimator_of(rows.take(own))
         except InputError as error:
             raise InputError(f"Where {where}: {error}", "for_each") from None
         part.problems = [replace(problem, message=f"Where {where}: {problem.message}") for problem in part.problems]

@@ -1,5 +1,6 @@
 """Schemes bound to a sample. They differ only in what they draw."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,8 +9,9 @@ import numpy as np
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.data.units import Units
 from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.curve import CurveParameters
 from resample_gui.core.estimators.expanding import positions
-from resample_gui.core.estimators.parts import Part, separately
+from resample_gui.core.estimators.parts import Part, separately, statistics_in
 from resample_gui.core.estimators.regression import LinearCoefficients
 from resample_gui.core.estimators.workload import recomputing_cost, task_size
 from resample_gui.core.running.compiled import kernel
@@ -162,24 +164,44 @@ def _cover(starts: Ints, lengths: Ints, counts: Counts) -> None:
                     covered[i] += 1
 
 
+FixedDesign = LinearCoefficients | CurveParameters
+
+
 @dataclass(frozen=True, eq=False)
 class NewErrors(Sampler):
     """The fitted values plus residuals that are drawn with replacement or, if `wild`, given random signs."""
 
-    estimator: LinearCoefficients
     wild: bool
 
-    def _errors(self, numbers: range) -> Floats:
-        residuals = self.estimator.residuals
-        if self.wild:
-            return self.units.to_rows(2 * self.draws.coins(numbers, len(self.units)).view(np.int8) - 1) * residuals
-        return residuals.take(self.draws.integers(numbers, len(residuals), len(residuals)))
+    @cached_property
+    def _fits(self) -> list[tuple[FixedDesign, Ints]]:
+        return [(fit, own) for fit, own in statistics_in(self.estimator) if isinstance(fit, FixedDesign)]
+
+    def _errors(self, numbers: range | None) -> Iterator[tuple[FixedDesign, Ints, Floats]]:
+        """Each fit with the positions of its rows, and its errors (resamples, rows): its own residuals for None."""
+        if numbers is not None and self.wild:
+            signs = self.units.to_rows(2 * self.draws.coins(numbers, len(self.units)).view(np.int8) - 1)
+        for position, (fit, own) in enumerate(self._fits):
+            if numbers is None:
+                yield fit, own, fit.residuals[None]
+            elif self.wild:
+                yield fit, own, (signs if len(own) == self.estimator.rows else signs[:, own]) * fit.residuals
+            else:
+                draws = self.draws.of(position) if position else self.draws
+                yield fit, own, fit.residuals.take(draws.integers(numbers, fit.rows, fit.rows))
 
     def replicates(self, numbers: range) -> Floats:
-        return self.estimator.with_errors(self._errors(numbers))
+        return np.concatenate([fit.with_errors(errors) for fit, _, errors in self._errors(numbers)], axis=1)
 
     def standard_errors(self, numbers: range | None) -> Floats:
-        errors = self.estimator.residuals[None] if numbers is None else self._errors(numbers)
-        if with_sandwich(self.parts[0]):
-            return self.estimator.standard_errors_with_errors(errors)
-        return _spread(self.units, self.estimator.influence_with_errors(errors), None)
+        return np.concatenate([self._own_errors(*each) for each in self._errors(numbers)], axis=1)
+
+    def _own_errors(self, fit: FixedDesign, own: Ints, errors: Floats) -> Floats:
+        groups = (
+            None
+            if self.units.are_rows
+            else np.unique(self.units.to_rows(np.arange(len(self.units)))[own], return_inverse=True)[1]
+        )
+        if isinstance(fit, LinearCoefficients) and groups is None:
+            return fit.standard_errors_with_errors(errors)
+        return _spread(Units.of(fit.rows, groups), fit.influence_with_errors(errors), None)

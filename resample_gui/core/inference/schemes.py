@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.data.units import Units
-from resample_gui.core.estimators.regression import LinearCoefficients
+from resample_gui.core.estimators.parts import statistics_in
 from resample_gui.core.inference.block_length import automatic_length
 from resample_gui.core.inference.sample import Sample
-from resample_gui.core.inference.samplers import Blocks, NewErrors, Sampler
+from resample_gui.core.inference.samplers import Blocks, FixedDesign, NewErrors, Sampler
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.spec.declaration import Declaration
@@ -102,10 +102,10 @@ class CircularBlocks(BlockScheme):
 
 class ErrorScheme(Scheme):
     def sampler(self, sample: Sample, draws: Draws) -> Sampler:
-        if not isinstance(sample.estimator, LinearCoefficients):
+        if not all(isinstance(each, FixedDesign) for each, _ in statistics_in(sample.estimator)):
             raise InputError(
-                f'The scheme "{self.kind}" needs the coefficients of one linear regression as the only statistic. '
-                "Resample rows instead.",
+                f'The scheme "{self.kind}" keeps the predictors fixed, so it suits only curves and the coefficients of '
+                "a linear regression. Give the other statistics an analysis of their own, or resample rows instead.",
                 "scheme",
             )
         return NewErrors(sample.estimator, sample.units, draws, self.respects_groups)

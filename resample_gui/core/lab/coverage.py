@@ -11,7 +11,8 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.data.table import Column, Table
 from resample_gui.core.methods.base import RunContext
-from resample_gui.core.methods.bootstrap import Bootstrap, BootstrapResult
+from resample_gui.core.methods.bootstrap import Bootstrap
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.running.draws import seeded
 from resample_gui.core.running.runner import in_turn
 

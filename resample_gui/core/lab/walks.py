@@ -9,7 +9,8 @@ from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.data.table import Table
 from resample_gui.core.design.design import Design
 from resample_gui.core.methods.base import RunContext
-from resample_gui.core.methods.bootstrap import Bootstrap, BootstrapResult
+from resample_gui.core.methods.bootstrap import Bootstrap
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.methods.cross_validation import CrossValidation
 from resample_gui.core.models.fitted import refit
 from resample_gui.core.models.remarks import FitContext

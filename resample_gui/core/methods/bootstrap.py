@@ -1,28 +1,28 @@
 """The bootstrap: how much would a statistic vary from sample to sample?"""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.estimators.base import Stacked
-from resample_gui.core.inference.auto.choice import IntervalChoice, choose
+from resample_gui.core.inference.auto.choice import choose
 from resample_gui.core.inference.auto.spreads import Dependence
-from resample_gui.core.inference.interval_problems import Findings
-from resample_gui.core.inference.intervals import INTERVALS, Distribution, Interval, IntervalName
+from resample_gui.core.inference.families import FamilyShuffles, shuffles_for
+from resample_gui.core.inference.intervals import IntervalName
 from resample_gui.core.inference.jackknife import LeavingOut
-from resample_gui.core.inference.sample import Sample
 from resample_gui.core.inference.samplers import Blocks, Sampler
-from resample_gui.core.inference.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows
+from resample_gui.core.inference.schemes import AnyScheme, Scheme, StationaryBlocks, WholeRows, Wild
 from resample_gui.core.inference.workload import resample_cost, resamples_a_task
 from resample_gui.core.methods.base import RunContext
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.methods.estimation import Estimation
-from resample_gui.core.problems import Fix, InputError, Problem, note
-from resample_gui.core.result import Entry, Result, computed
+from resample_gui.core.problems import Fix, InputError, note
+from resample_gui.core.result import Result
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.memory import require_memory
@@ -31,10 +31,7 @@ from resample_gui.core.spec.markers import Rare
 
 MOST_RESAMPLES = 10_000_000
 Resamples = Annotated[int, Field(ge=2, le=MOST_RESAMPLES, title="Resamples")]
-# A run is stable once the Monte Carlo error of each end is within this share of the interval's width.
-STABLE = 0.005
 MOST_UNTIL_STABLE = 1_000_000
-_ODDS_RATIOS = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
 
 
 class Bootstrap(Estimation):
@@ -65,7 +62,8 @@ class Bootstrap(Estimation):
     scheme: Annotated[AnyScheme | None, Rare()] = Field(
         None,
         title="Resample",
-        description="What is drawn: by default rows, or stationary blocks for rows in time order.",
+        description="What is drawn: by default rows, the residuals' signs for a curve, or blocks for rows in time "
+        "order.",
     )
 
     def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
@@ -76,9 +74,10 @@ class Bootstrap(Estimation):
         require_memory(48 * most * len(result.names) + size, "Use fewer resamples or statistics.", "resamples")
         jackknives = _jackknives(sampler, context.draws.of("jackknife")) if result.accelerations is None else []
         work, each = partial(_replicate, sampler, studentized), resamples_a_task(sampler, studentized)
-        yield Forecast(
-            [Work.of(seconds, work, self.resamples - result.done, each), *(one.workload for one in jackknives)]
-        )
+        shuffles = FamilyShuffles(result.sample.estimator, self.resamples, context.draws.of("permutations"))
+        stages = [Work.of(seconds, work, self.resamples - result.done, each), *(one.workload for one in jackknives)]
+        yield Forecast(stages if result.families else [*stages, *shuffles.workload])
+        result = replace(result, families=result.families or tuple(shuffles.tested(context.run)))
         if jackknives:
             accelerations = [each.accelerations(context.run) for each in jackknives]
             # The jackknives hold a value for every row, so they are not kept through the run.
@@ -100,7 +99,7 @@ class Bootstrap(Estimation):
             result = replace(result, total=min(2 * result.total, most))
         yield result
 
-    def _begin(self, context: RunContext) -> "BootstrapResult":
+    def _begin(self, context: RunContext) -> BootstrapResult:
         scheme = self._scheme()
         sample, notes = self.sample(context, getattr(scheme, "strata", None))
         sampler = scheme.sampler(sample, context.draws.of("bootstrap"))
@@ -120,7 +119,8 @@ class Bootstrap(Estimation):
         )
 
     def _scheme(self) -> Scheme:
-        scheme = self.scheme or (WholeRows() if self.order_by is None else StationaryBlocks())
+        usual = Wild() if any(each.keeps_design for each in self.statistic) else WholeRows()
+        scheme = self.scheme or (usual if self.order_by is None else StationaryBlocks())
         if self.order_by is not None and not scheme.respects_time:
             raise InputError(
                 f'The rows are in time order by "{self.order_by}", but the scheme "{scheme.label}" treats them as '
@@ -136,7 +136,7 @@ class Bootstrap(Estimation):
             )
         return scheme
 
-    def _continued(self, earlier: Result | None) -> "BootstrapResult | None":
+    def _continued(self, earlier: Result | None) -> BootstrapResult | None:
         """The earlier result's replicates, where this run would draw the same ones."""
         if not isinstance(earlier, BootstrapResult):
             return None
@@ -146,6 +146,8 @@ class Bootstrap(Estimation):
             return None
         done = min(earlier.done, self.resamples)
         result = replace(earlier, method=self, pieces=(earlier.joined[:, :done],), done=done, total=self.resamples)
+        if shuffles_for(self.resamples) != shuffles_for(earlier.method.resamples):
+            result = replace(result, families=())
         adds_more = done < self.resamples or self.until_stable
         if self.interval != "auto" and result.choice is not None:
             result = replace(result, pieces=(result.pieces[0][:1],), choice=None)
@@ -154,7 +156,7 @@ class Bootstrap(Estimation):
         return result
 
 
-def _with_choice(result: "BootstrapResult", context: RunContext) -> "BootstrapResult":
+def _with_choice(result: BootstrapResult, context: RunContext) -> BootstrapResult:
     rows, column = result.sample.rows, getattr(result.scheme, "strata", None)
     dependence = Dependence(
         groups=None if rows.groups is None else rows.groups.values,
@@ -183,93 +185,3 @@ def _with_pivots(sampler: Sampler, studentizing: list[int], numbers: range) -> F
     layers = np.array([replicates, np.zeros_like(replicates)])
     layers[1][:, studentizing] = pivots
     return layers
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class BootstrapResult(Result):
-    """`own_errors` is set for the studentized interval, and `choice` for the automatic one."""
-
-    method: Bootstrap
-    scheme: Scheme
-    sample: Sample
-    sampler: Sampler
-    pieces: tuple[Floats, ...] = ()
-    accelerations: Floats | None = None
-    own_errors: Floats | None = None
-    choice: IntervalChoice | None = None
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.sample.estimator.names
-
-    @computed
-    def joined(self) -> Floats:
-        return np.concatenate(self.pieces, axis=1)
-
-    @property
-    def replicates(self) -> Floats:
-        """(resamples, names). A value that is not finite failed."""
-        return self.joined[0]
-
-    @computed
-    def distributions(self) -> list[Distribution]:
-        assert self.accelerations is not None
-        layers, found = np.ascontiguousarray(self.joined.transpose(2, 0, 1)), []
-        for at, (estimate, acceleration) in enumerate(zip(self.sample.estimator.original, self.accelerations)):
-            each = Distribution(float(estimate), layers[at, 0], float(np.nan_to_num(acceleration)))
-            if self.own_errors is not None:
-                each = replace(each, errors=layers[at, 1], own_error=self.own_errors[at])
-            elif self.choice is not None and at in self.choice.pivots:
-                each = replace(each, pivots=layers[at, 1])
-            found.append(each)
-        return found
-
-    def interval_from(self, position: int, replicates: Distribution) -> Interval:
-        """The method's interval for one statistic, from all or some of its replicates."""
-        if self.choice is None:
-            return replicates.interval(self.method.interval, self.method.level)
-        return self.choice.rules[position].interval(replicates, self.method.level)
-
-    @computed
-    def intervals(self) -> list[Interval]:
-        return [self.interval_from(position, each) for position, each in enumerate(self.distributions)]
-
-    @property
-    def kinds(self) -> list[str]:
-        """The bootstrap intervals that these replicates can give."""
-        return [kind for kind in INTERVALS if kind != "studentized" or self.own_errors is not None]
-
-    @property
-    def stable(self) -> bool:
-        return not any(
-            max(each.low_error, each.high_error) > STABLE * (each.high - each.low) for each in self.intervals
-        )
-
-    def _entries(self) -> Sequence[Entry]:
-        entries, log_odds = [], self.sample.estimator.log_odds
-        for name, each, ends, odds in zip(self.names, self.distributions, self.intervals, log_odds):
-            estimate = each.estimate if np.isfinite(each.estimate) else ends.estimate
-            more: dict[str, float | None] = {"mean": each.mean, "bias": each.mean - each.estimate}
-            more |= {"se_error": each.se_error, "low_error": ends.low_error, "high_error": ends.high_error}
-            if odds:
-                more |= dict(zip(_ODDS_RATIOS, np.exp([estimate, ends.low, ends.high])))
-            words = {"interval": ends.name if np.isfinite(ends.low) else None}
-            entries.append(Entry(name, estimate, each.se, ends.low, ends.high, None, each.failed, more, words))
-        return entries
-
-    def _details(self) -> dict[str, Any]:
-        return {"interval": self.method.interval, "level": self.method.level}
-
-    def _problems(self) -> Sequence[Problem]:
-        assert self.accelerations is not None
-        method, findings = self.method, Findings(self.sample, self.distributions, self.intervals, self.done)
-        problems = [*findings.about_failures(), *findings.about_figures()]
-        if self.choice is None:
-            problems += findings.about_chosen(method.interval, self.accelerations)
-        else:
-            problems += findings.about_automatic([rule.caution for rule in self.choice.rules])
-        if self.complete:
-            problems += findings.about_resamples(method.level)
-        if self.complete and method.until_stable and not self.stable:
-            problems.append(note(f"The interval's ends were still moving at the limit of {self.done:,} resamples."))
-        return problems

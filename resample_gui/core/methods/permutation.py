@@ -14,18 +14,19 @@ from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.bootstrap import Resamples
 from resample_gui.core.methods.model_score import ModelScore
 from resample_gui.core.problems import Problem, counted, note, warning
-from resample_gui.core.result import Entry, Result, computed
-from resample_gui.core.rounding import p_value
-from resample_gui.core.running.draws import Draws
+from resample_gui.core.result import Entry, Result, computed, known
 from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.runner import batch_size, ranges
+from resample_gui.core.shuffling.family import FamilyNull, FamilyTest
 from resample_gui.core.shuffling.null import Null
+from resample_gui.core.shuffling.p_values import SIGNIFICANT, ByChance, why_out_of_reach
 from resample_gui.core.spec.declaration import one_of
 from resample_gui.core.spec.markers import Labels, NotCarried, Placed, Rare
 from resample_gui.core.statistics import TESTABLE
 from resample_gui.core.statistics.base import Statistic
+from resample_gui.core.statistics.contrasts import Family
 
-SIGNIFICANT = 0.05
+_AWAITING_ALL = note("An exact p-value needs every arrangement, so there is none until the run ends.")
 Alternative = Annotated[
     Literal["two_sided", "less", "greater"],
     Labels(none="Automatic", two_sided="Either way", less="Less than by chance", greater="Greater than by chance"),
@@ -67,7 +68,7 @@ class PermutationTest(DataMethod):
     def stream(self, context: RunContext) -> Iterator[Forecast | Result]:
         result = self._continued(context.earlier) or self._begin(context)
         null = result.null
-        work = partial(_rearrange, null, None if result.exact else context.draws.of("permutations"))
+        work = partial(null.rearranged, None if result.exact else context.draws.of("permutations"))
         each = batch_size(*null.cost)
         yield Forecast([Work.of(null.cost.seconds, work, result.total - result.done, each)])
         if result.complete:
@@ -83,7 +84,7 @@ class PermutationTest(DataMethod):
         notes, null = notes + hypothesis.notes, hypothesis.null
         if rows.groups is not None or rows.times is not None:
             notes.append(note(f"Chance is simulated by {null.arrangements.description}."))
-        return PermutationResult(
+        result = PermutationResult(
             method=self,
             name=hypothesis.name,
             estimate=hypothesis.estimate,
@@ -95,6 +96,8 @@ class PermutationTest(DataMethod):
             total=int(min(self.resamples, null.arrangements.count)),
             notes=tuple(notes),
         )
+        family = hypothesis.estimator
+        return FamilyResult(**vars(result), family=family) if isinstance(family, Family) else result
 
     def _continued(self, earlier: Result | None) -> "PermutationResult | None":
         if not isinstance(earlier, PermutationResult):
@@ -104,12 +107,6 @@ class PermutationTest(DataMethod):
         result = replace(earlier, method=self, total=int(min(self.resamples, earlier.null.arrangements.count)))
         kept = earlier.replicates[: result.total if result.exact == earlier.exact else 0]
         return replace(result, pieces=(kept,), done=len(kept))
-
-
-def _rearrange(null: Null, draws: Draws | None, numbers: range) -> Floats:
-    return null.statistic(
-        null.arrangements.listed(numbers) if draws is None else null.arrangements.drawn(numbers, draws)
-    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -140,42 +137,22 @@ class PermutationResult(Result):
         return np.concatenate(self.pieces)
 
     @computed
-    def _values(self) -> Floats:
+    def by_chance(self) -> ByChance:
         """An infinite value, such as a ratio over 0, still has a place in the order."""
-        return self.replicates[~np.isnan(self.replicates)]
-
-    def _tail(self, observed: float) -> tuple[float, int]:
-        """The share of arrangements at least as extreme as this value, and how many such tails make the p-value."""
-        values, tolerance, extra = self._values, self.null.tolerance, int(not self.exact)
-        less, greater = (values <= observed + tolerance).sum(), (values >= observed - tolerance).sum()
-        if self.alternative != "two_sided":
-            hits, sides = less if self.alternative == "less" else greater, 1
-        elif self.null.test:
-            hits, sides = (np.abs(values) >= abs(observed) - tolerance).sum(), 1
-        else:
-            hits, sides = min(less, greater), 2
-        return float((hits + extra) / (len(values) + extra)), sides
+        values = self.replicates[~np.isnan(self.replicates)]
+        return ByChance(values, self.null.tolerance, self.exact, self.alternative, centred=bool(self.null.test))
 
     @computed
     def least_p_value(self) -> float:
-        """That of the most extreme arrangement. Ties, as among counts, can keep it well above 1 / arrangements."""
-        if not len(self._values):
-            return np.nan
-        extremes = [self.observed, self._values.min(), self._values.max()]
-        # Without ties, a drawn arrangement could have been more extreme than all those seen.
-        tolerance = self.null.tolerance
-        if not self.exact and (np.abs(self._values[:, None] - extremes[1:]) <= tolerance).sum(axis=0).min() < 2:
-            extremes += [-np.inf, np.inf]
-        return min(min(1.0, tail * sides) for tail, sides in map(self._tail, extremes))
+        return self.by_chance.least_p_value(self.observed)
 
     def _entries(self) -> Sequence[Entry]:
-        failed, p_value, error, least = self.done - len(self._values), np.nan, np.nan, np.nan
+        failed, p_value, error, least = self.done - len(self.by_chance.values), np.nan, np.nan, np.nan
         estimate = self.observed if self.estimate is None else self.estimate
         defined = np.isfinite(self.observed) and np.isfinite(estimate)
         if defined and failed <= MOST_FAILED * self.done and (self.complete or not self.exact):
-            tail, sides = self._tail(self.observed)
-            p_value, least = min(1, sides * tail), self.least_p_value
-            error = 0 if self.exact else sides * np.sqrt(tail * (1 - tail) / len(self._values))
+            p_value, error = self.by_chance.p_value(self.observed), self.by_chance.error(self.observed)
+            least = self.least_p_value
         more = {"p_value_error": error, "least_p_value": least, "test_statistic": self.observed}
         return [Entry(self.name, estimate, p_value=p_value, failed=failed, more=dict(more))]
 
@@ -205,15 +182,40 @@ class PermutationResult(Result):
                 )
             )
         if self.exact and not self.complete:
-            problems.append(note("An exact p-value needs every arrangement, so there is none until the run ends."))
+            problems.append(_AWAITING_ALL)
         if self.complete and (least := entry.more["least_p_value"]) is not None and least > SIGNIFICANT:
-            problems.append(warning(self._why_out_of_reach(least)))
+            problems.append(warning(why_out_of_reach(least, self.total, self.exact)))
         return problems
 
-    def _why_out_of_reach(self, least: float) -> str:
-        limit = f"the p-value cannot fall below {p_value(least)}"
-        if not self.exact and 2 / (self.total + 1) > SIGNIFICANT:
-            return f"With {counted(self.total, 'resample')} {limit}. Use more."
-        if self.exact and 2 / self.total > SIGNIFICANT:
-            return f"With {counted(self.total, 'possible arrangement')} {limit}. More rows or groups are needed."
-        return f"So many arrangements give the same value that {limit}. More varied rows are needed."
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FamilyResult(PermutationResult):
+    """Several comparisons that are tested together."""
+
+    null: FamilyNull
+    family: Family
+
+    @computed
+    def test(self) -> FamilyTest:
+        return FamilyTest(self.null, self.replicates, self.exact, self.alternative)
+
+    @property
+    def _has_p_values(self) -> bool:
+        return self.complete or not self.exact
+
+    def _entries(self) -> Sequence[Entry]:
+        entries, test = [], self.test
+        for name, estimate, score, p_value in zip(
+            self.null.names, self.family.original, self.null.scores, test.p_values
+        ):
+            more = {"p_value_error": test.error(score), "least_p_value": test.least_p_value, "test_statistic": score}
+            entries.append(Entry(name, estimate, p_value=p_value if self._has_p_values else None, more=more))
+        return entries
+
+    def _details(self) -> dict[str, Any]:
+        return super()._details() | {
+            "overall_p_value": known(self.test.overall_p_value) if self._has_p_values else None
+        }
+
+    def _problems(self) -> Sequence[Problem]:
+        return list(self.test.problems()) if self._has_p_values else [_AWAITING_ALL]

@@ -18,6 +18,7 @@ _FILES = [
     "regression.spline",
     "regression.forward",
     "regression.components",
+    "curve",
     "discriminant",
     "naive_bayes",
     "knn",

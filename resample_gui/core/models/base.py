@@ -101,6 +101,11 @@ class Model(Declaration):
         return self.kind
 
     @property
+    def title(self) -> str:
+        """What users call this very model."""
+        return self.label or self.name
+
+    @property
     def shapes(self) -> tuple[Shape, ...]:
         return ()
 

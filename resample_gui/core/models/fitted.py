@@ -11,6 +11,7 @@ from resample_gui.core.design.coding import Coding, with_spare_level
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.outcomes import outcome_of
 from resample_gui.core.models.base import Model
+from resample_gui.core.models.curve import CurveFit
 from resample_gui.core.models.fits import AfterStep, Constant, Fit
 from resample_gui.core.models.regression.equation import Estimates, LinearFit, LogOdds
 from resample_gui.core.models.remarks import UNSEEN_CLASS, UNSEEN_LEVEL, FitContext
@@ -96,6 +97,8 @@ class FittedModel:
     def coefficients(self, positive: int = 1, predictors: Sequence[str] = ()) -> Estimates:
         """In the user's units, the intercept first, and then in the order of `predictors`."""
         estimates: Estimates = {}
+        if curve := self.part(CurveFit):
+            return curve.parameters
         if (fit := self.part(LinearFit)) is None:
             return estimates
         for level, beta in self.equations(positive).items():

@@ -4,6 +4,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.data.rows import Rows
+from resample_gui.core.data.units import group_centres
 from resample_gui.core.estimators.spearman import Ranking
 from resample_gui.core.linalg.scaling import rounding_of
 from resample_gui.core.shuffling import in_time, studentized
@@ -27,7 +28,7 @@ def of_pairs(x: Floats, y: Floats, of: str, rows: Rows) -> Null:
         return in_time.of_level(differences, rows)
     if rows.groups is None:
         return studentized.of_signs(differences, rounding, "swapping the two columns at random in each row", test)
-    means = studentized.group_centres(differences, rows.groups.values, len(rows.groups.levels))
+    means = group_centres(differences, rows.groups.values, len(rows.groups.levels))
     description = f'swapping the two columns at random in each group of "{rows.groups.name}"'
     return studentized.of_signs(means, rounding, description, test)
 

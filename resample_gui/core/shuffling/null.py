@@ -6,7 +6,9 @@ from typing import Protocol
 
 from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.data.rows import Rows
+from resample_gui.core.estimators.base import Estimator
 from resample_gui.core.problems import Problem
+from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Cost
 from resample_gui.core.shuffling.arrangements import Arrangements
 
@@ -39,6 +41,11 @@ class Null:
         """For one arrangement. Shuffling takes longer than any statistic that needs no fit."""
         return Cost(self.fitting_seconds + 5e-7 + 3e-9 * len(self.original), 30 * len(self.original))
 
+    def rearranged(self, draws: Draws | None, numbers: range) -> Floats:
+        """The statistic of these arrangements: drawn at random or, without `draws`, from the list of them all."""
+        arrangements = self.arrangements
+        return self.statistic(arrangements.listed(numbers) if draws is None else arrangements.drawn(numbers, draws))
+
     @cached_property
     def observed(self) -> float:
         return float(self.statistic(self.original[None])[0])
@@ -62,3 +69,4 @@ class Hypothesis:
     rows: Rows
     notes: list[Problem]
     natural: str = "two_sided"
+    estimator: Estimator | None = None

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from resample_gui.core.arrays import Array, Floats, Ints, Mask
+from resample_gui.core.arrays import Array, Floats, Mask
 from resample_gui.core.data.rows import Rows
-from resample_gui.core.data.units import Units, groups_own
+from resample_gui.core.data.units import Units, group_centres, groups_own
 from resample_gui.core.estimators.moments import from_sums
 from resample_gui.core.estimators.ranks import QuantileEstimator
 from resample_gui.core.linalg.scaling import rounding_of, standardised, typical
@@ -19,27 +19,38 @@ from resample_gui.core.shuffling.arrangements import Arrangements, SignFlips
 from resample_gui.core.shuffling.null import Null
 
 # The normal score of the smallest p-value that a float can hold. It stands for a difference with no spread at all.
-_LARGEST_SCORE = 38.0
+LARGEST_SCORE = 38.0
 _TIED = 1e-10
-_EFFICIENCY_OF_ORDER_STATISTICS = 1 / 3
+EFFICIENCY_OF_ORDER_STATISTICS = 1 / 3
 
 
-def _welch_score(difference: Floats, variances: list[Floats], sizes: list[int], efficiency: float = 1) -> Floats:
+def normal_score(difference: Floats, variances: Floats, freedoms: Floats) -> Floats:
     """The normal score with the same p-value as Welch's t.
 
-    `variances` are those of single rows, and have `efficiency` times the degrees of freedom of a sample's own.
+    The difference is a sum of independent parts, whose `variances` and their degrees of freedom lie along the first
+    axis.
     """
     from scipy.special import ndtri, stdtr
 
+    total = variances.sum(axis=0)
+    shares = np.nan_to_num(variances / total, nan=1 / len(variances))
+    freedom = 1 / (np.square(shares) / freedoms).sum(axis=0)
+    t = np.where(difference == 0, 0, difference / np.sqrt(total))
+    return np.sign(t) * np.minimum(-ndtri(stdtr(freedom, -np.abs(t))), LARGEST_SCORE)
+
+
+def _welch_score(difference: Floats, variances: list[Floats], sizes: list[int], efficiency: float = 1) -> Floats:
+    """`variances` are those of single rows, and have `efficiency` times the degrees of freedom of a sample's own."""
     if min(sizes) == 1:
         # A single row shows no spread, so it is taken to have the other side's, or any if that is single too.
         variances = [variances[int(sizes[0] == 1)] if max(sizes) > 1 else np.ones_like(difference)] * 2
-    first, second = (variance / size for variance, size in zip(variances, sizes))
-    share = np.nan_to_num(first / (first + second), nan=0.5)
-    freedoms = [max(efficiency * size - 1, 1) for size in sizes]
-    freedom = 1 / (share**2 / freedoms[0] + (1 - share) ** 2 / freedoms[1])
-    t = np.where(difference == 0, 0, difference / np.sqrt(first + second))
-    return np.sign(t) * np.minimum(-ndtri(stdtr(freedom, -np.abs(t))), _LARGEST_SCORE)
+    rows = np.array(sizes)[:, None]
+    return normal_score(difference, np.array(variances) / rows, np.maximum(efficiency * rows - 1, 1))
+
+
+def median_reach(rows: int) -> float:
+    """A median's standard error comes from the quantiles this far to each side of it (McKean and Schrader, 1984)."""
+    return min(0.98 / float(np.sqrt(rows)), 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +67,9 @@ class _TwoMeans:
 
 
 class _TwoMedians:
-    """A median's standard error comes from the order statistics around it (McKean and Schrader, 1984)."""
-
     def __init__(self, x: Floats, sizes: list[int]) -> None:
         self.sizes, self.median = sizes, QuantileEstimator(x, 0.5)
-        self.reaches = [min(0.98 / np.sqrt(size), 0.5) for size in sizes]
+        self.reaches = [median_reach(size) for size in sizes]
         self.around = [(QuantileEstimator(x, 0.5 - reach), QuantileEstimator(x, 0.5 + reach)) for reach in self.reaches]
 
     def __call__(self, labels: Array) -> Floats:
@@ -70,7 +79,7 @@ class _TwoMedians:
             np.square((high.values(side) - low.values(side))[:, 0] / (4 * reach))
             for side, (low, high), reach in zip(sides, self.around, self.reaches)
         ]
-        return _welch_score(first - second, variances, self.sizes, _EFFICIENCY_OF_ORDER_STATISTICS)
+        return _welch_score(first - second, variances, self.sizes, EFFICIENCY_OF_ORDER_STATISTICS)
 
 
 def of_two_samples(x: Floats, first: Mask, medians: bool, description: str) -> Null:
@@ -126,15 +135,6 @@ def of_two_columns(x: Floats, y: Floats, description: str) -> Null:
     arrangements = Arrangements(order, Units.of(len(x)), description)
     rounding = float(np.nan_to_num(10 * np.sqrt(len(x)) * (x_rounding + y_rounding)))
     return Null(arrangements, _Correlation(x, y), order, rounding, _TIED, "Studentized correlation")
-
-
-def group_centres(x: Floats, groups: Ints, count: int, medians: bool = False) -> Floats:
-    """Each group's mean or median, or NaN if it has no rows."""
-    sizes = np.bincount(groups, minlength=count)
-    if not medians:
-        return np.bincount(groups, x, count) / sizes
-    ordered, starts = np.append(x[np.lexsort((x, groups))], np.nan), np.cumsum(sizes) - sizes
-    return np.where(sizes > 0, (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2, np.nan)
 
 
 def _of_products(x: Floats, y: Floats, rows: Rows) -> Null:

@@ -81,8 +81,11 @@ class OneSetting:
     without: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
 class IsFormula:
-    """It is a formula, so the form completes the names in it."""
+    """It is a formula, so the form completes the names in it. One that takes no summaries starts as `of_rows`."""
+
+    of_rows: str = ""
 
 
 @dataclass(frozen=True)

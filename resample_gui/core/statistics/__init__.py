@@ -9,7 +9,11 @@ from resample_gui.core.statistics.base import Statistic
 _FILES = [
     "summaries",
     "comparisons",
+    "contrasts",
     "coefficients",
+    "curve",
+    "mediation",
+    "measures",
     "formula",
     "function",
 ]

@@ -20,6 +20,8 @@ class Statistic(Declaration):
     kind: str
     # Whether it measures how columns go together, which a drift that they share can fake.
     relates_columns: ClassVar[bool] = False
+    # Whether its predictor was set by design, and so stays as it is in every resample.
+    keeps_design: ClassVar[bool] = False
 
     def uses(self) -> list[Use]:
         raise NotImplementedError
@@ -32,9 +34,9 @@ class Statistic(Declaration):
         """The rows that it is about, if not all."""
         return None
 
-    def strata(self, table: Table) -> Ints | None:
+    def strata(self, table: Table) -> list[Ints]:
         """Labels that the rows must be resampled within."""
-        return None
+        return []
 
     @property
     def counted_column(self) -> str | None:
@@ -53,14 +55,19 @@ class Statistic(Declaration):
         """Every row of `table` is complete in one of `column_sets`."""
         raise NotImplementedError
 
+    def estimator_of(self, rows: Rows) -> Estimator:
+        """For a statistic that needs to know which rows belong together."""
+        return self.estimator(rows.table)
+
     def null(self, rows: Rows, studentize: bool) -> Null:
         """How its rows are shuffled. A statistic that defines this can be used in a permutation test."""
         raise NotImplementedError
 
     def hypothesis(self, rows: Rows, draws: Draws, studentize: bool) -> Hypothesis:
         rows, left_out = wanted_rows(rows, [self])
-        estimator = self.estimator(rows.table)
-        return Hypothesis(estimator.names[0], float(estimator.original[0]), self.null(rows, studentize), rows, left_out)
+        estimator, null = self.estimator_of(rows), self.null(rows, studentize)
+        notes = [*left_out, *estimator.problems]
+        return Hypothesis(estimator.names[0], float(estimator.original[0]), null, rows, notes, estimator=estimator)
 
     def own_rows(self, table: Table) -> Mask:
         return np.logical_or.reduce([complete_in(table, columns) for columns in self.column_sets()])

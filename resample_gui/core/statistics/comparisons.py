@@ -20,12 +20,43 @@ from resample_gui.core.spec.markers import Labels, NamesColumn, NamesLevel, Show
 from resample_gui.core.statistics.base import Statistic
 from resample_gui.core.statistics.summaries import OfPair, indicator, level_of
 
+GroupsColumn = Annotated[
+    str,
+    NamesColumn(prefers="groups"),
+    Field(title="Between", description="The column that says which group each row is in."),
+]
+
+
+class OfGroups(Statistic):
+    """The means, medians or proportions of a column, in the groups of another."""
+
+    column: AnyColumn = Field(title="Column", description="The column to compare.")
+    by: GroupsColumn
+    of: Annotated[
+        Literal["mean", "median", "proportion"], Labels(mean="Means", median="Medians", proportion="Proportions")
+    ] = Field("mean", title="Of", description="What is compared between the groups.")
+    level: Annotated[
+        Level | None, NamesLevel("column"), ShownWhen(lambda values, _: values.get("of") == "proportion")
+    ] = Field(None, title="Value", description=f"For proportions, the value to count: {POSITIVE_DEFAULT}.")
+
+    def uses(self) -> list[Use]:
+        return [(self.column, "column"), (self.by, "by")]
+
+    @property
+    def counted_column(self) -> str | None:
+        return self.column if self.of == "proportion" else None
+
+    def measured(self, table: Table) -> tuple[Floats, str]:
+        """The values that are compared, and their name."""
+        if self.of != "proportion":
+            return numbers_of(table, self.column, "column"), self.column
+        x, level = indicator(table.column(self.column), self.level)
+        return x, f"with {self.column} = {level}"
+
 
 class TwoGroups(Statistic):
     column: NumberColumn = Field(title="Column", description="The column to compare.")
-    by: Annotated[str, NamesColumn(prefers="groups")] = Field(
-        title="Between", description="The column that says which group each row is in."
-    )
+    by: GroupsColumn
     levels: Annotated[tuple[Level, Level] | None, NamesLevel("by")] = Field(
         None, title="Groups", description="The first group and the second: by default the only two, in sorted order."
     )
@@ -51,9 +82,9 @@ class TwoGroups(Statistic):
     def wanted(self, table: Table) -> Mask:
         return np.logical_or(*self.sides(table)[0])
 
-    def strata(self, table: Table) -> Ints:
+    def strata(self, table: Table) -> list[Ints]:
         first, second = self.sides(table)[0]
-        return np.where(first, 0, np.where(second, 1, 2))
+        return [np.where(first, 0, np.where(second, 1, 2))]
 
     def measured(self, table: Table) -> tuple[Floats, str]:
         """The values that are compared, and their name."""
@@ -87,28 +118,10 @@ class TwoGroups(Statistic):
         raise NotImplementedError
 
 
-class OfCentres(TwoGroups):
-    column: AnyColumn = Field(title="Column", description="The column to compare.")
-    of: Annotated[
-        Literal["mean", "median", "proportion"], Labels(mean="Means", median="Medians", proportion="Proportions")
-    ] = Field("mean", title="Of", description="What is compared between the groups.")
-    level: Annotated[
-        Level | None, NamesLevel("column"), ShownWhen(lambda values, _: values.get("of") == "proportion")
-    ] = Field(None, title="Value", description=f"For proportions, the value to count: {POSITIVE_DEFAULT}.")
-
-    @property
-    def counted_column(self) -> str | None:
-        return self.column if self.of == "proportion" else None
-
+class OfCentres(OfGroups, TwoGroups):
     @property
     def of_medians(self) -> bool:
         return self.of == "median"
-
-    def measured(self, table: Table) -> tuple[Floats, str]:
-        if self.of != "proportion":
-            return super().measured(table)
-        x, level = indicator(table.column(self.column), self.level)
-        return x, f"with {self.column} = {level}"
 
     def centres(self, x: Floats, first: Mask) -> list[Estimator]:
         return [centre_of(self.of, x[side]) for side in (first, ~first)]

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats, Ints, Mask
-from resample_gui.core.data.expressions import Call, Node, columns_of, evaluate, leaves_of, parse
+from resample_gui.core.data.expressions import Call, Node, columns_of, evaluate, leaves_of, parse, substituted
 from resample_gui.core.data.rows import Use, complete_in, numbers_of
 from resample_gui.core.data.table import Table
 from resample_gui.core.data.tokens import spelt
@@ -29,14 +29,22 @@ class Formula(Statistic):
     expression: Annotated[str, IsFormula()] = Field(
         title="Formula",
         description="Use + − * / ^, log, exp, sqrt and abs on mean, sd, var, cov, cor, median and quantile of columns. "
+        "n is the number of rows. "
         'Put a name with spaces in quotes: mean("body mass") / sd("body mass").',
     )
     name: str | None = Field(
         None, max_length=100, title="Name", description="What to call it in sentences, tables and plots."
     )
 
-    def uses(self) -> list[Use]:
+    def _tree(self) -> Node:
+        """Outside a summary, n is the number of rows."""
         tree = parse(self.expression)
+        summaries = [leaf for leaf in leaves_of(tree) if isinstance(leaf, Call)]
+        first = next((name for summary in summaries for name in columns_of(summary)), None)
+        return tree if first is None else substituted(tree, "n", Call("n", (first,)))
+
+    def uses(self) -> list[Use]:
+        tree = self._tree()
         if loose := [leaf for leaf in leaves_of(tree) if isinstance(leaf, str)]:
             raise InputError(
                 f'"{loose[0]}" stands for a whole column, but the formula must give one number. Put it inside a '
@@ -50,23 +58,29 @@ class Formula(Statistic):
     def column_sets(self) -> list[list[str]]:
         """Columns that any summary joins share their rows throughout, and others keep their own."""
         sets: list[list[str]] = []
-        for columns in (list(columns_of(summary)) for summary in leaves_of(parse(self.expression))):
+        for columns in (list(columns_of(summary)) for summary in leaves_of(self._tree())):
             joined = [name for each in sets if set(each) & set(columns) for name in each]
             sets = [*(each for each in sets if not set(each) & set(columns)), list(dict.fromkeys([*joined, *columns]))]
         return [columns for columns in sets if columns]
 
-    def strata(self, table: Table) -> Ints | None:
+    def strata(self, table: Table) -> list[Ints]:
         """Summaries with no row in common are of separate samples, which each keep their size."""
         masks = _distinct([complete_in(table, columns) for columns in self.column_sets()])
-        return np.argmax(masks, axis=0) if len(masks) > 1 and (np.sum(masks, axis=0) <= 1).all() else None
+        return [np.argmax(masks, axis=0)] if len(masks) > 1 and (np.sum(masks, axis=0) <= 1).all() else []
 
     def estimator(self, table: Table) -> Estimator:
-        tree = parse(self.expression)
+        tree = self._tree()
         summaries = [node for node in leaves_of(tree) if isinstance(node, Call)]
         set_of = {name: columns for columns in self.column_sets() for name in columns}
         masks = [complete_in(table, set_of.get(next(columns_of(node), ""), ())) for node in summaries]
         if empty := [node for node, own in zip(summaries, masks) if not own.any()]:
             raise InputError(f"{quoted(columns_of(empty[0]))} has no values. Use another column.", "expression")
+        if "n" in leaves_of(parse(self.expression)) and len({int(own.sum()) for own in masks}) > 1:
+            raise InputError(
+                "The formula's columns have different numbers of values, so n is not one number. Say whose is meant, "
+                f"as in n({spelt(next(columns_of(tree)))}).",
+                "expression",
+            )
         parts = [_summary(node, table if own.all() else table.take(own)) for node, own in zip(summaries, masks)]
         return _joined(tree, summaries, masks, parts).named(
             " ".join((self.name or "").split() or self.expression.split())
@@ -99,6 +113,9 @@ class _Arithmetic:
 
 
 def _summary(call: Call, table: Table) -> Estimator:
+    if call.name == "n":
+        # The sample's size, which leaving out a row must not change.
+        return Moment("mean", np.full(table.rows, float(table.rows)))
     arguments, q = call.arguments, 0.5 if call.name == "median" else None
     if call.name == "quantile":
         arguments, q = arguments[:1], np.nan if leaves_of(arguments[1]) else float(evaluate(arguments[1], {}))
@@ -110,8 +127,9 @@ def _summary(call: Call, table: Table) -> Estimator:
     columns: dict[str | Call, Floats] = {
         leaf: numbers_of(table, leaf, "expression") for leaf in leaves if isinstance(leaf, str)
     }
+    name: Any = call.name
     if inner := {leaf: _summary(leaf, table) for leaf in leaves if isinstance(leaf, Call)}:
-        return OfSummaries(call.name, arguments, q, columns, inner, table.rows)
+        return OfSummaries(name, arguments, q, columns, inner, table.rows)
     values = [np.broadcast_to(evaluate(argument, columns), table.rows) for argument in arguments]
     if len(broken := np.flatnonzero(~np.isfinite(values).all(axis=0))):
         raise InputError(
@@ -120,5 +138,4 @@ def _summary(call: Call, table: Table) -> Estimator:
             "change the formula.",
             "expression",
         )
-    name: Any = call.name
     return Moment(name, *values) if q is None else QuantileEstimator(values[0], q)

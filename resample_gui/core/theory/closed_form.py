@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.theory.first_order import Spread
 
 Ends = tuple[float, float]
 NO_ENDS: Ends = (nan, nan)
@@ -155,3 +156,17 @@ def newcombe_auc(auc: float, positives: float, negatives: float, level: float) -
         return near
 
     return end(0), end(1)
+
+
+def product_of_t(first: float, first_spread: Spread, second: float, second_spread: Spread, level: float) -> Ends:
+    """The quantiles of a product of two independent t distributions (MacKinnon, Lockwood and Williams, 2004)."""
+    from scipy.special import stdtrit
+
+    steps = 600
+    shares = (np.arange(steps) + 0.5) / steps
+    a, b = (
+        centre + each.se * stdtrit(each.freedom, shares)
+        for centre, each in ((first, first_spread), (second, second_spread))
+    )
+    low, high = np.quantile(np.outer(a, b), [(1 - level) / 2, (1 + level) / 2], method="hazen")
+    return float(low), float(high)

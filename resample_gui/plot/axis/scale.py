@@ -116,7 +116,7 @@ def _reach(mark: Mark, direction: int) -> Iterator[ArrayLike]:
         case Boxes():
             yield from ((mark.left, mark.right), (mark.bottom, mark.top))[direction]
         case Band():
-            yield from (mark.low, mark.high) if direction else (mark.x,)
+            yield from (mark.low, mark.high) if mark.upright == bool(direction) else (mark.x,)
         case Intervals():
             yield from (mark.low, mark.high) if mark.upright == bool(direction) else (mark.at,)
         case Rule() if mark.upright != bool(direction):

@@ -47,7 +47,7 @@ def side_by_side(ticks: Sequence[Placed], length: float, most_depth: float, date
         texts = [tuple(text.splitlines()) for _, text in ticks]
     else:
         room = min(_closest(ticks), length) - _GAP
-        texts = [wrapped(text, room, 4) for _, text in ticks]
+        texts = [tuple(line for part in text.split("\n", 1) for line in wrapped(part, room, 4)) for _, text in ticks]
         if any(" ".join(lines).split() != text.split() for lines, (_, text) in zip(texts, ticks)):
             return stacked(ticks, length, most_depth, turned=True)
     return TickLabels([place for place, _ in ticks], texts, LINE * max(map(len, texts), default=0))

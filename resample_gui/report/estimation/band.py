@@ -8,7 +8,7 @@ from resample_gui.core.arrays import Floats
 from resample_gui.core.inference.auto.choice import rules_for
 from resample_gui.core.inference.intervals import INTERVALS, Distribution
 from resample_gui.core.inference.workload import resample_cost
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import counted
 from resample_gui.core.rounding import percent
 from resample_gui.core.running.runner import batch_size, on_threads, ranges

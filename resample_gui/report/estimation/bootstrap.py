@@ -1,44 +1,98 @@
 """The report of a bootstrap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.inference.intervals import INTERVALS
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import counted, listed
 from resample_gui.core.result import Entry
 from resample_gui.core.rounding import percent, shown_difference, written
+from resample_gui.core.statistics.curve import CurveStatistic
+from resample_gui.core.statistics.mediation import Mediation
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Sheet
-from resample_gui.report.estimation import findings
+from resample_gui.report.estimation import family, findings
 from resample_gui.report.estimation.bootstrap_charts import charts, drawn_regression
-from resample_gui.report.estimation.estimands import estimands_of, estimated
-from resample_gui.report.estimation.findings import entry_decimals, odds_span
+from resample_gui.report.estimation.estimands import estimand_in_focus, estimands_of, estimated
+from resample_gui.report.estimation.findings import MOST_REPORTED, odds_span
+from resample_gui.report.estimation.path_chart import ASSUMPTIONS
+from resample_gui.report.estimation.textbook import textbook_grid
 from resample_gui.report.fit import drawn_along
-from resample_gui.report.focus import statistic_in_focus
-from resample_gui.report.wording import capital, error_figure, figure_to, provenance, span_figures, whole
+from resample_gui.report.wording import (
+    capital,
+    entry_decimals,
+    error_figure,
+    figure_to,
+    named,
+    p_figure,
+    provenance,
+    span_figures,
+    whole,
+)
 
 
 def report(result: BootstrapResult, focus: int | None, full: bool, along: str | None) -> Report:
-    names, method = result.names, result.method
-    focus, estimands = statistic_in_focus(focus, names), estimands_of(method, result.sample)
-    kind = "" if method.interval == "auto" else f"{INTERVALS[method.interval]} "
+    names, method, estimands = result.names, result.method, estimands_of(result.method, result.sample)
+    focus, kind = (
+        estimand_in_focus(focus, estimands),
+        "" if method.interval == "auto" else f"{INTERVALS[method.interval]} ",
+    )
     interval, regression = f"{percent(method.level)} {kind}interval", drawn_regression(result)
+    families = list(family.families_of(result, estimands, interval))
+    shown = next((each for each in families if each.family is estimands[focus].inner), None)
+    only_families = sum(len(each.entries) for each in families) == len(names)
+    grids = [
+        family.comparisons_grid(families) if only_families else _results(result),
+        family.groups_grid(shown.family) if shown else None,
+        *_odds_ratios(result),
+        textbook_grid(result),
+        _intervals(result, focus),
+        _precision(result),
+    ]
+    results = (
+        map(family.results, families[:MOST_REPORTED])
+        if only_families
+        else [findings.results(result, estimands, interval)]
+    )
+    methods = [
+        f"We estimated {estimated(method, estimands, 20)}.",
+        _how(result, interval),
+        *_more_methods(result, families),
+    ]
     return Report(
         title=f"Bootstrap of {estimated(method, estimands, 2)}",
-        headline=findings.headline(result, estimands, focus, interval),
-        results=findings.results(result, estimands, interval),
-        methods=f"We estimated {estimated(method, estimands, 20)}. {_how(result, interval)} {provenance(result)}",
-        charts=list(charts(result, estimands, focus, interval, full, along)),
-        grids=[_results(result), *_odds_ratios(result), _intervals(result, focus), _precision(result)],
+        headline=family.headline(shown) if shown else findings.headline(result, estimands, focus, interval),
+        results=" ".join(results),
+        methods=" ".join([*methods, provenance(result)]),
+        charts=list(charts(result, estimands, focus, interval, full, along, shown)),
+        grids=list(filter(None, grids)),
         sheets=[replicates_sheet(names, result.replicates)],
         subjects=names,
         focus=focus,
         predictors=() if regression is None else regression.design.predictors,
         along=None if regression is None else drawn_along(regression.design, along),
     )
+
+
+def _more_methods(result: BootstrapResult, families: Sequence[family.Compared]) -> Iterable[str]:
+    """What some kinds of statistic need said besides."""
+    sentences = [
+        family.methods(found, result.levels[each.positions.start], each.by_shuffles(result.method.interval == "auto"))
+        for found, each in zip(families[:MOST_REPORTED], result.families)
+    ]
+    for statistic in result.method.statistic:
+        if isinstance(statistic, Mediation):
+            allowing = f", which all allowed for {named(statistic.covariates, 20)}" if statistic.covariates else ""
+            sentences.append(
+                f"Each indirect effect is the product of two coefficients from linear regressions{allowing}. "
+                f"{ASSUMPTIONS}"
+            )
+        if isinstance(statistic, CurveStatistic):
+            sentences.append(f"The curve was fitted by least squares, as {statistic.equation}.")
+    return dict.fromkeys(filter(None, sentences))
 
 
 def replicates_sheet(names: Sequence[str], replicates: Floats) -> Sheet:
@@ -86,19 +140,25 @@ def _results(result: BootstrapResult) -> Grid:
     level, failures = percent(result.method.level), any(entry.failed for entry in result.entries)
     headers = ["Statistic", "Estimate", "Standard error", f"{level} low", f"{level} high", "Mean of replicates", "Bias"]
     # The finding names the interval, which is enough where they all have the same.
-    named, rows = (
+    several, rows = (
         len({entry.words["interval"] for entry in result.entries}) > 1 and bool(result.choice),
         list[list[Cell]](),
     )
     for entry in result.entries:
         places, values = entry_decimals(entry), (entry.estimate, entry.se, entry.low, entry.high, entry.more["mean"])
         row: list[Cell] = [entry.name, *(figure_to(value, places) for value in values), _bias(entry, places)]
+        if result.families:
+            row.append(p_figure(entry.p_value))
         if failures:
             row.append(whole(entry.failed))
-        if named:
+        if several:
             row.append(capital(entry.words["interval"] or "none"))
         rows.append(row)
-    headers += [*(["Failed"] if failures else []), *(["Interval"] if named else [])]
+    headers += [
+        *(["p-value"] if result.families else []),
+        *(["Failed"] if failures else []),
+        *(["Interval"] if several else []),
+    ]
     return Grid("Results", headers, rows, follows_focus=True)
 
 
@@ -125,7 +185,7 @@ def _intervals(result: BootstrapResult, focus: int) -> Grid:
             ]
         )
     for kind, label in INTERVALS.items():
-        ends = distribution.interval(kind, result.method.level)
+        ends = distribution.interval(kind, result.levels[focus])
         name = capital(label) + (" (choose it to compute it)" if kind not in result.kinds else "")
         rows.append([name, figure_to(ends.low, places), figure_to(ends.high, places)])
     return Grid(

@@ -5,16 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.estimators.paths import Paths
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import counted
 from resample_gui.core.statistics.coefficients import Regression
 from resample_gui.core.statistics.comparisons import PairedDifference, TwoGroups
+from resample_gui.core.statistics.contrasts import Contrasts
+from resample_gui.core.statistics.curve import CurveStatistic
+from resample_gui.core.statistics.mediation import Mediation
 from resample_gui.report.chart import Axis, Band, Chart, Line, Mark, Points, Rule, Trace, as_span
 from resample_gui.report.content import later
 from resample_gui.report.estimation.band import fit_with_band
+from resample_gui.report.estimation.curve_chart import curve_chart
 from resample_gui.report.estimation.estimands import Estimand
+from resample_gui.report.estimation.family import Compared
+from resample_gui.report.estimation.family_chart import family_chart
 from resample_gui.report.estimation.forest import forest
 from resample_gui.report.estimation.groups import groups_chart
+from resample_gui.report.estimation.path_chart import path_chart
 from resample_gui.report.estimation.two_groups import groups_of, two_groups_chart
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.wording import capital
@@ -27,19 +35,35 @@ def drawn_regression(result: BootstrapResult) -> Regression | None:
 
 
 def charts(
-    result: BootstrapResult, estimands: Sequence[Estimand], focus: int, interval: str, full: bool, along: str | None
+    result: BootstrapResult,
+    estimands: Sequence[Estimand],
+    focus: int,
+    interval: str,
+    full: bool,
+    along: str | None,
+    compared: Compared | None,
 ) -> Iterator[Chart]:
     """The first answers the question: it compares groups or estimates where there are several."""
-    histogram = Histogram.of(result.distributions[focus].replicates, result.total)
+    histogram, shown = Histogram.of(result.distributions[focus].replicates, result.total), estimands[focus]
     traces = [
         Trace(quantity=each.quantity, name=each.name, span=as_span(entry.estimate, entry.low, entry.high), bar=interval)
         for each, entry in zip(estimands, result.entries)
     ]
-    distribution = _distribution(result, estimands[focus], focus, histogram, traces)
+    distribution = _distribution(result, shown, focus, histogram, traces)
+    positions = [at for at, each in enumerate(estimands) if each.part is shown.part]
+    own, in_focus = slice(positions[0], positions[-1] + 1), [replace(traces[focus], place=0)]
+    if compared is not None:
+        yield family_chart(compared.family, compared.title, traces[own], result.replicates[:, own], own.start)
+    elif isinstance(shown.statistic, CurveStatistic):
+        yield replace(curve_chart(result, shown, own.start, full), traces=in_focus)
+    elif isinstance(shown.inner, Paths) and isinstance(shown.statistic, Mediation):
+        yield replace(path_chart(shown.inner, shown.statistic, result.entries[own]), traces=in_focus)
     if result.method.for_each is not None:
         yield from (groups_chart(result, estimands, traces), distribution)
+    elif len(positions) == len(estimands) and isinstance(shown.statistic, Contrasts | CurveStatistic):
+        yield distribution
     elif (groups := groups_of(result.sample, estimands)) is not None:
-        yield from (two_groups_chart(groups, estimands[0], traces[0], histogram), distribution)
+        yield from (two_groups_chart(groups, shown, traces[0], result.replicates[:, 0]), distribution)
     elif sum(not each.is_intercept for each in estimands) > 1:
         yield from (forest(estimands, traces), distribution)
     else:
@@ -48,8 +72,8 @@ def charts(
             yield forest(estimands, traces)
     if (estimator := drawn_regression(result)) is not None:
         yield fit_with_band(result, estimator, along) if full else later("Fit")
-    yield _quantiles(result, focus, _label(estimands[focus]))
-    yield _stability(result, focus, interval, _label(estimands[focus])) if full else later("Stability")
+    yield _quantiles(result, focus, _label(shown))
+    yield _stability(result, focus, interval, _label(shown)) if full else later("Stability")
 
 
 def _label(estimand: Estimand) -> str:
@@ -71,7 +95,7 @@ def _distribution(
     marks.append(Rule(mean, upright=True, colour="validation", dash="dotted", width=2.5, label="Mean of replicates"))
     if (none := estimand.no_effect) is not None:
         is_near = abs(none - own.estimate) < 1.5 * np.ptp(histogram.edges)
-        if is_near or isinstance(estimand.statistic, TwoGroups | PairedDifference):
+        if is_near or isinstance(estimand.statistic, TwoGroups | PairedDifference | Contrasts):
             marks.append(Rule(none, upright=True, colour="faint", label="No effect"))
     subject = estimand.phrase + estimand.where + (f" for {estimand.response}" if estimand.is_coefficient else "")
     return Chart(

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.estimators.curve import CurveParameters
+from resample_gui.core.inference.auto.curves import UNDETERMINED_PARAMETER
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import listed
 from resample_gui.core.result import Entry
-from resample_gui.core.rounding import interval_decimals, written
+from resample_gui.core.rounding import number, written
+from resample_gui.core.statistics.mediation import Mediation
 from resample_gui.report.estimation.estimands import Estimand
+from resample_gui.report.estimation.path_chart import ASSUMPTIONS
+from resample_gui.report.estimation.textbook import standard_errors
 from resample_gui.report.estimation.two_groups import groups_of
-from resample_gui.report.wording import capital, span_figures, with_interval
+from resample_gui.report.wording import capital, entry_decimals, span_figures, with_interval
 
 MOST_REPORTED = 20
-
-
-def entry_decimals(entry: Entry) -> int:
-    return interval_decimals(entry.estimate, entry.low, entry.high, entry.se)
 
 
 def odds_span(entry: Entry) -> tuple[float | None, float | None, float | None]:
@@ -23,8 +24,8 @@ def odds_span(entry: Entry) -> tuple[float | None, float | None, float | None]:
 
 
 def opening(estimand: Estimand, subject: str, most: int = 3) -> str:
-    """The start of a sentence, which for a coefficient first names its regression."""
-    return f"In {estimand.regression(most)}, {subject}" if estimand.is_coefficient else capital(subject)
+    """The start of a sentence, which for a coefficient or parameter first names its model."""
+    return f"In {estimand.model(most)}, {subject}" if estimand.in_a_model else capital(subject)
 
 
 def headline(result: BootstrapResult, estimands: Sequence[Estimand], focus: int, interval: str) -> str:
@@ -33,8 +34,12 @@ def headline(result: BootstrapResult, estimands: Sequence[Estimand], focus: int,
         return about_groups
     subject, places = opening(estimand, estimand.phrase + estimand.where), entry_decimals(entry)
     estimate, low, high, se = (written(value, places) for value in (entry.estimate, entry.low, entry.high, entry.se))
+    if entry.estimate is None and isinstance(estimand.inner, CurveParameters):
+        return f"{subject} is undetermined: {estimand.inner.failure}."
     if entry.estimate is None:
         return f"{subject} has no value on these data."
+    if ends.lacking.startswith(UNDETERMINED_PARAMETER):
+        return f"{subject}{ends.lacking.removeprefix('it')}. The best fit puts it at {number(entry.estimate)}."
     start = f"{subject} is {estimate}"
     if ends.lacking:
         return f"{start}. There is no interval: {ends.lacking}."
@@ -43,12 +48,14 @@ def headline(result: BootstrapResult, estimands: Sequence[Estimand], focus: int,
             return f"{start}, but too many resamples failed to say how sure that is."
         return f"{start}, with standard error {se}."
     if result.choice is None:
-        finding = f"{start}, with standard error {se} and {interval} {low} to {high}."
+        finding = f"{start}, with {interval} {low} to {high}."
     else:
         finding = f"{start}, with {interval} {low} to {high} ({ends.name})."
     if estimand.log_odds and not estimand.is_intercept and None not in odds_span(entry):
-        return "{} That is an odds ratio of {} ({} to {}).".format(finding, *span_figures(*odds_span(entry)))
-    return f"{finding} Its bootstrap standard error is {se}." if result.choice is not None and entry.se else finding
+        finding += " That is an odds ratio of {} ({} to {}).".format(*span_figures(*odds_span(entry)))
+    if isinstance(estimand.statistic, Mediation):
+        return f"{finding} {ASSUMPTIONS}"
+    return finding + standard_errors(result, estimand, focus)
 
 
 def _about_groups(result: BootstrapResult, estimands: Sequence[Estimand], shown: Estimand, interval: str) -> str:
@@ -93,6 +100,8 @@ def results(result: BootstrapResult, estimands: Sequence[Estimand], interval: st
         if estimands[at].log_odds and not estimands[at].is_intercept and entry.more["odds_ratio"] is not None:
             odds = with_interval(*odds_span(entry), interval=interval)
             return f"{written(entry.estimate, entry_decimals(entry))}, an odds ratio of {odds}"
+        if result.intervals[at].lacking.startswith(UNDETERMINED_PARAMETER):
+            return "undetermined"
         se = "" if entry.se is None else f"standard error {written(entry.se, entry_decimals(entry))}"
         if entry.low is None or entry.high is None:
             return written(entry.estimate, entry_decimals(entry)) + (f" ({se})" if se else "")
@@ -112,12 +121,12 @@ def results(result: BootstrapResult, estimands: Sequence[Estimand], interval: st
 def reported(estimands: Sequence[Estimand], values: Sequence[str]) -> Iterator[str]:
     """A sentence for each regression and for each other statistic. Those without `values` are left to the table."""
     for _, run in groupby(
-        zip(estimands, values), lambda pair: id(pair[0].part if pair[0].is_coefficient else pair[0].statistic)
+        zip(estimands, values), lambda pair: id(pair[0].part if pair[0].in_a_model else pair[0].statistic)
     ):
         first = (pairs := list(run))[0][0]
-        if first.is_coefficient:
+        if first.in_a_model:
             terms = "; ".join(f"{each.phrase} was {value}" for each, value in pairs)
-            yield f"In {first.regression(MOST_REPORTED)}{first.where} (n = {first.rows:,}), {terms}."
+            yield f"In {first.model(MOST_REPORTED)}{first.where} (n = {first.rows:,}), {terms}."
         elif first.group is not None:
             groups = (f"{value}{each.where} (n = {each.rows:,})" for each, value in pairs)
             yield f"{capital(first.phrase)} was {listed(groups, MOST_REPORTED)}."

@@ -7,9 +7,12 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.statistics.coefficients import Regression
+from resample_gui.core.statistics.contrasts import Family
+from resample_gui.core.statistics.mediation import Mediation
 from resample_gui.report.chart import Axis, Chart, Mark, Panel, Rule, Trace
 from resample_gui.report.dots import dots, rows_axis
 from resample_gui.report.estimation.estimands import Estimand
+from resample_gui.report.estimation.family_chart import effect_title
 from resample_gui.report.wording import with_interval
 
 _MOST_ROWS = 30
@@ -41,7 +44,7 @@ def forest(estimands: Sequence[Estimand], traces: Sequence[Trace]) -> Chart:
     first, caption = estimands[shown[0]], f"Each dot is an estimate with its {traces[0].bar}"
     title = "Estimates"
     if all(each.part is first.part for each in estimands) and first.is_coefficient:
-        title = f"{'Odds ratios' if first.log_odds else 'Coefficients'} in {first.regression()}"
+        title = f"{'Odds ratios' if first.log_odds else 'Coefficients'} in {first.model()}"
         caption += ", for one unit more of a number or for a level against the first"
     chart = Chart(
         "Forest",
@@ -80,6 +83,10 @@ def _kind(estimand: Estimand) -> str:
     """The label of an axis that any estimates of this kind could share."""
     if estimand.is_coefficient:
         return f"Odds ratio for {estimand.response}" if estimand.log_odds else f"Change in {estimand.response}"
+    if isinstance(estimand.inner, Family):
+        return effect_title(estimand.inner)
+    if isinstance(estimand.statistic, Mediation):
+        return f"Effect on {estimand.statistic.response}"
     kinds = {"cohens_d": "Cohen's d", "paired_difference": "Difference"}
     kinds |= {kind: kind.capitalize() for kind in ("difference", "ratio", "correlation", "proportion")}
     return kinds.get(estimand.statistic.kind, "Estimate")

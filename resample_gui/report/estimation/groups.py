@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.arrays import Floats
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.report.chart import Axis, Chart, Mark, Panel, Rule, Trace
 from resample_gui.report.dots import columns_axis, dots
 from resample_gui.report.estimation.estimands import Estimand
 from resample_gui.report.estimation.forest import drawn_spans
-from resample_gui.report.estimation.two_groups import rows_as_points
 from resample_gui.report.fit import some_rows
+from resample_gui.report.swarm import MOST_IN_SWARM, as_points, swarmed
 from resample_gui.report.wording import capital, with_interval
 
 _MOST_PANELS = 6
 _MOST_POINTS = 2_000
+# A swarm is too slow to lay out again for every streamed result.
+_SWARMS: WeakKeyDictionary[Estimand, tuple[Floats, Floats]] = WeakKeyDictionary()
 # These lie among the values that they summarise, so the rows can be drawn behind them.
 _ON_THE_DATAS_SCALE = ("mean", "median", "trimmed_mean", "quantile")
 
@@ -48,7 +50,7 @@ def groups_chart(result: BootstrapResult, estimands: Sequence[Estimand], traces:
         ticks = [f"{name} (n = {size:,})" for name, [size] in zip(names, sizes)]
     by, first = result.method.for_each or "", estimands[shown[0][0]]
     subject = capital(first.phrase) if len(shown) == 1 else "Estimates"
-    title = f"{subject}{f' in {first.regression()},' if first.is_coefficient else ''} for each {by}"
+    title = f"{subject}{f' in {first.model()},' if first.is_coefficient else ''} for each {by}"
     chart = Chart(
         "Groups",
         title + (f" (first {len(shown)} of {len(by_term):,})" if len(by_term) > len(shown) else ""),
@@ -81,10 +83,10 @@ def _behind(result: BootstrapResult, groups: Sequence[Estimand], places: Sequenc
         return [Rule(1 if first.log_odds else first.no_effect, colour="faint", label="No effect")]
     if first.statistic.kind not in _ON_THE_DATAS_SCALE:
         return []
-    column, most = result.sample.table.column(first.statistic.uses()[0][0]), _MOST_POINTS // len(groups)
-    each = [
-        rows_as_points(place, group.own(column.values)[some_rows(group.rows, most)])
-        for group, place in zip(groups, places)
-    ]
-    largest = max(each, key=lambda points: np.size(points.x))
-    return [replace(largest, x=np.concatenate([one.x for one in each]), y=np.concatenate([one.y for one in each]))]
+    if first not in _SWARMS:
+        column, most = (
+            result.sample.table.column(first.statistic.uses()[0][0]),
+            min(_MOST_POINTS // len(groups), MOST_IN_SWARM),
+        )
+        _SWARMS[first] = swarmed([group.own(column.values)[some_rows(group.rows, most)] for group in groups], places)
+    return [as_points(*_SWARMS[first], "faint", "Rows", len(groups))]

@@ -11,10 +11,9 @@ from resample_gui.core.result import Entry
 from resample_gui.core.rounding import decimals, number, written
 from resample_gui.report.chart import Axis, Chart, Points, Rule, Trace, as_span
 from resample_gui.report.content import Cell, Grid, Report, Sheet
-from resample_gui.report.estimation.estimands import Estimand, estimands_of, estimated
+from resample_gui.report.estimation.estimands import Estimand, estimand_in_focus, estimands_of, estimated
 from resample_gui.report.estimation.findings import MOST_REPORTED, opening, reported
 from resample_gui.report.fit import sample_note, some_rows
-from resample_gui.report.focus import statistic_in_focus
 from resample_gui.report.wording import capital, dependence, figure, figure_to, provenance
 
 
@@ -24,7 +23,7 @@ def report(result: JackknifeResult, focus: int | None, full: bool, along: str | 
         result.sample.estimator.names,
         estimands_of(result.method, result.sample),
     )
-    focus = statistic_in_focus(focus, names)
+    focus = estimand_in_focus(focus, estimands)
     entry, influential, estimand = entries[focus], result.influential(focus, 10), estimands[focus]
     unit = "row" if result.leaving.units.are_rows else "group" if result.method.group_by else "block"
     headline = f"{opening(estimand, estimand.phrase + estimand.where)} is {_with_error(entry)}."

@@ -11,21 +11,20 @@ from resample_gui.core.inference.sample import Sample
 from resample_gui.core.result import Entry
 from resample_gui.core.rounding import decimals, interval_decimals, shown_difference, written
 from resample_gui.core.statistics.comparisons import CohensD, TwoGroups
-from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Panel, Points, Rule, Texts, Trace
+from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Panel, Rule, Texts, Trace
 from resample_gui.report.dots import columns_axis, dots
 from resample_gui.report.estimation.estimands import Estimand
-from resample_gui.report.fit import jitter, some_rows
-from resample_gui.report.histogram import Histogram
+from resample_gui.report.fit import some_rows
+from resample_gui.report.swarm import MOST_IN_SWARM, as_points, half_violin, swarmed
 from resample_gui.report.wording import capital, with_interval
 
-_MOST_POINTS = 500
 # Finding a median of many rows is too slow to repeat for every streamed result.
 _FOUND: WeakKeyDictionary[Sample, "Groups"] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`shown` holds as many of each group's values as a plot can show, and `centres` are `of` them all."""
+    """`swarms` places as many of each group's values as a plot can show, and `centres` are `of` them all."""
 
     statistic: TwoGroups
     of: str
@@ -34,7 +33,7 @@ class Groups:
     sizes: list[int]
     centres: list[float]
     error: float
-    shown: list[Floats]
+    swarms: tuple[Floats, Floats]
 
     @property
     def by(self) -> str:
@@ -66,30 +65,22 @@ def groups_of(sample: Sample, estimands: Sequence[Estimand]) -> Groups | None:
             sizes=[len(values) for values in groups],
             centres=[float(np.median(values) if of == "median" else values.mean()) for values in groups],
             error=max(float(values.std() / np.sqrt(len(values))) for values in groups),
-            shown=[values[some_rows(len(values), _MOST_POINTS)] for values in groups],
+            swarms=swarmed([values[some_rows(len(values), MOST_IN_SWARM)] for values in groups], [0, 1]),
         )
     return _FOUND[sample]
 
 
-def rows_as_points(place: int, values: Floats) -> Points:
-    size, opacity = (6, 0.8) if len(values) <= 50 else (4.5, 0.45)
-    return Points(place + jitter(len(values), 0.4), values, colour="faint", size=size, opacity=opacity, label="Rows")
-
-
-def two_groups_chart(groups: Groups, estimand: Estimand, trace: Trace, histogram: Histogram) -> Chart:
+def two_groups_chart(groups: Groups, estimand: Estimand, trace: Trace, replicates: Floats) -> Chart:
     effect = "Cohen's d" if isinstance(groups.statistic, CohensD) else capital(groups.statistic.kind)
     is_ratio, is_share = groups.statistic.no_effect == 1, groups.of == "proportion"
-    data: list[Mark] = []
-    for place, (values, centre) in enumerate(zip(groups.shown, groups.centres)):
+    data: list[Mark] = [] if is_share else [as_points(*groups.swarms, "faint", "Rows", 2)]
+    for place, centre in enumerate(groups.centres):
         if is_share:
             data.append(Boxes(place - 0.3, place + 0.3, 0, centre, colour="faint", opacity=0.35))
-        else:
-            data.append(rows_as_points(place, values))
         data.append(Line([place - 0.3, place + 0.3], [centre, centre], width=2.5, label=capital(groups.of)))
-    widths, edges = 0.45 * histogram.counts / histogram.top, histogram.edges
     estimate: list[Mark] = [
         Rule(groups.statistic.no_effect, colour="faint", label="No difference"),
-        Boxes(0, widths, edges[:-1], edges[1:], colour="training", opacity=0.4, label="Replicates"),
+        half_violin(0, replicates),
         *dots(
             [0],
             trace.span,

@@ -9,6 +9,7 @@ import numpy as np
 from resample_gui.core.design.splines import NaturalSplines
 from resample_gui.core.methods.cross_validation_result import CrossValidationResult
 from resample_gui.core.models.base import Candidate
+from resample_gui.core.models.curve import CurveFit, CurveModel
 from resample_gui.core.models.fitted import FittedModel
 from resample_gui.core.models.pruned_tree import PrunedTree
 from resample_gui.core.models.regression.equation import Estimates, LinearFit, LogLink, LogOdds
@@ -75,6 +76,12 @@ def _without_effects(result: CrossValidationResult, position: int) -> ModelView:
         charts = [
             Chart("Model", "There is no picture: a step has changed the predictors.", Axis(ticks=()), Axis(ticks=()))
         ]
+    if (curve := model.part(CurveFit)) and isinstance(candidate.sweep, CurveModel):
+        rows: list[list[Cell]] = [
+            [name, KeyFigure(_rounded(value), known(value))] for name, value in curve.parameters.items()
+        ]
+        equation = f"{result.study.design.response.name} = {candidate.sweep.equation.rpartition('=')[2].strip()}"
+        return ModelView(charts, [Grid("Coefficients", ["Parameter", "Estimate"], rows)], equation)
     if not (coefficients := result.coefficients(position)) or (fit := model.part(LinearFit)) is None:
         return ModelView(charts, grids)
     sums = result.study.design.response.name

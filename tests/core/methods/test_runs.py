@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from core.inference.running import CORRELATION, DIFFERENCE, LINE, MEAN, MEDIAN, bootstrap, example, run, stepping
 
-from resample_gui.core.methods.bootstrap import STABLE
+from resample_gui.core.methods.bootstrap_result import STABLE
 from resample_gui.core.running import runner
 from resample_gui.core.running.forecast import Forecast
 from resample_gui.core.running.stopping import Stopped, stop_when

@@ -1,25 +1,31 @@
 """Picks the automatic interval's rule for each value of a sample's statistics."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from resample_gui.core.arrays import Ints
-from resample_gui.core.estimators.base import Estimator, Stacked, Within
+from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.concordance import Concordance
 from resample_gui.core.estimators.contrast import Contrast
+from resample_gui.core.estimators.curve import CurveParameters
 from resample_gui.core.estimators.moments import Moment
+from resample_gui.core.estimators.parts import statistics_in, with_positions
+from resample_gui.core.estimators.paths import Paths
 from resample_gui.core.estimators.pivots import Pivots
 from resample_gui.core.estimators.ranks import QuantileEstimator
 from resample_gui.core.estimators.regression import LinearCoefficients, LogisticCoefficients
 from resample_gui.core.inference.auto import counted
-from resample_gui.core.inference.auto.regression import for_linear, for_logistic
-from resample_gui.core.inference.auto.rules import ByFormula, IntervalRule, NoInterval, Plentiful
+from resample_gui.core.inference.auto.curves import for_curves
+from resample_gui.core.inference.auto.regression import for_linear, for_logistic, for_paths
+from resample_gui.core.inference.auto.rules import ByFormula, IntervalRule, NoInterval, Plentiful, without_replicates
 from resample_gui.core.inference.auto.spreads import Dependence, sides_of
 from resample_gui.core.inference.auto.student import PLENTY, general_rules, is_mean, is_positive_ratio
 from resample_gui.core.inference.sample import Sample
 from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.statistics.contrasts import Family
 from resample_gui.core.theory.closed_form import paired_proportions, student
 from resample_gui.core.theory.series import FEWEST_ROWS
 
@@ -36,20 +42,31 @@ class IntervalChoice:
 def choose(sample: Sample, dependence: Dependence) -> IntervalChoice:
     rules: list[IntervalRule] = []
     pivots = {}
-    for estimator, positions in _apart(sample.estimator):
+    for estimator, positions, own, held_together in _apart(sample, dependence):
         checkpoint()
-        own = dependence if len(positions) == sample.table.rows else dependence.take(positions)
-        for rule in rules_for(estimator, own, _drawn_in_own_strata(sample, estimator, positions, own)):
-            if rule.influence is not None:
+        bca_suits = not held_together and _drawn_in_own_strata(sample, estimator, positions, own)
+        for rule in rules_for(estimator, own, bca_suits):
+            if rule.influence is not None and not held_together:
                 pivots[len(rules)] = Pivots(rule.influence, sides_of(estimator), positions, sample.table.rows)
-            rules.append(rule)
+            rules.append(without_replicates(rule) if held_together else rule)
     return IntervalChoice(rules, pivots, dependence)
 
 
-def _apart(estimator: Estimator) -> Iterator[tuple[Estimator, Ints]]:
-    """Each statistic, for each level, with the positions of its own rows."""
-    for part in estimator.parts if isinstance(estimator, Stacked) else [estimator]:
-        yield (part.part, part.positions) if isinstance(part, Within) else (part, np.arange(part.rows))
+def _apart(sample: Sample, dependence: Dependence) -> Iterator[tuple[Estimator, Ints, Dependence, bool]]:
+    """Each estimator with the positions of its own rows, how those depend, and whether it is one of a family."""
+    for estimator, positions in statistics_in(sample.estimator):
+        if not isinstance(estimator, Family):
+            yield (
+                estimator,
+                positions,
+                dependence if len(positions) == sample.table.rows else dependence.take(positions),
+                False,
+            )
+            continue
+        for member, rows in map(with_positions, estimator.parts):
+            # One row stands for each whole group.
+            own = replace(dependence, groups=None).take(positions[rows])
+            yield member, positions[rows], own, len(estimator.parts) > 1
 
 
 def _drawn_in_own_strata(sample: Sample, estimator: Estimator, positions: Ints, dependence: Dependence) -> bool:
@@ -68,6 +85,10 @@ def rules_for(estimator: Estimator, dependence: Dependence, bca_suits: bool) -> 
         return for_linear(estimator, dependence, bca_suits)
     if isinstance(estimator, LogisticCoefficients):
         return for_logistic(estimator, dependence, bca_suits)
+    if isinstance(estimator, Paths):
+        return for_paths(estimator, dependence, bca_suits)
+    if isinstance(estimator, CurveParameters):
+        return for_curves(estimator, dependence)
     count = len(estimator.original)
     if reason := _too_few(estimator, dependence):
         return [NoInterval(reason)] * count
@@ -83,9 +104,10 @@ def _too_few(estimator: Estimator, dependence: Dependence) -> str:
         return f"a series needs at least {FEWEST_ROWS} rows to show its memory. Use a longer one"
     first, unit = sides_of(estimator), "row" if dependence.groups is None else "group"
     labels = np.arange(estimator.rows) if dependence.groups is None else dependence.groups
-    for side in [labels] if first is None else [labels[first], labels[~first]]:
+    samples = estimator.samples if first is None else first
+    for side in [labels] if samples is None else [labels[samples == each] for each in range(int(samples.max()) + 1)]:
         if side.min() == side.max():
-            whose = "it" if first is None else "one side of the comparison"
+            whose = "it" if samples is None else "one side of the comparison"
             return f"{whose} has only one {unit}, so nothing shows how much {unit}s vary. At least two are needed"
     if dependence.strata is not None and np.diff(dependence.units(estimator).edges).min() < 2:
         return f"a stratum has only one {unit}, so nothing shows how much it varies. Merge strata, or remove them"
@@ -107,7 +129,9 @@ def _telling_rows(estimator: Estimator) -> float:
     """The rows behind its weakest part. For a count, that is twice those on the rarer side."""
     if isinstance(estimator, QuantileEstimator):
         return 2 * min(estimator.q, 1 - estimator.q) * estimator.rows
-    if (x := counted.indicators_of(estimator)) is not None:
+    if (
+        x := estimator.positive if isinstance(estimator, Concordance) else counted.indicators_of(estimator)
+    ) is not None:
         return 2 * min(float(x.sum()), len(x) - float(x.sum()))
     return min([estimator.rows, *map(_telling_rows, getattr(estimator, "parts", ()))])
 
@@ -116,6 +140,8 @@ def _for_few(estimator: Estimator, dependence: Dependence) -> list[IntervalRule]
     too_few = "there are too few rows or groups to show how much it varies. More are needed"
     if (x := counted.indicators_of(estimator)) is not None:
         return [counted.for_proportion(estimator, x, dependence, too_few)]
+    if isinstance(estimator, Concordance):
+        return [counted.for_auc(estimator, dependence, too_few)]
     if isinstance(estimator, QuantileEstimator):
         return [counted.for_quantile(estimator, dependence, too_few)]
     if isinstance(estimator, Moment) and estimator.paired_indicators and dependence.independent:

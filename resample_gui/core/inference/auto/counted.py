@@ -1,13 +1,14 @@
 """Rules for proportions and quantiles, which both rest on counting rows, and for comparing two of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, isfinite
 
 import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.concordance import Concordance
 from resample_gui.core.estimators.contrast import Contrast
 from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.ranks import QuantileEstimator
@@ -17,6 +18,7 @@ from resample_gui.core.theory.closed_form import (
     NO_ENDS,
     Ends,
     difference_from_ends,
+    newcombe_auc,
     normal_quantile,
     quantile_ranks,
     ratio_from_ends,
@@ -70,6 +72,26 @@ def for_proportion(estimator: Estimator, x: Floats, dependence: Dependence, too_
         "Wilson",
         f"Wilson's score interval{'' if dependence.independent else _EFFECTIVE}",
         lambda level: wilson(float(x.mean()), worth.effective(len(x), level), level),
+        lambda level: too_few,
+    )
+
+
+def for_auc(auc: Concordance, dependence: Dependence, too_few: str) -> IntervalRule:
+    """Dependent rows are worth as much less as the jackknife's variance is larger for them."""
+    worth = Worth()
+    if not dependence.independent:
+        as_independent = replace(dependence, groups=None, in_time=False)
+        spread, plain = (by_jackknife(auc, each)[0].spread for each in (dependence, as_independent))
+        if not isfinite(spread.se):
+            return NoInterval(too_few)
+        worth = Worth(float(np.fmax((spread.se / plain.se) ** 2, 1)) if plain.se > 0 else 1.0, spread.freedom)
+    sizes = np.bincount(auc.positive)[::-1].tolist()
+    return ByFormula(
+        "Newcombe",
+        f"Newcombe's score interval{'' if dependence.independent else _EFFECTIVE}",
+        lambda level: newcombe_auc(
+            float(auc.original[0]), worth.effective(sizes[0], level), worth.effective(sizes[1], level), level
+        ),
         lambda level: too_few,
     )
 

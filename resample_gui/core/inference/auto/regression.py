@@ -5,6 +5,7 @@ from functools import cache, partial
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.estimators.paths import Paths
 from resample_gui.core.estimators.regression import LinearCoefficients, LogisticCoefficients
 from resample_gui.core.inference.auto.firth import Firth
 from resample_gui.core.inference.auto.links import IDENTITY
@@ -13,14 +14,15 @@ from resample_gui.core.inference.auto.spreads import Dependence, Linearised, of_
 from resample_gui.core.inference.auto.student import PLENTY, by_t
 from resample_gui.core.inference.intervals import Distribution, Interval
 from resample_gui.core.linalg.logistic_likelihood import probabilities
-from resample_gui.core.theory.closed_form import t_quantile
+from resample_gui.core.theory.closed_form import product_of_t, t_quantile
 from resample_gui.core.theory.first_order import FirstOrder
 
 # With this many rows of the rarest class for each coefficient, BCa keeps its level.
 _PLENTY_OF_EVENTS = 100
+EXACT_FIT = "the fit is exact, so nothing shows how much it varies. More rows are needed"
 
 
-def _rests_on_one(dependence: Dependence) -> str:
+def rests_on_one(dependence: Dependence) -> str:
     if dependence.in_time:
         return "a series needs more rows than this to show its memory. Use a longer one"
     unit = "row" if dependence.groups is None else "group"
@@ -28,16 +30,13 @@ def _rests_on_one(dependence: Dependence) -> str:
 
 
 def for_linear(estimator: LinearCoefficients, dependence: Dependence, bca_suits: bool) -> list[IntervalRule]:
-    model = FirstOrder(
-        estimator.x @ estimator.inverse_factor.T, estimator.unscaling @ estimator.inverse_factor.T, estimator.residuals
-    )
     exact = np.abs(estimator.residuals).max() <= 1e-13 * np.abs(estimator.y).max()
     rules: list[IntervalRule] = []
-    for estimate, found in zip(estimator.original, of_regression(model, dependence)):
+    for estimate, found in zip(estimator.original, of_regression(estimator.first_order, dependence)):
         if np.isnan(found.spread.se):
-            rules.append(NoInterval(_rests_on_one(dependence)))
+            rules.append(NoInterval(rests_on_one(dependence)))
         elif exact:
-            rules.append(NoInterval("the fit is exact, so nothing shows how much it varies. More rows are needed"))
+            rules.append(NoInterval(EXACT_FIT))
         else:
             guard = by_t(
                 float(estimate),
@@ -49,6 +48,25 @@ def for_linear(estimator: LinearCoefficients, dependence: Dependence, bca_suits:
             rule = WithBca(guard, guard.caution)
             rules.append(Plentiful(lambda rule=rule: rule) if bca_suits and found.spread.freedom >= PLENTY else rule)  # type: ignore[misc]
     return rules
+
+
+def for_paths(paths: Paths, dependence: Dependence, bca_suits: bool) -> list[IntervalRule]:
+    def for_product(a: LinearCoefficients, b: float, of_b: Linearised) -> IntervalRule:
+        (of_a,) = of_regression(a.first_order, dependence)
+        errors = "cosine" if dependence.in_time else "HC2" if dependence.groups is None else "CR2"
+        rule = ByFormula(
+            "distribution of the product",
+            f"from the distribution of the product of the two paths' t distributions, with {errors} standard errors",
+            lambda level: product_of_t(float(a.original[0]), of_a.spread, b, of_b.spread, level),
+            lambda level: rests_on_one(dependence),
+        )
+        return (
+            Plentiful(lambda: rule) if bca_suits and min(of_a.spread.freedom, of_b.spread.freedom) >= PLENTY else rule
+        )
+
+    last = paths.to_response
+    indirect = map(for_product, paths.to_mediators, last.original.tolist(), of_regression(last.first_order, dependence))
+    return [*indirect, *(for_linear(each, dependence, bca_suits)[-1] for each in (last, paths.total))]
 
 
 class _Profiles:
@@ -100,7 +118,7 @@ class _ByFirth(IntervalRule):
             "Firth's profile likelihood",
             f"the profile interval of Firth's penalised likelihood{widened}",
             lambda level: tuple(profiles.ends(level)[self.position].tolist()),
-            lambda level: lost if dependence.independent else _rests_on_one(dependence),
+            lambda level: lost if dependence.independent else rests_on_one(dependence),
         ).interval(replicates, level)
         if np.isfinite(replicates.estimate):
             return found

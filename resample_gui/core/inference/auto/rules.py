@@ -154,3 +154,8 @@ class BootstrapT(IntervalRule):
         error = (high - low) / 2 * replicates.se_error / replicates.se
         description = "a t interval from the bootstrap's standard error"
         return Interval(low, high, error, error, name="t", description=description, freedom=self.freedom)
+
+
+def without_replicates(rule: IntervalRule) -> IntervalRule:
+    """Its part that is a formula. A few rows' resamples say little of the far tails that a family's intervals need."""
+    return rule.guard if isinstance(rule, WithBca | WithStudentized) else rule

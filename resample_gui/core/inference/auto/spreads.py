@@ -42,9 +42,9 @@ class Dependence:
         return replace(self, groups=groups, strata=strata)
 
     def units(self, estimator: Estimator) -> Units:
-        """Rows or groups, in the estimator's own strata: the user's, and the two sides of a comparison."""
+        """Rows or groups, in the estimator's own strata: the user's, and the sides of a comparison."""
         strata: Ints | None = None
-        for labels in (self.strata, sides_of(estimator)):
+        for labels in (self.strata, sides_of(estimator), estimator.samples):
             if labels is not None and self.groups is not None:
                 labels = groups_own(labels, self.groups)
             if labels is not None:

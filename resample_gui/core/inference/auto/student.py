@@ -6,10 +6,10 @@ from math import isfinite, sqrt
 import numpy as np
 
 from resample_gui.core.estimators.base import Combined, Estimator, Within
-from resample_gui.core.estimators.contrast import Contrast
+from resample_gui.core.estimators.contrast import Contrast, SignedSum
 from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.spearman import Spearman
-from resample_gui.core.inference.auto.links import FISHER, IDENTITY, LOG, SQUARE, Link
+from resample_gui.core.inference.auto.links import BELOW_ONE, FISHER, IDENTITY, LOG, SQUARE, Link
 from resample_gui.core.inference.auto.rules import (
     BootstrapT,
     ByFormula,
@@ -82,6 +82,8 @@ def is_positive_ratio(estimator: Estimator) -> bool:
 def _link(estimator: Estimator) -> Link:
     if _is_correlation(estimator):
         return FISHER
+    if estimator.bound is not None and estimator.original[0] != estimator.bound:
+        return BELOW_ONE if estimator.bound else LOG
     return LOG if is_positive_ratio(estimator) or (_is_spread(estimator) and estimator.original[0] > 0) else IDENTITY
 
 
@@ -99,7 +101,7 @@ def _t_name(estimator: Estimator, dependence: Dependence) -> str:
 
 def _with_fewest_freedom(estimator: Estimator, found: Linearised) -> Linearised:
     """Where a formula's columns have gaps, its error may all come from the one with fewest rows."""
-    if not isinstance(estimator, Combined) or isinstance(estimator, Contrast):
+    if not isinstance(estimator, Combined) or isinstance(estimator, Contrast | SignedSum):
         return found
     fewest = [part.part.rows - 1 for part in estimator.parts if isinstance(part, Within)]
     return replace(found, spread=Spread(found.spread.se, min([found.spread.freedom, *fewest])))
