@@ -18,6 +18,8 @@ LINE = {
     "model": {"kind": "linear", "degree": 2},
 }
 ODDS = {"kind": "coefficients", "response": "sex", "predictors": ["body_mass_g", "island"]}
+SPECIES = {"kind": "contrasts", "column": "body_mass_g", "by": "species"}
+DECAY = {"kind": "curve", "response": "mpg", "predictor": "weight", "curve": "exponential"}
 MEAN = {"kind": "mean", "column": "mpg"}
 
 
@@ -100,6 +102,46 @@ ANALYSES = {
     ),
     "counts": _analysis(
         "Auto", "cross_validation", response="cylinders", predictors=["weight"], models=[{"kind": "poisson"}]
+    ),
+    "contrasts": _analysis("penguins", "bootstrap", statistic=SPECIES | {"against": "Gentoo"}, resamples=999),
+    "matched ratios": _analysis(
+        "penguins", "bootstrap", statistic=SPECIES | {"effect": "ratio"}, group_by="year", resamples=999
+    ),
+    "second factor": _analysis(
+        "penguins", "bootstrap", statistic=SPECIES | {"across": "sex"}, resamples=999, interval="bca"
+    ),
+    "pairs tested": _analysis("penguins", "permutation_test", statistic=SPECIES | {"of": "median"}, resamples=499),
+    "curves": _analysis("Auto", "bootstrap", statistic=DECAY | {"by": "origin", "against": "1"}, resamples=199),
+    "typed curve": _analysis(
+        "Auto",
+        "bootstrap",
+        statistic=DECAY | {"curve": "formula", "expression": "a + b / x", "start": "b=1e4"},
+        resamples=199,
+        interval="studentized",
+    ),
+    "curve or line": _analysis(
+        "Auto", "cross_validation", **CARS | {"models": [{"kind": "curve", "curve": "exponential"}, {"kind": "linear"}]}
+    ),
+    "mediation": _analysis(
+        "Auto",
+        "bootstrap",
+        statistic={
+            "kind": "mediation",
+            "response": "mpg",
+            "cause": "cylinders",
+            "mediators": ["weight", "horsepower"],
+            "covariates": ["year"],
+        },
+        resamples=499,
+    ),
+    "measures": _analysis(
+        "Auto",
+        "bootstrap",
+        statistic=[
+            {"kind": "cronbach_alpha", "columns": ["displacement", "horsepower"]},
+            {"kind": "auc", "column": "mpg", "by": "origin", "positive": "3"},
+        ],
+        resamples=499,
     ),
     "beats chance": _analysis("Auto", "permutation_test", statistic={"kind": "model_score", **CARS}, resamples=39),
 }

@@ -90,10 +90,12 @@ class Driver:
         return self.settle()
 
     def ask(self, question, *columns, predictors=()):
-        """Start an analysis from one of the four questions."""
+        """Start an analysis from one of the questions."""
         panel = self.window.questions
         self.click(self.window.tabs.add)
         self.click(panel.cards[question])
+        if question == "compare":
+            self.choose(panel.groups.layout, "labels in one column")
         for choice, name in zip(panel.choices, columns):
             self.choose(choice, name)
         for name in predictors:

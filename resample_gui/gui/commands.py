@@ -36,7 +36,7 @@ Daniela Witten, Trevor Hastie, Robert Tibshirani and Jonathan Taylor.
 
 The Auto, Default and Portfolio data come from that book. The penguins data were collected by Kristen Gorman and the \
 Palmer Station LTER, and published by Allison Horst, Alison Hill and Kristen Gorman. The liver data are the Mayo \
-Clinic's, from Terry Therneau's R package survival.
+Clinic's, from Terry Therneau's R package survival. The chicks' weights are from Biometrika (1948), by way of R.
 
 Built with Qt (PySide6, under the LGPL), pyqtgraph, NumPy, SciPy, pandas, Numba, pydantic and scikit-learn."""
 

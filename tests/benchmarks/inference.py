@@ -124,6 +124,35 @@ def two_groups(rows: int, first: int, resamples: int) -> Comparison:
     )
 
 
+def dose_response(doses: int, copies: int, resamples: int) -> Comparison:
+    """The peer is given the fit to start from, and the same scaled residuals."""
+    from scipy.optimize import curve_fit
+
+    def hill(x: np.ndarray, bottom: float, top: float, ec50: float, slope: float) -> np.ndarray:
+        return top + (bottom - top) / (1 + (x / ec50) ** slope)
+
+    random, x = np.random.default_rng(1), np.geomspace(0.02, 50, doses).repeat(copies)
+    y = hill(x, 10, 100, 1, 1.2) + 4 * random.normal(size=len(x))
+
+    def peer() -> np.ndarray:
+        best = curve_fit(hill, x, y, [10, 100, 1, 1.2])[0]
+        fitted = hill(x, *best)
+        residuals = (y - fitted) * np.sqrt(len(x) / (len(x) - 4))
+        signs = (2 * random.integers(2, size=len(x)) - 1 for _ in range(resamples))
+        return np.std([curve_fit(hill, x, fitted + each * residuals, best)[0] for each in signs], axis=0)
+
+    return Comparison(
+        ours(
+            {"x": x, "y": y},
+            kind="bootstrap",
+            statistic={"kind": "curve", "response": "y", "predictor": "x"},
+            resamples=resamples,
+        ),
+        peer,
+        lambda results, theirs: np.allclose([each["se"] for each in results], theirs, rtol=0.2),
+    )
+
+
 def against_bca(rows: int, statistic: dict[str, Any], **fields: Any) -> Comparison:
     """The default interval may cost at most 1.5 times what BCa does."""
     random = np.random.default_rng(1)
@@ -190,5 +219,14 @@ JOBS = [
             partial(two_groups, rows, first, count),
         )
         for rows, first, count in ((5_000, 2_500, 9_999), (70_000, 20_000, 999))
+    ),
+    *(
+        Job(
+            f"Dose–response, {doses:,} doses × {copies}, {count:,} resamples",
+            "curve_fit, warm start",
+            10,
+            partial(dose_response, doses, copies, count),
+        )
+        for doses, copies, count in ((8, 3, 9_999), (11, 4, 1_999), (2_000, 1, 1_999))
     ),
 ]

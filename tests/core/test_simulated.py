@@ -1,7 +1,7 @@
 """Quick, seeded runs of the simulations. Each bound leaves about three standard errors of so short a run."""
 
 import pytest
-from simulations import errors, guardrails, intervals, permutations
+from simulations import errors, groups, guardrails, intervals, permutations
 from simulations.common import simulate
 
 
@@ -50,3 +50,16 @@ def test_a_guardrail_seldom_warns_of_sound_data(name):
 @pytest.mark.parametrize("name", [name for name in guardrails.SHOULD_WARN if "cut from it, 20" not in name])
 def test_a_guardrail_finds_its_fault(name):
     assert simulate(guardrails.DESIGNS, name, 50) >= 0.6
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in groups.FAMILIES if "smallest widest" not in name or "skewed" not in name]
+)
+def test_a_familys_intervals_hold_together_and_its_tests_are_seldom_wrong(name):
+    held, false, overall = simulate(groups.DESIGNS, name, 50)
+    assert held >= 0.84 and false <= 0.16 and not overall > 0.16
+
+
+@pytest.mark.parametrize("name", [*list(groups.CURVES)[1::3], *groups.READY_MADE])
+def test_a_curve_or_a_ready_made_statistic_keeps_its_level(name):
+    assert simulate(groups.DESIGNS, name, 40)[0] >= 0.84

@@ -1,5 +1,7 @@
 """A file opens on its data, and each question starts an analysis that suits its columns."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,12 +52,40 @@ def test_estimating_gives_a_mean_or_a_proportion(birds):
     assert birds.ask("estimate", "sex").estimates == pytest.approx([(PENGUINS.sex.dropna() == "male").mean()])
 
 
-def test_comparing_gives_a_difference_of_two_groups_or_each_of_several(birds):
+def test_comparing_gives_every_difference_with_its_p_value(birds):
     by_sex, by_species = (PENGUINS.groupby(by).body_mass_g.mean() for by in ("sex", "species"))
-    assert birds.ask("compare", "body_mass_g", "sex").estimates == pytest.approx([by_sex.female - by_sex.male])
-    assert birds.method("Permutation test").result.entries[0].p_value < 0.001
-    assert birds.ask("compare", "body_mass_g", "species").estimates == pytest.approx(list(by_species))
+    assert birds.ask("compare", "body_mass_g", "sex").estimates == pytest.approx([by_sex.male - by_sex.female])
+    assert birds.result.entries[0].p_value == birds.method("Permutation test").result.entries[0].p_value < 0.001
+    assert birds.ask("compare", "body_mass_g", "species").estimates == pytest.approx(
+        [b - a for a, b in combinations(by_species, 2)]
+    )
     assert birds.session.tab.title == "body_mass_g by species"
+    assert birds.pick("Against", "Gentoo").estimates == pytest.approx(list(by_species[:2] - by_species.Gentoo))
+
+
+@pytest.mark.parametrize("matched", [False, True])
+def test_a_sheet_with_a_column_for_each_group_is_stacked_in_one_step(app, tmp_path, matched):
+    sheet = pd.DataFrame(np.random.default_rng(0).normal(size=(7, 4)), columns=["Low", "Vehicle", "High", "group"])
+    sheet.assign(mouse=[11, 14, 15, 20, 21, 22, 30]).to_csv(path := tmp_path / "wide.csv", index=False)
+    panel = app.open(path).window.questions
+    app.click(panel.cards["compare"])
+    app.choose(panel.groups.matching, "matched: one subject each" if matched else "not matched").click(panel.start)
+    assert app.settle().estimates == pytest.approx(list(sheet.mean().drop("Vehicle") - sheet.Vehicle.mean()))
+    assert app.result.families[0].family.arms.matched == matched
+    assert [text.split()[0] for _, text in app.tab("Estimation").x.ticks] == list(sheet)
+    app.session.undo()
+    assert not app.settle().session.workspace.tabs and app.session.dataset.table.rows == 7
+
+
+def test_a_curve_is_fitted_with_its_doses_kept_and_can_be_typed(app, tmp_path):
+    x = np.geomspace(0.1, 100, 8).repeat(2)
+    y = 50 * x / (x + 3) + np.random.default_rng(0).normal(size=16)
+    pd.DataFrame({"dose": x, "effect": y}).to_csv(path := tmp_path / "doses.csv", index=False)
+    assert app.open(path).ask("curve", "effect", "dose").estimates[2] == pytest.approx(3, rel=0.15)
+    assert app.result.scheme.kind == "wild" and app.tab("Curve").x.log
+    saturating = app.pick("Curve", "Michaelis–Menten").estimates
+    assert app.pick("Curve", "A formula of my own").result.names == ["a", "b"]
+    assert app.type("Formula", "v*x/(k+x)").estimates == pytest.approx(saturating)
 
 
 def test_a_relationship_is_a_correlation_or_an_odds_ratio(birds):

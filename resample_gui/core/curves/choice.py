@@ -33,7 +33,13 @@ _EQUATIONS = {
 }
 _READY_MADE = {
     "dose_response": CurveFormula(
-        parse(_EQUATIONS["dose_response"], {}),
+        # An exponential takes a fifth of the time of a power.
+        parse(
+            _EQUATIONS["dose_response"].replace(
+                '(x / EC50) ^ "Hill slope"', 'exp("Hill slope" * (log(x) - log(EC50)))'
+            ),
+            {},
+        ),
         "x",
         [_NO_DOSE, _HIGH_DOSE, "EC50", "Hill slope"],
         positive=["EC50", "Hill slope"],

@@ -14,9 +14,10 @@ from resample_gui.core.theory.first_order import FirstOrder
 
 _GUESSES_EACH, _MOST_GUESSES, _FOLLOWED = 150, 3_000, 8
 _MOST_DOSES_SEARCHED = 200
+_MOST_STEPS_FROM_FIT = 60
 NO_HEIGHT = (
-    "The formula has no value in some rows, whatever its parameters, as after the log of 0 or a division by 0. Change "
-    "it, or filter those rows out."
+    "The formula has no value in some rows, whatever its parameters, as after the log of 0 or a division by 0, or the "
+    "values are too large to square. Change the formula, filter those rows out, or use other units."
 )
 
 
@@ -27,7 +28,7 @@ class FittedCurve:
         self.formula, self.x, self.y, self.doses = formula, x, y, Doses.of(x)
         weights, means = self.doses.weighted(np.ones((1, len(y)), np.uint8), y)
         # An exact fit has no noise to measure its steps by, so rounding stands in for it.
-        least_noise = 1e-16 * float(y.var()) + 1e-20 * float(np.abs(y).max()) ** 2 + 1e-300
+        least_noise = float(1e-16 * y.var() + 1e-20 * np.square(y).max() + 1e-300)
         problem = CurveProblem(formula, self.doses.x, weights, means, least_noise + 1e-6 * float(y.var()))
         start = problem.solve(_best_start(problem)[None], most_steps=400).theta
         noise = np.nan_to_num(np.mean(np.square(y - formula.heights(start, x))), posinf=0)
@@ -64,7 +65,8 @@ class FittedCurve:
         start = np.tile(self.theta, (max(len(weights), len(means)), 1))
         if not self.converged:
             return CurveFits(start, np.full(len(start), np.nan), np.zeros(len(start), bool))
-        return replace(self.problem, weights=weights, means=means).solve(start, tolerance=tolerance)
+        problem = replace(self.problem, weights=weights, means=means)
+        return problem.solve(start, tolerance=tolerance, most_steps=_MOST_STEPS_FROM_FIT)
 
 
 def _best_start(problem: CurveProblem) -> Floats:

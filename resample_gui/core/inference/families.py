@@ -13,7 +13,8 @@ from resample_gui.core.problems import Problem, note
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Work
 from resample_gui.core.running.runner import Runner, batch_size, ranges
-from resample_gui.core.shuffling.family import FamilyNull, FamilyTest
+from resample_gui.core.shuffling.adjusted import FamilyTest
+from resample_gui.core.shuffling.family import FamilyNull
 from resample_gui.core.statistics.contrasts import Family
 
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 999, 9_999
@@ -35,7 +36,7 @@ class FamilyWithTest:
         if len(self.positions) == 1 or not self.by_shuffles(automatic):
             return sidak
         assert self.test is not None
-        return float(np.clip(self.test.level_of_each(level), level, 1 - (1 - sidak) / _STRICTEST))
+        return min(self.test.level_of_each(level), 1 - (1 - sidak) / _STRICTEST)
 
     def by_shuffles(self, automatic: bool) -> bool:
         """Whether its intervals are t intervals, which can take their level from the test."""

@@ -17,7 +17,8 @@ from resample_gui.core.problems import Problem, counted, note, warning
 from resample_gui.core.result import Entry, Result, computed, known
 from resample_gui.core.running.forecast import Forecast, Work
 from resample_gui.core.running.runner import batch_size, ranges
-from resample_gui.core.shuffling.family import FamilyNull, FamilyTest
+from resample_gui.core.shuffling.adjusted import FamilyTest
+from resample_gui.core.shuffling.family import FamilyNull
 from resample_gui.core.shuffling.null import Null
 from resample_gui.core.shuffling.p_values import SIGNIFICANT, ByChance, why_out_of_reach
 from resample_gui.core.spec.declaration import one_of

@@ -12,6 +12,7 @@ from resample_gui.core.design.design import Design
 from resample_gui.core.linalg.neighbours import query_seconds
 from resample_gui.core.models.base import Model
 from resample_gui.core.models.baseline import Baseline
+from resample_gui.core.models.curve import CurveModel
 from resample_gui.core.models.discriminant import Discriminant
 from resample_gui.core.models.external import ExternalModel
 from resample_gui.core.models.knn import Knn
@@ -59,6 +60,8 @@ def fit_seconds(model: Model, design: Design) -> float:
             return least_squares + _path_seconds(model, design) + _CALL * len(model.penalty)
         case OnStandardised():
             return least_squares + 25 * _PRODUCT * min(rows, width) ** 3
+        case CurveModel():
+            return 20 * _CALL + 50 * _CELL * rows * width
         case Poisson():
             return 5 * least_squares
         case ForwardSelection(size=sizes):
@@ -103,7 +106,7 @@ def split_cost(model: Model, plan: Plan) -> Cost:
 
 def stacks_splits(model: Model) -> bool:
     """Whether its shortcut needs several splits side by side to run at full speed."""
-    return isinstance(model, Logistic | Poisson)
+    return isinstance(model, Logistic | Poisson | CurveModel)
 
 
 def shares_a_path(model: Model, design: Design) -> bool:
@@ -130,6 +133,8 @@ def _by_shortcut(model: Model, plan: Plan, refit: float) -> Cost | None:
         case Logistic() if model.shares_a_basis(design):
             seconds = sum(_newton_seconds(design, degree) for degree in model.degree)
             return Cost(seconds, 3 * design.rows + 40 * (classes * width) ** 2)
+        case CurveModel():
+            return Cost(5 * _CELL * design.rows * width, 200 * design.rows)
         case Poisson() if width < design.rows:
             return Cost(_newton_seconds(design, 1), 3 * design.rows + 40 * width**2)
         case Penalised() if classes or (width >= design.rows and model.lasso_share):

@@ -5,11 +5,10 @@ differ. So what is shuffled is each value's distance from its own group's centre
 and it takes on the spread of the group in which it lands.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -17,11 +16,10 @@ from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.data.arms import Arms, Effect, Sampled
 from resample_gui.core.data.units import Units, group_centres
 from resample_gui.core.linalg.scaling import rounding_of, typical
-from resample_gui.core.problems import InputError, Problem, quoted, warning
+from resample_gui.core.problems import InputError
 from resample_gui.core.running.forecast import Cost
 from resample_gui.core.shuffling.arrangements import Arrangements
 from resample_gui.core.shuffling.null import Null
-from resample_gui.core.shuffling.p_values import SIGNIFICANT, ByChance, why_out_of_reach
 from resample_gui.core.shuffling.studentized import (
     EFFICIENCY_OF_ORDER_STATISTICS,
     LARGEST_SCORE,
@@ -123,6 +121,9 @@ class FamilyNull(Null):
     overall: float
     holds_data: bool
     overall_test: str
+    # Matched columns whose differences vary unevenly make the shuffles too hopeful, while each paired t is exact.
+    # So their p-values are at least Šidák's.
+    at_least_sidak: bool
 
     @property
     def cost(self) -> Cost:
@@ -161,6 +162,7 @@ def family_null(
         overall=float(data.overall(summaries, observed)[0]) if np.isfinite(scores).any() else np.nan,
         holds_data=holds_data,
         overall_test="Welch's analysis of variance" if one_way and studentize else "",
+        at_least_sidak=shuffle is _within_units and not holds_data,
     )
 
 
@@ -203,61 +205,3 @@ def _within_units(arms: Arms, data: _Scores, holds_data: bool, unit: str) -> tup
     # Each unit's own level comes off first, so that a gap in one cell does not shift that cell's centre.
     within = data.values - group_centres(data.values, arms.units, int(arms.units.max()) + 1)[arms.units]
     return replace(data, values=within - group_centres(within, arms.cells, arms.count)[arms.cells]), arrangements
-
-
-@dataclass(frozen=True, eq=False)
-class FamilyTest:
-    """`replicates` are the null's statistic for each arrangement. With `listed` those are all that there are."""
-
-    null: FamilyNull
-    replicates: Floats
-    listed: bool
-    alternative: str = "two_sided"
-
-    def _extreme(self, least: Any, greatest: Any) -> Any:
-        if self.alternative == "two_sided":
-            return np.maximum(-least, greatest)
-        return greatest if self.alternative == "greater" else -least
-
-    def _by_chance(self, values: Floats) -> ByChance:
-        return ByChance(values, self.null.rounding, self.listed and self.null.holds_data)
-
-    @cached_property
-    def maxima(self) -> ByChance:
-        return self._by_chance(self._extreme(self.replicates[:, 0], self.replicates[:, 1]))
-
-    @cached_property
-    def observed(self) -> Floats:
-        """The scores as they are set against the maxima."""
-        return self._extreme(self.null.scores, self.null.scores)
-
-    @cached_property
-    def p_values(self) -> list[float]:
-        return [self.maxima.p_value(score) if np.isfinite(score) else np.nan for score in self.observed]
-
-    def error(self, score: float) -> float:
-        return self.maxima.error(self._extreme(score, score)) if np.isfinite(score) else np.nan
-
-    @cached_property
-    def overall_p_value(self) -> float:
-        overall = self.null.overall
-        return self._by_chance(self.replicates[:, 2]).p_value(overall) if np.isfinite(overall) else np.nan
-
-    @cached_property
-    def least_p_value(self) -> float:
-        greatest = self.maxima.values.max() if self.null.holds_data else np.inf
-        return self.maxima.least_p_value(float(np.fmax.reduce([greatest, *self.observed])))
-
-    def level_of_each(self, level: float) -> float:
-        """At which each t interval excludes 0 just when its adjusted p-value is at most 1 − `level`."""
-        from scipy.special import ndtr
-
-        maxima = np.sort(self.maxima.values)
-        beyond = int((1 - level) * (len(maxima) + 1) + 1e-9)
-        return float(1 - 2 * ndtr(-maxima[-max(beyond, 1)]))
-
-    def problems(self) -> Iterator[Problem]:
-        if names := quoted(compress(self.null.names, np.isnan(self.p_values)), 3):
-            yield warning(f"There is no p-value for {names}: a side has only one value, or neither varies.")
-        if self.least_p_value > SIGNIFICANT:
-            yield warning(why_out_of_reach(self.least_p_value, len(self.replicates), self.listed))

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from resample_gui.core.spec.declaration import Declaration
-from resample_gui.core.spec.markers import Labels
+from resample_gui.core.spec.markers import Labels, Rare
 
 Marker = TypeVar("Marker")
 
@@ -43,6 +43,11 @@ class FieldSpec:
     def may_be_empty(self) -> bool:
         """Whether it is a list that starts with nothing in it."""
         return self.count == 0 and self.default == ()
+
+    @property
+    def is_left_to_method(self) -> bool:
+        """Whether the form starts it empty, so that the method chooses to suit the rest."""
+        return self.marker(Rare) is not None and self.optional
 
     def marker(self, kind: type[Marker]) -> Marker | None:
         return next((marker for marker in self.markers if isinstance(marker, kind)), None)

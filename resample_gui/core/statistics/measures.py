@@ -44,7 +44,7 @@ class CronbachAlpha(Statistic):
         total = np.sum(items, axis=0)
         alpha = Combined(_from_variances, [Moment("var", x) for x in (total, *items)])
         alpha.bound, alpha.failure = 1, "every row had the same total. More varied rows are needed"
-        if against := [name for name, x in zip(self.columns, items) if np.cov(x, total - x)[0, 1] < 0]:
+        if against := [name for name, x in zip(self.columns, items) if (x - x.mean()) @ (total - x) < 0]:
             alpha.problems = [
                 warning(
                     f"{quoted(against)} goes against the other items. If it is worded in reverse, turn it round with a "

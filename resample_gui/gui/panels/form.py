@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from resample_gui.core.problems import InputError
 from resample_gui.core.spec.fields import fields_of
-from resample_gui.core.spec.markers import NamesColumn, NamesLevel, Swept
+from resample_gui.core.spec.markers import IsFormula, NamesColumn, NamesLevel, Swept
 from resample_gui.gui.dialogs import messages
 from resample_gui.gui.state.draft import Place
 from resample_gui.gui.state.form_rows import Row, form_rows
@@ -199,7 +199,9 @@ class ParameterForm(QWidget):
 
     def _change(self, place: Place, value: Any, typed: bool) -> None:
         row, session = self._row(place), self._session
-        if row.style == "kind":
+        if row.style == "kind" and value is None:
+            session.set_field(place, None)
+        elif row.style == "kind":
             if value != row.value:
                 old = row.owner[row.spec.name][place[-1]] if row.spec.count == 0 else row.owner.get(row.spec.name)
                 presets = session.presets.within(row.owner)
@@ -210,7 +212,7 @@ class ParameterForm(QWidget):
         elif row.style == "ticks" and value != [] and row.spec.optional:
             # Its terms go with their predictors.
             session.set_field(place[:-1], session.presets.mended(row.declaration, row.owner | {row.spec.name: value}))
-        elif levels := self._levels_of(row):
+        elif (levels := self._levels_of(row)) or self._brings_a_formula(row):
             # The levels that were chosen belong to the old column.
             changed = row.owner | {row.spec.name: value} | dict.fromkeys(levels)
             session.set_field(place[:-1], session.presets.mended(row.declaration, changed))
@@ -223,6 +225,10 @@ class ParameterForm(QWidget):
             return []
         markers = {name: spec.marker(NamesLevel) for name, spec in fields_of(row.declaration).items()}
         return [name for name, marker in markers.items() if marker and marker.of == row.spec.name]
+
+    def _brings_a_formula(self, row: Row) -> bool:
+        """Whether this choice may show a formula, which should then start with an example."""
+        return bool(row.spec.choices) and any(spec.marker(IsFormula) for spec in fields_of(row.declaration).values())
 
     def place_of(self, error: InputError) -> Place | None:
         """The field that an error belongs beside."""

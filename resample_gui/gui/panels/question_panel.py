@@ -6,6 +6,7 @@ from itertools import pairwise
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QLabel, QPushButton, QWidget
 
+from resample_gui.gui.panels.groups_question import GroupsQuestion
 from resample_gui.gui.state.questions import QUESTIONS, Question
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Choice, Text, across, button, down, quiet, styled
@@ -46,6 +47,8 @@ class QuestionPanel(QWidget):
             choice.chosen.connect(self._show)
             self._form.addRow(label, choice)
         self._form.addRow("From", self.predictors)
+        self.groups = GroupsQuestion(self._form, self)
+        self.groups.changed.connect(self._show)
         self._answers.setLayout(down(self._form, self.hint, across(None, self.start), margins=(12, 2, 0, 8)))
         self._layout = down(
             Text("What do you want to find out?", scale=1.25, bold=True), *self.cards.values(), spacing=8
@@ -69,7 +72,17 @@ class QuestionPanel(QWidget):
             choice.offer([], None)
         self._offer()
         if name:
-            order = [self.cards[name], *self.choices, self.predictors.search, self.predictors.view, self.start]
+            groups = self.groups
+            order = [self.cards[name], groups.layout, *self.choices, self.predictors.search, self.predictors.view]
+            order += [
+                groups.columns.search,
+                groups.columns.view,
+                groups.value,
+                groups.against,
+                groups.matching,
+                groups.unit,
+                self.start,
+            ]
             for before, after in pairwise(order):
                 self.setTabOrder(before, after)
 
@@ -82,13 +95,17 @@ class QuestionPanel(QWidget):
             label.setText(asked.label)
             choice.setAccessibleName(asked.label)
             choice.offer([(name, name) for name in names], choice.value if choice.value in names else None)
-        self._form.setRowVisible(self.choices[1], len(question.columns) > 1)
+        self.groups.begin(dataset.sample)
         self._form.setRowVisible(self.predictors, question.has_predictors)
         self._show()
 
     def _tick(self, names: list[str]) -> None:
         self._ticked = names
         self._show()
+
+    @property
+    def _stacks(self) -> bool:
+        return self.asked == "compare" and self.groups.is_wide
 
     def _show(self) -> None:
         dataset = self._session.dataset
@@ -101,6 +118,13 @@ class QuestionPanel(QWidget):
         question = QUESTIONS[self.asked]
         choices = self.choices[: len(question.columns)]
         names, hint = [choice.value for choice in choices], ""
+        self.groups.show(self.asked == "compare", self.choices[0].value, self.choices[1].value)
+        for choice in self.choices:
+            self._form.setRowVisible(choice, choice in choices and not self._stacks)
+        if self._stacks:
+            self.hint.say(self.groups.hint(len(self._session.workspace.tabs)))
+            self.start.setEnabled(len(self.groups.ticked) > 1)
+            return
         if not all(choice.count() for choice in choices):
             hint = "No column suits this question. Click a column's heading to read it as another kind."
         elif None not in names and len(set(names)) < len(names):
@@ -113,5 +137,10 @@ class QuestionPanel(QWidget):
         assert self.asked is not None and dataset is not None
         question = QUESTIONS[self.asked]
         chosen = {asked.name: choice.value for asked, choice in zip(question.columns, self.choices)}
-        self._session.add(question.draft(dataset.sample, chosen | {"predictors": self._ticked}))
+        if self._stacks:
+            self.groups.start_wide(self._session)
+        else:
+            self._session.add(
+                question.draft(dataset.sample, chosen | self.groups.chosen | {"predictors": self._ticked})
+            )
         self._ask(None)

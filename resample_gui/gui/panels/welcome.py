@@ -17,8 +17,16 @@ EXAMPLES = {
     "Default": "Default: how sure are the coefficients of a logistic regression?",
     "penguins": "Penguins: which classifier tells the species apart best?",
     "Liver": "Liver: what is a patient's risk, and does the model hold up?",
+    "Chicks": "Chicks: do they grow better on another feed than on soybean?",
 }
-_SYMBOLS = {"Auto": "predict", "Portfolio": "estimate", "Default": "relate", "penguins": "predict", "Liver": "predict"}
+_SYMBOLS = {
+    "Auto": "predict",
+    "Portfolio": "estimate",
+    "Default": "relate",
+    "penguins": "predict",
+    "Liver": "predict",
+    "Chicks": "compare",
+}
 _MOST_RECENT = 5
 
 

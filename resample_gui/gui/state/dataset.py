@@ -123,3 +123,7 @@ def _informative(column: Column) -> bool:
         return column.distinct <= min(_FEW_LEVELS, len(column.values) / 2)
     # A column that only counts upward is a row number or a clock.
     return not ((np.diff(column.values) > 0).all() and (column.values % 1 == 0).all())
+
+
+def is_classes(column: Column) -> bool:
+    return column.kind == "category" or bool(np.isin(column.values[column.present], (0, 1)).all())

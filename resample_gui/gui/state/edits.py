@@ -97,3 +97,9 @@ def _with_roles(values: Values, roles: Values, declarations: Iterable[type[Decla
                 {name: roles[name] for name, spec in fields_of(inner).items() if spec.marker(Role) and name in own}
             )
     return values
+
+
+def started(table: Table, roles: Values, kind: str, fields: Values) -> Draft:
+    """A new analysis with these of its fields set."""
+    draft = Draft(roles=roles, earlier=fields)
+    return with_method(draft, Presets(table, roles, {"kind": kind, **fields}), kind)

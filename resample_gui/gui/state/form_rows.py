@@ -11,6 +11,7 @@ from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import (
     Hidden,
     IsFormula,
+    Labels,
     NamesColumn,
     NamesFile,
     NamesLevel,
@@ -18,7 +19,6 @@ from resample_gui.core.spec.markers import (
     Placed,
     Rare,
     Role,
-    ShownWhen,
 )
 from resample_gui.core.spec.suitability import suitable, usual
 from resample_gui.gui.state.draft import METHODS, Draft, Place, Values
@@ -48,7 +48,8 @@ class Row:
         if not self.spec.marker(Rare):
             return False
         if self.style == "kind":
-            return not self.removable and self.value in (None, usual([kind for kind, _ in self.options if kind]))
+            start = None if self.spec.optional else usual([kind for kind, _ in self.options if kind])
+            return not self.removable and self.value in (None, start)
         return self.value in (None, [], self.spec.default)
 
     @property
@@ -71,7 +72,7 @@ class _Walk:
         self, declaration: type[Declaration], values: Values, place: Place, depth: int, skip: tuple[str, ...] = ()
     ) -> Iterator[Row]:
         for name, spec in sorted(fields_of(declaration).items(), key=lambda item: _position(item[1])):
-            if spec.marker(Role) or spec.marker(Hidden) or name in skip or not self._is_shown(spec, values):
+            if spec.marker(Role) or spec.marker(Hidden) or name in skip or not self.presets.shows(spec, values):
                 continue
             if spec.kinds:
                 yield from self._declarations(spec, values, (*place, name), depth)
@@ -79,12 +80,6 @@ class _Walk:
             value = values.get(name, list(spec.default) if isinstance(spec.default, tuple) else spec.default)
             style, options = self._style(spec, values, value)
             yield Row((*place, name), spec, style, value, values, options, depth, declaration=declaration)
-
-    def _is_shown(self, spec: FieldSpec, values: Values) -> bool:
-        if (shown := spec.marker(ShownWhen)) is None:
-            return True
-        is_set = values.get(spec.name) not in (None, False, [])
-        return shown.condition(values, self.situation) or (is_set and not shown.only)
 
     def _declarations(self, spec: FieldSpec, owner: Values, place: Place, depth: int) -> Iterator[Row]:
         value, several = owner.get(spec.name), spec.count == 0
@@ -99,7 +94,7 @@ class _Walk:
             kind, own = each and each["kind"], (*place, position) if several else place
             options = [
                 (name, spec.kinds[name].label) if name else (None, "Automatic")
-                for name in dict.fromkeys([*kinds, kind])
+                for name in dict.fromkeys([None, *kinds, kind] if spec.is_left_to_method else [*kinds, kind])
             ]
             yield Row(own, spec, "kind", kind, owner, options, depth, spec.may_be_empty or len(present) > 1)
             if each:
@@ -112,7 +107,9 @@ class _Walk:
         table = self.presets.table
         if spec.scalar is bool:
             return "switch", ()
-        if spec.marker(IsFormula):
+        if (formula := spec.marker(IsFormula)) and formula.of_rows:
+            return "formula", ()
+        if formula:
             return "formula", [(each.name, each.name) for each in table.columns if each.kind == "number"]
         if names := spec.marker(NamesColumn):
             columns: list[tuple[Any, str]] = [(each.name, each.name) for each in self.presets.columns_for(names)]
@@ -125,6 +122,8 @@ class _Walk:
             return "file", ()
         if spec.marker(NamesLevel):
             levels = [(level, level) for level in levels_for(spec, owner, table)]
+            if spec.marker(Labels):
+                return "picker", [(None, spec.label("none")), *levels]
             if value is None and not spec.count:
                 automatic = positive_level([level for level, _ in levels])
                 options: Options = [

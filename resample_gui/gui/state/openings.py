@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from resample_gui.core.analysis import Analysis
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError, Problem
 from resample_gui.files.data_copy import copy_data, copy_of_second, second_file_in, with_second_copy
 from resample_gui.files.project import SavedResult, read_project
@@ -112,6 +113,8 @@ class Rereading(Opening):
     mend: bool = False
     afresh: bool = False
     then: Callable[[], None] | None = None
+    # An analysis to add, which is made once the table is known.
+    new_tab: Callable[[Table], Tab] | None = None
 
     def load(self, folder: Path, before: Dataset | None, progress: Publish) -> Opened:
         workspace = replace(self.workspace, data=copy_data(self.path, folder)) if self.afresh else self.workspace
@@ -123,4 +126,6 @@ class Rereading(Opening):
                 for tab in workspace.tabs
             )
             workspace = replace(workspace, tabs=tuple(tabs))
+        if self.new_tab is not None:
+            workspace = workspace.with_new(self.new_tab(dataset.sample))
         return Opened(workspace, dataset)

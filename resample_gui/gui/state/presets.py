@@ -20,6 +20,7 @@ from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import (
     Inner,
     IsFormula,
+    Labels,
     NamesColumn,
     NamesLevel,
     NotCarried,
@@ -121,12 +122,19 @@ class Presets:
             elif wants and wanted and wants.prefers == wanted.prefers and own.count == before[name].count:
                 if wants.prefers != "numbers" or own.optional or all(map(self._is_number, as_list(old[name]))):
                     handed[name] = old[name]
-            elif (levels := own.marker(NamesLevel)) and own.count and levels.of in handed:
+            elif (levels := own.marker(NamesLevel)) and (own.count or own.marker(Labels)) and levels.of in handed:
                 handed[name] = old[name]
         return handed
 
     def _is_number(self, name: Any) -> bool:
         return isinstance(name, str) and name in self.table.by_name and self.table.column(name).kind == "number"
+
+    def shows(self, spec: FieldSpec, values: Values) -> bool:
+        """Whether the form has a row for this field."""
+        if (shown := spec.marker(ShownWhen)) is None:
+            return True
+        is_set = values.get(spec.name) not in (None, False, [])
+        return shown.condition(values, self.situation) or (is_set and not shown.only)
 
     def mended(self, declaration: type[Declaration], values: Values, before: "Presets | None" = None) -> Values:
         """Without what no longer suits, and with a start for what is missing. A sweep that `before` preset follows."""
@@ -181,6 +189,8 @@ class Presets:
         kept = [
             self.mended(spec.kinds[each["kind"]], each, None if spec.marker(OneSetting) else before) for each in given
         ]
+        if not kept and spec.is_left_to_method:
+            return None
         if not kept and not spec.may_be_empty:
             kept = [self.start(spec, self._usual(offered))]
         return kept if spec.count == 0 else kept[0]
@@ -227,7 +237,9 @@ class Presets:
             if spec.count == 0:
                 return columns[: (spec.marker(StartsWith) or StartsWith(1)).count]
             return (columns * 2)[:2] if spec.count else columns[0]
-        if spec.marker(IsFormula) and value is None:
+        if (formula := spec.marker(IsFormula)) and formula.of_rows:
+            return value if value is not None or not self.shows(spec, siblings) else formula.of_rows
+        if formula and value is None:
             return next(
                 (f"mean({spelt(each.name)})" for each in self._ranked("numbers", siblings) if each.kind == "number"), ""
             )
@@ -244,7 +256,7 @@ class Presets:
     def _ranked(self, prefers: Preference, siblings: Values) -> list[Column]:
         """The columns, with the likeliest for a field first."""
         chosen = [self.roles.get("response"), *self.roles.get("predictors", [])[:5]]
-        in_use = [value for name, value in siblings.items() if name != "kind"]
+        in_use = [each for name, value in siblings.items() if name != "kind" for each in as_list(value)]
 
         def unlikeliness(column: Column) -> tuple[Any, ...]:
             order = chosen.index(column.name) if column.name in chosen else len(chosen)
@@ -257,7 +269,7 @@ class Presets:
                 return not column.distinct > 4, order
             if prefers == "values":
                 return not few, order
-            return column.kind != "number", order
+            return column.kind != "number", column.name in in_use, order
 
         return sorted(self.table.columns, key=unlikeliness)
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, Signal
 
 from resample_gui.core.analysis import as_reading, as_recipe
+from resample_gui.core.data.table import Table
 from resample_gui.core.problems import InputError, Problem
 from resample_gui.files.data_copy import DataCopy, copy_data
 from resample_gui.files.project import MOST_ANALYSES
@@ -137,7 +138,7 @@ class Session(QObject):
         assert opening is not None
         if isinstance(opening, Rereading):
             (opening.then or self._remember)()
-            shown = workspace.shown if opening.then else self.workspace.shown
+            shown = workspace.shown if opening.then or opening.new_tab else self.workspace.shown
             workspace, self.notices = replace(workspace, shown=shown), ()
         else:
             self.runs.begin_anew(opened.records)
@@ -191,6 +192,13 @@ class Session(QObject):
 
     def add(self, draft: Draft) -> None:
         self.change(self.workspace.with_new(Tab(next(self._keys), draft)))
+
+    def add_after_step(self, step: Values, draft_for: Callable[[Table], Draft]) -> None:
+        """A step that prepares the table and a new analysis of what it gives, which Undo takes back together."""
+        steps, key = as_recipe(None, [*self.workspace.prepare, step]).plain_steps, next(self._keys)
+        self._reread(
+            replace(self.workspace, prepare=steps), mend=True, new_tab=lambda table: Tab(key, draft_for(table))
+        )
 
     def duplicate(self, draft: Draft | None = None) -> None:
         if (tab := self.tab) is not None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCompleter, QPlainTextEdit
 from resample_gui.core.data.expressions import FUNCTIONS, SUMMARIES
 from resample_gui.core.data.tokens import spelt
 from resample_gui.core.spec.fields import FieldSpec
+from resample_gui.core.spec.markers import IsFormula
 from resample_gui.gui.state.form_rows import Options
 from resample_gui.gui.widgets.editors import Editor
 
@@ -44,7 +45,8 @@ class _GrowingText(QPlainTextEdit):
 
 class FormulaBox(Editor):
     def __init__(self, spec: FieldSpec, functions: Iterable[str] = SUMMARIES) -> None:
-        self._functions = (*functions, *FUNCTIONS)
+        of_rows = (marker := spec.marker(IsFormula)) and marker.of_rows
+        self._functions = (*(() if of_rows else functions), *FUNCTIONS)
         self.line = _GrowingText()
         super().__init__(spec, self.line)
         self._words = QStringListModel(self)

@@ -14,6 +14,7 @@ _PATHS = {
     "estimate": "M3 19h18M4 16c5 0 4-11 8-11s3 11 8 11M8 17v4M16 17v4",
     "compare": "M3 21h18M8 18V9M5 18h6M5 9h6M17 13V3M14 13h6M14 3h6",
     "relate": "M3 4v17h18M6 17L20 6M8 11h.1M12 16h.1M14 6.500h.1M18 12h.1",
+    "curve": "M3 4v17h18M6 17c6 0 4-11 10-11h4M8 14h.1M15 9.500h.1",
     "table": "M3 5h18v14H3zM3 10h18M9 5v14M15 5v14",
     "add": "M12 5v14M5 12h14",
     "close": "M7 7l10 10M17 7L7 17",

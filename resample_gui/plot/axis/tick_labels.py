@@ -36,7 +36,7 @@ def stacked(ticks: Sequence[Placed], length: float, most_depth: float, turned: b
     room = min(_closest(ticks), 3 * LINE)
     # A label may stand out past the end of its axis by half a line.
     rooms = [min(room, LINE + 2 * min(place, length - place)) for place, _ in ticks]
-    texts = [wrapped(text, most_depth, max(int(own / LINE), 1)) for own, (_, text) in zip(rooms, ticks)]
+    texts = [_in_lines(text, most_depth, max(int(own / LINE), 1)) for own, (_, text) in zip(rooms, ticks)]
     return TickLabels([place for place, _ in ticks], texts, max(map(widest, texts), default=0.0), turned)
 
 
@@ -47,10 +47,24 @@ def side_by_side(ticks: Sequence[Placed], length: float, most_depth: float, date
         texts = [tuple(text.splitlines()) for _, text in ticks]
     else:
         room = min(_closest(ticks), length) - _GAP
-        texts = [tuple(line for part in text.split("\n", 1) for line in wrapped(part, room, 4)) for _, text in ticks]
-        if any(" ".join(lines).split() != text.split() for lines, (_, text) in zip(texts, ticks)):
+        # A long word may borrow from its neighbours, if they are shorter.
+        texts = [_in_lines(text, max(room, min(widest(text.split()), 1.5 * room) + 0.5), 4) for _, text in ticks]
+        halves = [widest(lines) / 2 for lines in texts]
+        touching = any(
+            after - before < sum(pair) + _GAP / 2
+            for ((before, _), (after, _)), pair in zip(pairwise(ticks), pairwise(halves))
+        )
+        if touching or any(" ".join(lines).split() != text.split() for lines, (_, text) in zip(texts, ticks)):
             return stacked(ticks, length, most_depth, turned=True)
     return TickLabels([place for place, _ in ticks], texts, LINE * max(map(len, texts), default=0))
+
+
+def _in_lines(text: str, width: float, most: int) -> tuple[str, ...]:
+    """A label's own last line, such as a group's size, stays on a line of its own if there is room for that."""
+    name, _, last = text.rpartition("\n")
+    if not name or most < 2:
+        return wrapped(text, width, most)
+    return (*wrapped(name, width, most - 1), *wrapped(last, width, 1))
 
 
 def _is_number(text: str) -> bool:

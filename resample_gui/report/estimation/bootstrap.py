@@ -8,7 +8,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats
 from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap_result import BootstrapResult
-from resample_gui.core.problems import counted, listed
+from resample_gui.core.problems import counted, quoted
 from resample_gui.core.result import Entry
 from resample_gui.core.rounding import percent, shown_difference, written
 from resample_gui.core.statistics.curve import CurveStatistic
@@ -115,7 +115,7 @@ def _how(result: BootstrapResult, interval: str) -> str:
     sentences = [f"The standard error comes from {source}"]
     for description, positions in described.items():
         whose = (
-            f" of {listed((result.names[at] for at in positions), 20)}" if len(positions) < len(result.names) else ""
+            f" of {quoted((result.names[at] for at in positions), 20)}" if len(positions) < len(result.names) else ""
         )
         freedom = _degrees_of_freedom([result.intervals[at].freedom for at in positions])
         sentences.append(f"The {interval}{whose} is {description}{freedom}.")

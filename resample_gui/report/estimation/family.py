@@ -9,7 +9,7 @@ from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import counted, listed
 from resample_gui.core.result import Entry, known
 from resample_gui.core.rounding import decimals, number, percent, upper_bound, written
-from resample_gui.core.shuffling.family import FamilyTest
+from resample_gui.core.shuffling.adjusted import FamilyTest
 from resample_gui.core.statistics.contrasts import Family
 from resample_gui.report.content import Cell, Grid, KeyFigure
 from resample_gui.report.estimation.estimands import Estimand, statistic_phrase
@@ -98,6 +98,7 @@ def headline(found: Compared) -> str:
         finding = f"No single comparison is clear, which does not show that the groups are alike: {each[0]}."
     else:
         count = f"{len(clear):,} of {len(entries):,} comparisons {'is' if len(clear) == 1 else 'are'} clear"
+        count = "Every comparison is clear" if len(clear) == len(entries) else count
         finding = f"{count}{'' if len(clear) == len(each) else ', most of all these'}: {listed(each)}."
     return f"{_overall(found)} {finding}{_disagreement(found)}"
 
@@ -145,6 +146,10 @@ def _disagreement(found: Compared) -> str:
     )
     if overall is None or overall == any_one:
         return ""
+    if overall and found.family.statistic.against is not None:
+        return (
+            " The overall test also sees how the other groups differ from one another. Choose every pair to see that."
+        )
     if overall:
         return " The overall test can add up differences that are each too small to show alone."
     return " The overall test spreads its power over all the groups, so it can miss one that stands out."
@@ -189,8 +194,10 @@ def methods(found: Compared, level_of_each: float | None = None, by_shuffles: bo
                 f"They are adjusted for the {len(family.pairs):,} comparisons by the maximum in each arrangement, and "
                 f"the overall test sets {overall} against the same arrangements."
             )
+        if test.null.at_least_sidak:
+            sentences.append("None is taken to be smaller than Šidák's adjustment of the paired t test.")
     if level_of_each is not None and len(family.pairs) > 1:
-        source = "those maxima" if by_shuffles else "Šidák's rule"
+        source = "the same adjustment" if by_shuffles else "Šidák's rule"
         level = number(100 * level_of_each, 100 * (1 - level_of_each))
         sentences.append(f"So that the intervals hold together, each alone has the level {level}%, from {source}.")
     return " ".join(sentences)

@@ -1,6 +1,7 @@
 """Random small tables and analyses give a result or a refusal, and every null has its reason."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from core.prediction.cases import CLASSIFIERS, REFITTED, REGRESSORS
 
 import resample_gui
 from resample_gui.core.metrics import METRICS
+from resample_gui.report import build_report
 
 
 def pick(rng, options):
@@ -118,3 +120,83 @@ def is_answered(seed):
         assert entry["low"] is not None or "has no value" in said or "no interval" in said, seed
         assert entry["se"] is not None or "no standard error" in said, seed
     return True
+
+
+def random_statistic(rng):
+    contrasts = {"kind": "contrasts", "column": "y", "by": "arm", "of": pick(rng, ["mean", "mean", "median"])}
+    contrasts |= pick(rng, [{}, {"against": "p"}]) | pick(
+        rng, [{}, {}, {"effect": "ratio"}, {"effect": "standardised"}, {"across": "two"}]
+    )
+    curve = {
+        "kind": "curve",
+        "response": "y",
+        "predictor": pick(rng, ["x", "dose", "dose"]),
+        "by": pick(rng, [None, None, "two"]),
+    }
+    curve["curve"] = pick(rng, ["dose_response", "michaelis_menten", "exponential", "formula"])
+    return pick(
+        rng,
+        [
+            contrasts,
+            contrasts,
+            contrasts,
+            contrasts | {"column": "two", "of": "proportion", "across": None},
+            curve | {"expression": pick(rng, ["a * x ^ b", "a + b * log(x + c)", "a * b * x"])},
+            {
+                "kind": "mediation",
+                "response": "y",
+                "cause": pick(rng, ["dose", "two"]),
+                "mediators": ["x"],
+                "covariates": pick(rng, [[], ["arm"]]),
+            },
+            {"kind": "cronbach_alpha", "columns": ["x", "y", "dose"]},
+            {"kind": "auc", "column": "y", "by": "two"},
+        ],
+    )
+
+
+def random_estimation(seed):
+    rng = np.random.default_rng(seed)
+    rows, statistic = pick(rng, [3, 5, 8, 13, 21, 40]), random_statistic(rng)
+    data = {
+        "x": numbers(rng, rows),
+        "y": numbers(rng, rows),
+        "arm": labels(rng, rows),
+        "dose": 2.0 ** rng.integers(6, size=rows) - 1,
+    }
+    data |= {"two": rng.choice(["no", "yes"], rows), "time": np.arange(rows), "side": rng.integers(2, size=rows)}
+    data["group"] = pick(rng, [rng.integers(6, size=rows), np.char.add(data["arm"], rng.choice(list("123"), rows))])
+    bootstrap = {
+        "kind": "bootstrap",
+        "resamples": 30,
+        "interval": pick(rng, ["auto", "auto", "auto", "bca", "studentized"]),
+    }
+    methods = [bootstrap, bootstrap, bootstrap | {"for_each": "side"}, {"kind": "jackknife"}]
+    if statistic["kind"] == "contrasts":
+        methods.append({"kind": "permutation_test", "resamples": 50, "studentize": rng.random() < 0.7})
+    method = pick(rng, methods) | pick(
+        rng, [{}, {}, {}, {"group_by": "group"}, {"group_by": "group"}, {"order_by": "time"}]
+    )
+    return {"seed": seed, "method": method | {"statistic": statistic}}, data
+
+
+def is_estimated(seed):
+    try:
+        result = resample_gui.run(*random_estimation(seed))
+    except resample_gui.InputError as error:
+        assert ". " in str(error), f"seed {seed} is refused without a remedy"
+        return False
+    printed, report = result.to_dict(), build_report(result)
+    json.dumps(printed, allow_nan=False)
+    words = " ".join([report.headline, report.results, report.methods, *(each.message for each in result.problems)])
+    assert not re.search(r"\b(nan|inf|None)\b(?! is taken)", words), seed
+    for entry in printed["results"]:
+        assert entry["low"] is None or entry["low"] <= entry["high"], seed
+        assert entry["p_value"] is None or 0 < entry["p_value"] <= 1, seed
+        if result.method.kind == "bootstrap" and entry["low"] is None:
+            assert any(each.severity == "warning" for each in result.problems), seed
+    return True
+
+
+def test_a_random_comparison_or_curve_gives_a_report_or_a_refusal():
+    assert sum(map(is_estimated, range(150))) > 60

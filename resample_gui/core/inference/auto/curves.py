@@ -101,7 +101,7 @@ def for_curves(curves: CurveParameters, dependence: Dependence) -> list[Interval
 
         together = ", at Šidák's level for all of that parameter's comparisons" if len(curves.pairs) > 1 else ""
         return ByFormula(
-            f"two {_NAME}s",
+            _NAME,
             f"Zou and Donner's combination of the two groups' profile intervals{together}",
             ends,
             lambda level: f"{UNDETERMINED_PARAMETER}, since one of the two groups has no interval",
