@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-from resample_gui.files.assets import MANUAL
+from resample_gui.files.assets import ASSETS, MANUAL
 
 # isort: split
 from PySide6.QtCore import QEventLoop, QTimer
@@ -51,17 +51,14 @@ def main():
     window.documents.open_example("penguins")
     shoot("classifiers")
     questions = window.questions
-    window.tabs.add.click()
+    window.documents.open(ASSETS / "examples" / "Chicks.csv")
+    settle()
     questions.cards["compare"].click()
-    for choice, name in zip(questions.choices, ("body_mass_g", "sex")):
-        choice.setCurrentText(name)
-        choice.activated.emit(choice.currentIndex())
+    questions.groups.value.setText("weight")
+    questions.groups.against.setCurrentText("soybean")
     shoot("questions")
     questions.start.click()
-    session.set_field(("method", "statistic", 0, "of"), "median")
-    settle()
-    window.results.plot_tabs.choose("Two groups")
-    shoot("two-groups")
+    shoot("estimation")
     window.close()
 
 

@@ -17,6 +17,7 @@ PAGES = (
     "cross-validation",
     "using-a-model",
     "intervals-and-tests",
+    "groups-and-curves",
     "calibration",
     "learn",
     "command-line-and-api",

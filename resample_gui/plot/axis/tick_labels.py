@@ -36,7 +36,8 @@ def stacked(ticks: Sequence[Placed], length: float, most_depth: float, turned: b
     room = min(_closest(ticks), 3 * LINE)
     # A label may stand out past the end of its axis by half a line.
     rooms = [min(room, LINE + 2 * min(place, length - place)) for place, _ in ticks]
-    texts = [_in_lines(text, most_depth, max(int(own / LINE), 1)) for own, (_, text) in zip(rooms, ticks)]
+    wrap = _in_lines if turned else wrapped
+    texts = [wrap(text, most_depth, max(int(own / LINE), 1)) for own, (_, text) in zip(rooms, ticks)]
     return TickLabels([place for place, _ in ticks], texts, max(map(widest, texts), default=0.0), turned)
 
 

@@ -10,7 +10,7 @@ from resample_gui.core.inference.intervals import INTERVALS
 from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.problems import counted, quoted
 from resample_gui.core.result import Entry
-from resample_gui.core.rounding import percent, shown_difference, written
+from resample_gui.core.rounding import UNDEFINED, percent, shown_difference, written
 from resample_gui.core.statistics.curve import CurveStatistic
 from resample_gui.core.statistics.mediation import Mediation
 from resample_gui.report.content import Cell, Grid, KeyFigure, Report, Sheet
@@ -152,7 +152,7 @@ def _results(result: BootstrapResult) -> Grid:
         if failures:
             row.append(whole(entry.failed))
         if several:
-            row.append(capital(entry.words["interval"] or "none"))
+            row.append(capital(entry.words["interval"] or UNDEFINED))
         rows.append(row)
     headers += [
         *(["p-value"] if result.families else []),

@@ -195,7 +195,7 @@ def methods(found: Compared, level_of_each: float | None = None, by_shuffles: bo
                 f"the overall test sets {overall} against the same arrangements."
             )
         if test.null.at_least_sidak:
-            sentences.append("None is taken to be smaller than Šidák's adjustment of the paired t test.")
+            sentences.append("No p-value is smaller than Šidák's adjustment of the paired t test.")
     if level_of_each is not None and len(family.pairs) > 1:
         source = "the same adjustment" if by_shuffles else "Šidák's rule"
         level = number(100 * level_of_each, 100 * (1 - level_of_each))

@@ -189,7 +189,7 @@ def is_estimated(seed):
     printed, report = result.to_dict(), build_report(result)
     json.dumps(printed, allow_nan=False)
     words = " ".join([report.headline, report.results, report.methods, *(each.message for each in result.problems)])
-    assert not re.search(r"\b(nan|inf|None)\b(?! is taken)", words), seed
+    assert not re.search(r"\b(nan|inf|None)\b", words), seed
     for entry in printed["results"]:
         assert entry["low"] is None or entry["low"] <= entry["high"], seed
         assert entry["p_value"] is None or 0 < entry["p_value"] <= 1, seed

@@ -32,7 +32,7 @@ def calling(function):
         (LINE, {"group_by": "site", "scheme": {"kind": "residuals"}}, "separate.*whole groups", "scheme"),
         (MEAN, {"group_by": "site", "scheme": {"kind": "rows", "strata": "arm"}}, "several values.*Remove", "strata"),
         (MEAN, {"scheme": {"kind": "rows", "strata": "t"}}, "nothing to vary.*Remove", "strata"),
-        (MEAN, {"scheme": {"kind": "wild"}}, "linear regression.*Resample rows", "scheme"),
+        (MEAN, {"scheme": {"kind": "wild"}}, "linear regression.*resample rows", "scheme"),
         (MEAN, {"scheme": {"kind": "circular_blocks", "length": 300}}, "300 rows.*shorter", "length"),
         (DIFFERENCE | {"by": "three"}, {}, "two groups.*Choose the two", "levels"),
         (DIFFERENCE | {"by": "one"}, {}, "two groups.*Choose a column", "levels"),
