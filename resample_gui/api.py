@@ -17,6 +17,7 @@ from resample_gui.core.prediction.comparison import told_apart
 from resample_gui.core.problems import InputError
 from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import runner_for
+from resample_gui.core.running.memory import within_memory
 from resample_gui.core.spec.reading import Reading
 from resample_gui.files import saved
 from resample_gui.files.other_tables import new_rows, second_table
@@ -28,7 +29,8 @@ def load(source: Any, reading: Reading | Mapping[str, Any] | None = None) -> Tab
     """The table in a data file, a DataFrame, or a mapping of names to arrays. `reading` holds any import choices."""
     from resample_gui.files import reader
 
-    return reader.load(source, as_reading(reading))
+    with within_memory():
+        return reader.load(source, as_reading(reading))
 
 
 def _declared(analysis: AnalysisLike) -> Analysis:

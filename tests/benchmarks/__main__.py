@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import Job, Timing, hardware, measure
 
-MODULES = ("prediction", "inference", "paths")
+MODULES = ("prediction", "shapes", "inference", "paths")
 
 
 def chosen(words: list[str]) -> list[Job]:

@@ -12,8 +12,8 @@ from typing import Any
 import psutil
 
 ROUNDS = 7
-# Slow jobs get fewer rounds, but never fewer than two.
-SECONDS_PER_JOB = 6.0
+# Slow jobs get fewer rounds.
+SECONDS_PER_JOB = 3.0
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,10 @@ def measure(job: Job) -> Timing:
     """The best time of each side. They take turns, so that a busy moment on the machine hits both."""
     comparison = job.set_up()
     # These first calls are also the warm-up, which keeps compilation and imports out of the times.
+    started = time.perf_counter()
     agreed = bool(comparison.agree(comparison.ours(), comparison.peer()))
-    rounds: list[tuple[float, float]] = []
-    while len(rounds) < 2 or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_JOB):
+    fewest, rounds = 1 if time.perf_counter() - started > SECONDS_PER_JOB else 2, list[tuple[float, float]]()
+    while len(rounds) < fewest or (len(rounds) < ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_JOB):
         rounds.append((seconds(comparison.ours), seconds(comparison.peer)))
     ours, peer = map(min, zip(*rounds))
     return Timing(job, ours, peer, agreed)

@@ -18,7 +18,7 @@ def ours(columns: dict[str, Any], **method: Any) -> Callable[[], list[dict[str, 
     return lambda: resample_gui.run({"method": method}, table).to_dict()["results"]
 
 
-def centre(kind: str, rows: int, resamples: int) -> Comparison:
+def centre(kind: str, rows: int, resamples: int, interval: str = "bca") -> Comparison:
     from foostrap import foostrap
 
     x = np.random.default_rng(1).lognormal(size=rows)
@@ -30,10 +30,14 @@ def centre(kind: str, rows: int, resamples: int) -> Comparison:
         ends = theirs.ci if kind == "mean" else np.quantile(theirs.boot_samples, [0.025, 0.975])
         # Each side has its own draws, so they agree to within their Monte Carlo errors.
         ((low, high, se),) = ((each["low"], each["high"], each["se"]) for each in results)
-        return np.allclose([low, high], ends, rtol=0, atol=20 * se / np.sqrt(resamples))
+        return np.allclose(
+            [low, high], ends, rtol=0, atol=se * (20 / np.sqrt(resamples) + (0.1 if interval == "auto" else 0))
+        )
 
     return Comparison(
-        ours({"x": x}, kind="bootstrap", statistic={"kind": kind, "column": "x"}, resamples=resamples, interval="bca"),
+        ours(
+            {"x": x}, kind="bootstrap", statistic={"kind": kind, "column": "x"}, resamples=resamples, interval=interval
+        ),
         np.errstate(invalid="ignore")(
             partial(foostrap, x, statistic=statistic, boot_samples=resamples, random_state=1)
         ),
@@ -45,6 +49,23 @@ def on_all_cores(loop: Callable[[np.random.Generator, int], list[Any]], resample
     cores = os.cpu_count() or 1
     with threadpool_limits(1), ThreadPoolExecutor(cores) as pool:
         return np.concatenate(list(pool.map(loop, np.random.default_rng(1).spawn(cores), [resamples // cores] * cores)))
+
+
+def studentized_mean(rows: int, resamples: int) -> Comparison:
+    x = np.random.default_rng(1).lognormal(size=rows)
+
+    def loop(draws: np.random.Generator, count: int) -> list[float]:
+        drawn = (x.take(draws.integers(rows, size=rows)) for _ in range(count))
+        return [(each.mean() - centre) / each.std() for each in drawn]
+
+    centre, statistic = x.mean(), {"kind": "mean", "column": "x"}
+    return Comparison(
+        ours({"x": x}, kind="bootstrap", statistic=statistic, resamples=resamples, interval="studentized"),
+        lambda: centre - x.std() * np.quantile(on_all_cores(loop, resamples), [0.975, 0.025]),
+        lambda results, theirs: np.allclose(
+            [results[0]["low"], results[0]["high"]], theirs, rtol=0, atol=results[0]["se"] / 3
+        ),
+    )
 
 
 def coefficients(x: np.ndarray, y: np.ndarray, model: str, resamples: int, peer: Callable[[], Any]) -> Comparison:
@@ -193,6 +214,16 @@ JOBS = [
         for rows in (60, 900)
         if not fields or name in ("mean", "median", "slopes", "log odds")
     ),
+    Job(
+        "Mean with the default interval, 900 rows × 50,000", "foostrap", 2, partial(centre, "mean", 900, 50_000, "auto")
+    ),
+    Job(
+        "Mean with the default interval, 20,000 rows × 10,000",
+        "foostrap",
+        2,
+        partial(centre, "mean", 20_000, 10_000, "auto"),
+    ),
+    Job("Studentized mean, 50,000 rows × 2,000", "numpy loop", 5, partial(studentized_mean, 50_000, 2_000)),
     *(
         Job(f"{kind.title()} with BCa, {rows:,} rows × {count:,}", "foostrap", goal, partial(centre, kind, rows, count))
         for kind, goal in (("mean", 3), ("median", 10))

@@ -8,6 +8,7 @@ from harness import Comparison, Job
 
 import resample_gui
 from resample_gui.core.linalg import cross_products, sparse_products, streamed_products
+from resample_gui.core.models.regression import many_levels
 from resample_gui.core.simulation import trials
 
 
@@ -72,16 +73,22 @@ JOBS = [
     ),
     job("Counted: coefficients, 100,000 × 5", coefficients, (100_000, 5), (cross_products, "suits_counting", never)),
     job(
-        "Mostly zero: linear, 50,000 rows, 500 levels",
+        "Mostly zero: linear, 100,000 rows, 95 levels",
         cross_validation("y", "linear"),
-        (50_000, 2, 500),
+        (100_000, 2, 95),
         (cross_products, "is_sparse", never),
     ),
     job(
-        "Sparse: logistic, 20,000 rows, 200 levels",
+        "Sparse: logistic, 20,000 rows, 95 levels",
         cross_validation("won", "logistic"),
-        (20_000, 2, 200),
+        (20_000, 2, 95),
         (sparse_products, "is_sparse", never),
+    ),
+    job(
+        "Absorbed: linear, 50,000 rows, 500 levels",
+        cross_validation("y", "linear"),
+        (50_000, 2, 500),
+        (many_levels, "_FEWEST_LEVELS", np.inf),
     ),
     job("Stacked: 200 simulated data sets", simulation, None, (trials, "_stacks", never)),
 ]

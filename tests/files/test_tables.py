@@ -1,6 +1,8 @@
 import csv
 import io
 
+import numpy as np
+
 from resample_gui.files.tables import as_text, write_table
 
 
@@ -15,3 +17,11 @@ def test_numbers_keep_every_digit_and_undefined_ones_are_empty(tmp_path):
     rows = list(csv.reader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert (rows[0], rows[-1], len(rows)) == (["größe"], ["", ""], 1202)
     assert [float(rows[1][0]), float(rows[1][1]), int(rows[1][2])] == values
+
+
+def test_plain_rows_are_written_as_any_others_are(tmp_path):
+    words = ["Yes", "größe 2", "annulled", "null", "=1", "-", "a,b", 'say "a"', "a\\", "],[", "a\nb", "", " a"]
+    for word in words:
+        records = [["n", "x", "word", "gap"], *([np.int64(n), n / 7, word, np.nan] for n in range(3))]
+        write_table(records, tmp_path / "t.csv", None)
+        assert (tmp_path / "t.csv").read_bytes().decode("utf-8-sig") == as_text(records)

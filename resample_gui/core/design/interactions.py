@@ -43,8 +43,7 @@ class Interaction(Term):
     def fill(self, design: Design, out: Floats) -> None:
         products = np.ones((1, design.rows))
         for side in self.sides:
-            side.fill(design, own := np.empty((len(side.owners), design.rows)))
-            products = (products[:, None] * own).reshape(-1, design.rows)
+            products = (products[:, None] * side.columns(design)).reshape(-1, design.rows)
         out[:] = products
 
     @property

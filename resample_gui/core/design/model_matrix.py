@@ -33,7 +33,7 @@ class ModelMatrix:
         edges = list(accumulate((len(term.owners) for term in self.terms), initial=0))
         self.spans = [slice(first, stop) for first, stop in pairwise(edges)]
         self.owners = [owner for term in self.terms for owner in term.owners]
-        self.orders = np.array([order if term in self.curves else 0 for term in self.terms for order in term.orders])
+        self.orders = np.concatenate([np.multiply(term.orders, int(term in self.curves)) for term in self.terms])
         self.width = len(self.owners)
 
     def columns(self, design: Design, last: Floats | None = None) -> Floats:
@@ -56,6 +56,10 @@ class ModelMatrix:
 
         across_cores(fill, blocks, matrix.size)
         return matrix
+
+    def times(self, beta: Floats, design: Design) -> Floats:
+        """(sums, rows) from beta (sums, width), with no indicator stored."""
+        return np.sum([term.times(beta[:, span], design) for term, span in zip(self.terms, self.spans)], axis=0)
 
     def products(self, design: Design, origin: float) -> Products:
         """Of its columns and, last, the response less `origin`."""

@@ -1,7 +1,7 @@
 """The terms of a model. Each is learnt from the rows that it is built from, and then gives columns for any rows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,14 @@ class Term:
     def fill(self, design: Design, out: Floats) -> None:
         """Write its columns, (columns, rows)."""
         raise NotImplementedError
+
+    def columns(self, design: Design) -> Floats:
+        self.fill(design, columns := np.empty((len(self.owners), design.rows)))
+        return columns
+
+    def times(self, beta: Floats, design: Design) -> Floats:
+        """(sums, rows): its columns times each row of beta (sums, columns)."""
+        return beta @ self.columns(design)
 
     def coefficients(self) -> list[Coefficient]:
         """One without a predictor is its share of the intercept."""
@@ -76,6 +84,23 @@ class Indicators(Term):
         np.equal(self.levels[:, None], codes, out=out, casting="unsafe")
         if self.unseen.any():
             out[:, self.unseen[codes]] = self.means
+
+    def times(self, beta: Floats, design: Design) -> Floats:
+        effects = np.zeros((len(beta), len(self.level_names)))
+        effects[:, self.unseen], effects[:, self.levels] = beta @ self.means, beta
+        return effects.take(design.values_of(self.name), axis=1)
+
+    def sparse(self, design: Design) -> Any:
+        """Its columns as a sparse matrix (rows, columns)."""
+        from scipy.sparse import csr_array, eye_array, vstack
+
+        # Each level's row: its own indicator, none for the first, or the means.
+        of_levels = vstack(
+            [eye_array(len(self.levels)), csr_array((1, len(self.levels))), csr_array(self.means.T)], "csr"
+        )
+        positions = len(self.levels) + self.unseen
+        positions[self.levels] = np.arange(len(self.levels))
+        return of_levels[positions.take(design.values_of(self.name))].tocsc()
 
     @property
     def labels(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Summaries that follow from sums: count, mean, variance, SD, covariance and correlation."""
 
 from copy import copy
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -47,6 +48,8 @@ class Moment(Estimator):
     smooth = True
     # Whether its column is the difference of two columns of 0s and 1s.
     paired_indicators = False
+    # Whether each row stands for a group of the original rows.
+    is_pooled = False
 
     def __init__(self, name: MomentName, *columns: Floats) -> None:
         checkpoint()
@@ -70,6 +73,7 @@ class Moment(Estimator):
 
     def pooled(self, groups: Ints, count: int) -> "Moment":
         pooled = copy(self)
+        pooled.is_pooled = True
         pooled.rows, pooled.features = count, np.array([np.bincount(groups, each, count) for each in self.features])
         return pooled
 
@@ -85,6 +89,21 @@ class Moment(Estimator):
 
     def influence(self, counts: Counts) -> Floats:
         return (self._slopes(totals(counts, self.features).T[..., None]) @ self.features)[:, None]
+
+    @cached_property
+    def _products(self) -> Floats:
+        """Of each feature with each later one. The first is all ones, so the features themselves lead."""
+        first, second = np.triu_indices(len(self.features))
+        return self.features[first] * self.features[second]
+
+    def variances(self, counts: Counts) -> Floats:
+        """(resamples, 1): the scatter of the influences, without listing them. The rows must not be pooled."""
+        sums, count = totals(counts, self._products), len(self.features)
+        slopes, (first, second) = self._slopes(sums.T[:count, :, None]), np.triu_indices(count)
+        terms = slopes[:, first] * slopes[:, second] * np.where(first == second, 1, 2) * sums
+        scatter = terms.sum(axis=1) - np.square(np.vecdot(slopes, sums[:, :count])) / sums[:, 0]
+        # What is left of equal values is rounding.
+        return np.where(scatter > 1e-13 * np.abs(terms).sum(axis=1), scatter, 0)[:, None]
 
     def _slopes(self, sums: Floats) -> Floats:
         """(resamples, features): how fast the value changes with each of the sums (features, resamples, 1)."""

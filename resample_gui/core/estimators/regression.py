@@ -12,9 +12,12 @@ from resample_gui.core.linalg.blocks import row_blocks
 from resample_gui.core.linalg.factors import diagonal, inverse_factors, solve
 from resample_gui.core.linalg.least_squares import can_leave_out, held_out_residuals
 from resample_gui.core.linalg.logistic_likelihood import Likelihood
+from resample_gui.core.linalg.logistic_one_out import OneOutSeries, has_one_out_series
 from resample_gui.core.running.runner import batch_size, ranges
 from resample_gui.core.running.stopping import checkpoint
 from resample_gui.core.theory.first_order import FirstOrder
+
+_MOST_REFITS = 400
 
 
 class _Regression(Estimator):
@@ -180,6 +183,18 @@ class LogisticCoefficients(_Regression):
             lost = self._spectrum(self.basis.products.weighted(counts[doubtful] * ~pushed))[2]
             values[doubtful] = np.where(lost[:, None], np.nan, values[doubtful])
         return values.reshape(len(counts), -1)
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        if groups is not None or not has_one_out_series(self.likelihood, self.whole):
+            return None
+        beta, trusted = OneOutSeries(self.likelihood, self.whole).without(np.arange(count))
+        # Refitting so many would cost more than the random sets that an acceleration can do with.
+        if len(doubtful := np.flatnonzero(~trusted)) > _MOST_REFITS:
+            return None
+        values = beta @ self.unscaling.T
+        for some in ranges(0, len(doubtful), batch_size(1e-9, 16 * count)):
+            values[doubtful[some]] = self.values((np.arange(count) != doubtful[some, None]).view(np.uint8))
+        return values
 
     def influence(self, counts: Counts) -> Floats:
         beta = self.likelihood.from_fit(self.whole, counts).coefficients

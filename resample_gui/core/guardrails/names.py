@@ -33,7 +33,8 @@ def _words(name: str) -> list[str]:
 
 
 def _ends_in(name: str, kinds: set[str]) -> bool:
-    return any({last, last.removesuffix("id"), last.removesuffix("s")} & kinds for last in _words(name)[-1:])
+    last = words[-1] if (words := _words(name)) else ""
+    return last in kinds or last.removesuffix("id") in kinds or last.removesuffix("s") in kinds
 
 
 def names_individuals(name: str) -> bool:

@@ -9,8 +9,10 @@ import numpy as np
 from resample_gui.core.arrays import Counts, Floats, Ints
 from resample_gui.core.data.units import Units
 from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.estimators.contrast import Contrast
 from resample_gui.core.estimators.curve import CurveParameters
 from resample_gui.core.estimators.expanding import positions
+from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.parts import Part, separately, statistics_in
 from resample_gui.core.estimators.regression import LinearCoefficients
 from resample_gui.core.estimators.workload import recomputing_cost, task_size
@@ -49,7 +51,18 @@ class Sampler:
         """(resamples, names): each resample's own standard error, or the original's for None."""
         if not self.has_influence:
             return np.array([self._inner_spread(number) for number in ([None] if numbers is None else numbers)])
-        counts = np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
+        return self._by_influence(
+            np.ones((1, self.estimator.rows), np.uint8) if numbers is None else self.counts(numbers, self.draws)
+        )
+
+    def studentized(self, numbers: range) -> Floats:
+        """(2, resamples, names): the replicates, and their standard errors."""
+        if not self.has_influence:
+            return np.array([self.replicates(numbers), self.standard_errors(numbers)])
+        counts = self.counts(numbers, self.draws)
+        return np.array([self.estimator.values(counts), self._by_influence(counts)])
+
+    def _by_influence(self, counts: Counts) -> Floats:
         return np.concatenate([_delta_method(part, counts[:, part.rows]) for part in self.parts], axis=1)
 
     def _inner_spread(self, number: int | None) -> Floats:
@@ -82,8 +95,25 @@ def with_sandwich(part: Part) -> LinearCoefficients | None:
 def _delta_method(part: Part, counts: Counts) -> Floats:
     if linear := with_sandwich(part):
         return linear.standard_errors(counts)
+    if (errors := _of_moments(part, counts)) is not None:
+        return errors
     weights = counts if part.units.of_row is None else counts.take(part.units.first_rows, axis=1)
     return _spread(part.units, part.estimator.influence(counts), weights[:, None].astype(float))
+
+
+def _of_moments(part: Part, counts: Counts) -> Floats | None:
+    """From sums alone, for a moment or a difference of two whose rows are each drawn singly from one stratum."""
+    estimator, strata = part.estimator, len(part.units.edges) - 1
+    if part.units.of_row is not None:
+        return None
+    if isinstance(estimator, Moment) and not estimator.is_pooled and strata == 1:
+        return np.sqrt(estimator.variances(counts))
+    if isinstance(estimator, Contrast) and estimator.comparison == "difference" and strata == 2:
+        sides = [
+            _of_moments(own, counts[:, own.rows]) for side in estimator.parts for own in separately(side, part.units)
+        ]
+        return None if sides[0] is None or sides[1] is None else np.hypot(sides[0], sides[1])
+    return None
 
 
 def _spread(units: Units, influence: Floats, weights: Floats | None) -> Floats:
@@ -195,6 +225,9 @@ class NewErrors(Sampler):
 
     def standard_errors(self, numbers: range | None) -> Floats:
         return np.concatenate([self._own_errors(*each) for each in self._errors(numbers)], axis=1)
+
+    def studentized(self, numbers: range) -> Floats:
+        return np.array([self.replicates(numbers), self.standard_errors(numbers)])
 
     def _own_errors(self, fit: FixedDesign, own: Ints, errors: Floats) -> Floats:
         groups = (

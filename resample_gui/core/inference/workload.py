@@ -1,5 +1,6 @@
 """The rough cost of one bootstrap resample: of drawing it, and of recomputing the statistic and its standard error."""
 
+from resample_gui.core.estimators.moments import Moment
 from resample_gui.core.estimators.workload import recomputing_cost, task_size
 from resample_gui.core.inference.samplers import INNER_RESAMPLES, Blocks, NewErrors, Sampler, with_sandwich
 from resample_gui.core.running.forecast import Cost
@@ -15,7 +16,11 @@ def resample_cost(sampler: Sampler, studentized: bool = False) -> Cost:
         return Cost(seconds, size)
     if not sampler.has_influence:
         return Cost(1e-4 + INNER_RESAMPLES * (seconds + 2 * _DRAW * sampler.estimator.rows), size)
-    cells = sum(part.estimator.rows * len(part.estimator.names) for part in sampler.parts if not with_sandwich(part))
+    cells = sum(
+        part.estimator.rows * len(part.estimator.names)
+        for part in sampler.parts
+        if not with_sandwich(part) and not isinstance(part.estimator, Moment)
+    )
     return Cost(3 * seconds + 14 * _DRAW * cells, 2 * size + 200 * cells / len(sampler.parts))
 
 

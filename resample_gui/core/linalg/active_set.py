@@ -44,6 +44,12 @@ class ActiveSets:
             if (np.square(factor.diagonal()) > _LEAST_PIVOT).all():
                 self.factor[0, :count, :count], self.progress[0, _FACTORED] = factor, count
 
+    def start_from(self, slopes: Floats) -> None:
+        """Start the first problem with the predictors in that have a slope, under a new G."""
+        inside = np.flatnonzero(slopes)
+        self.active[0, : len(inside)], self.signs[0, : len(inside)] = inside, np.sign(slopes[inside])
+        self.progress[0] = len(inside), 0, 0
+
     def forget_factors(self) -> None:
         """For when G has changed."""
         self.progress[:, _FACTORED] = 0

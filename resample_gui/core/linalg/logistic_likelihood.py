@@ -1,6 +1,6 @@
 """Maximum likelihood for logistic regression, two classes or more, for many resamples at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -8,13 +8,16 @@ import numpy as np
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.linalg.factors import diagonal, inverse_factors, solve
 from resample_gui.core.linalg.scaling import softmax
-from resample_gui.core.linalg.sparse_products import for_many_steps
+from resample_gui.core.linalg.sparse_products import SparseProducts, for_many_steps
 from resample_gui.core.running.stopping import checkpoint
 
 # Newton's decrement is the squared distance to the maximum in standard errors, and a step squares it again.
 _CONVERGED = 1e-9
 # With this many coefficients the information costs many gradients. Steps that reuse it square nothing, so go further.
 _DEAR_INFORMATION, _CHORDS_CONVERGED = 30, 1e-15
+# With this many, a resample starts with the information of all rows and makes none of its own.
+_SHARED_INFORMATION = 150
+_MANY_CLASSES = 8
 _MOST_STEPS = 100
 _MOST_WARM_STEPS = 10
 # At a true maximum the last step moves no log-odds. Under separation every step moves some by about 1.
@@ -32,6 +35,8 @@ class Solution:
     last_step: Floats
     separated: Mask
     sound: Mask
+    # For a fit to all rows with very many coefficients: the inverse factor of its information, (1, q, q).
+    factor: Floats | None = None
 
 
 def probabilities(log_odds: Floats, axis: int) -> Floats:
@@ -56,7 +61,14 @@ class Likelihood:
         if smaller is not None:
             start[..., : smaller.coefficients.shape[2]] = smaller.coefficients
         separated = np.zeros(1, bool) if smaller is None else smaller.separated
-        return self.from_fit(Solution(start, start, separated, ~separated), np.ones((1, len(self.y)), np.uint8))
+        once = np.ones((1, len(self.y)), np.uint8)
+        if start.size < _SHARED_INFORMATION:
+            return self.from_fit(Solution(start, start, separated, ~separated), once)
+        # Undamped steps from so far away overshoot, and each is too dear to waste.
+        whole = self.from_zero(once)
+        information = self.derivatives(whole.coefficients, once)[1]
+        factor, sound = inverse_factors(information, diagonal(information), 1e12)
+        return replace(whole, factor=factor if sound[0] else None)
 
     def from_zero(self, counts: Array) -> Solution:
         """Damped Newton steps. They depend on no choice of basis, so a separated fit ends where a plain one would."""
@@ -90,11 +102,15 @@ class Likelihood:
         beta, step = whole.coefficients.repeat(len(counts), axis=0), np.zeros((len(counts), *self.shape))
         settled, before = np.zeros(len(counts), bool), np.full(len(counts), np.inf)
         active = np.arange(len(counts))
-        gradient, hessian = self.derivatives(whole.coefficients, counts)
-        if beta[0].size >= _DEAR_INFORMATION:
-            settled = self._chords(beta, gradient, hessian, counts)
-            if len(active := active[~settled]):
-                gradient, hessian = self.derivatives(beta[active], counts[active])
+        if whole.factor is not None:
+            settled = self._chords(beta, self._gradient(beta, counts), whole.factor, counts, counts.mean(axis=1))
+        else:
+            gradient, hessian = self.derivatives(whole.coefficients, counts)
+            if beta[0].size >= _DEAR_INFORMATION:
+                factors, sound = inverse_factors(hessian, diagonal(hessian), 1e12)
+                settled = self._chords(beta, gradient, factors, counts, np.where(sound, 1, np.nan))
+        if beta[0].size >= _DEAR_INFORMATION and len(active := active[~settled]):
+            gradient, hessian = self.derivatives(beta[active], counts[active])
         for _ in range(_MOST_WARM_STEPS if len(active) else 0):
             step[active], decrement, sound = self._step(gradient, hessian)
             beta[active] += step[active]
@@ -113,12 +129,15 @@ class Likelihood:
             separated[again], settled[again] = cold.separated, cold.sound
         return Solution(beta, step, separated, settled)
 
-    def _chords(self, beta: Floats, gradient: Floats, hessian: Floats, counts: Array) -> Mask:
-        """Move `beta` by steps that all use the first information, while they gain fast. Returns which fits arrived."""
-        factors, going = inverse_factors(hessian, diagonal(hessian), 1e12)
-        arrived, before = np.zeros(len(beta), bool), np.full(len(beta), np.inf)
+    def _chords(self, beta: Floats, gradient: Floats, factors: Floats, counts: Array, shares: Floats) -> Mask:
+        """Move `beta` by steps that all use one information, while they gain fast. Returns which fits arrived.
+
+        A fit's own information is about its share of the one that has these inverse `factors`. It is NaN if there is
+        none.
+        """
+        arrived, going, before = np.zeros(len(beta), bool), np.isfinite(shares), np.full(len(beta), np.inf)
         while going.any():
-            step = solve(factors, gradient)
+            step = solve(factors, gradient) / shares[:, None]
             decrement = np.vecdot(step, gradient)
             going &= decrement < before / 2
             beta[going] += step[going].reshape(-1, *self.shape)
@@ -147,12 +166,25 @@ class Likelihood:
             residuals = (self.targets[:, block] - fitted) * weights
             gradient += self.products.sums(residuals.reshape(-1, fitted.shape[2]), block).reshape(gradient.shape)
             weighted = np.multiply(fitted, weights, out=residuals)
+            if others >= _MANY_CLASSES and not isinstance(self.products, SparseProducts):
+                for own, shares, each in zip(hessian, np.broadcast_to(fitted, weighted.shape), weights):
+                    own += self._of_all_classes(shares, each[0], block)
+                continue
             for a, b in combinations_with_replacement(range(others), 2):
                 part = self.products.of_block(self.covariance(weighted[:, a], fitted[:, b], a == b), block)
                 hessian[:, a, :, b] += part
                 if a != b:
                     hessian[:, b, :, a] += part
         return gradient.reshape(len(counts), -1), hessian.reshape(len(counts), others * width, -1)
+
+    def _of_all_classes(self, fitted: Floats, weights: Floats, block: slice) -> Floats:
+        """One resample's information for every pair of classes, as one product of a matrix with itself."""
+        checkpoint()
+        (others, width), columns = self.shape, self.products.transposed[:, block] * np.sqrt(weights)
+        each = (fitted[:, None] * columns).reshape(others * width, -1)
+        information = -(each @ each.T).reshape(others, width, others, width)
+        information[range(others), :, range(others)] += (each @ columns.T).reshape(others, width, width)
+        return information
 
     def covariance(self, first: Floats, second: Floats, same: bool) -> Floats:
         """Of a row's targets for two classes, from their means. It is in proportion to the first."""
@@ -164,7 +196,10 @@ class Likelihood:
     def fitted(self, beta: Floats, block: slice = slice(None)) -> Floats:
         """(resamples, classes − 1, rows): the probability of each class but the first."""
         if self.shape[0] > 1:
-            return probabilities(self.log_odds(beta, block), 1)[:, 1:]
+            odds = self.log_odds(beta, block)
+            top = np.maximum(odds.max(axis=1, keepdims=True), 0)
+            np.exp(np.subtract(odds, top, out=odds), out=odds)
+            return np.multiply(odds, 1 / (odds.sum(axis=1, keepdims=True) + np.exp(-top)), out=odds)
         odds_against = self.log_odds(-beta, block)
         np.exp(odds_against, out=odds_against)
         odds_against += 1

@@ -17,6 +17,10 @@ class Squares:
     def mean(self, sums: Floats) -> Floats:
         return sums
 
+    def variance(self, means: Floats) -> Floats:
+        """The loss's second derivative, for one equation."""
+        return np.ones_like(means)
+
     def loss(self, sums: Floats) -> Floats:
         """(splits, rows)."""
         return np.square(sums - self.targets).sum(axis=1) / 2
@@ -26,7 +30,7 @@ class Squares:
 
         Each coefficient multiplies a row of x in one of the `equations`. x may be overwritten.
         """
-        return _weighted_products(x, last, weights)
+        return _weighted_products(x, last, weights * self.variance(means[0]))
 
 
 class Binomial(Squares):
@@ -40,11 +44,26 @@ class Binomial(Squares):
         odds_against += 1
         return np.reciprocal(odds_against, out=odds_against)
 
+    def variance(self, means: Floats) -> Floats:
+        return means * (1 - means)
+
     def loss(self, sums: Floats) -> Floats:
         return (np.maximum(sums, 0) + np.log1p(np.exp(-np.abs(sums))) - sums * self.targets)[:, 0]
 
-    def information(self, x: Floats, equations: Ints, last: int, means: Floats, weights: Floats) -> Floats:
-        return _weighted_products(x, last, weights * means[0] * (1 - means[0]))
+
+class OfCounts(Squares):
+    """Poisson's negative log-likelihood, with one equation for the logarithm of the mean."""
+
+    is_quadratic = False
+
+    def mean(self, sums: Floats) -> Floats:
+        return np.exp(sums)
+
+    def variance(self, means: Floats) -> Floats:
+        return means
+
+    def loss(self, sums: Floats) -> Floats:
+        return (np.exp(sums) - sums * self.targets)[:, 0]
 
 
 class Multinomial(Squares):

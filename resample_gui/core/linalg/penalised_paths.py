@@ -19,7 +19,7 @@ _MOST_STEPS = 200
 # The second derivatives are worked out again once a step leaves more than this share of the gradient.
 _SLOW = 0.07
 # A step that moves no log-odds further than this is sure to lower the loss.
-_SAFE_STEP = 0.5
+SAFE_STEP = 0.5
 _FEWEST_ADMITTED = 30
 
 
@@ -83,7 +83,7 @@ class _Descent:
             return np.vecdot(self.loss.loss(sums[at]), self.weights[at]) + penalty
 
         if not self.loss.is_quadratic or ridges.any():
-            far = np.flatnonzero(~(np.abs(sums - self.sums).max(axis=(1, 2)) < _SAFE_STEP))
+            far = np.flatnonzero(~(np.abs(sums - self.sums).max(axis=(1, 2)) < SAFE_STEP))
             start = objective(far, self.beta, self.sums) + 1e-14
             for _ in range(60 if len(far) else 0):
                 if not (worse := ~(objective(far, stepped, sums) <= start)).any():

@@ -176,7 +176,7 @@ def _jackknives(sampler: Sampler, draws: Draws) -> list[LeavingOut]:
 
 def _replicate(sampler: Sampler, studentized: bool, numbers: range) -> Floats:
     """(1, resamples, names) of replicates, with their standard errors as a second layer if they are wanted."""
-    return np.array([sampler.replicates(numbers), *([sampler.standard_errors(numbers)] if studentized else [])])
+    return sampler.studentized(numbers) if studentized else sampler.replicates(numbers)[None]
 
 
 def _with_pivots(sampler: Sampler, studentizing: list[int], numbers: range) -> Floats:

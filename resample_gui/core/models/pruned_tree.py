@@ -9,7 +9,7 @@ from resample_gui.core.design.design import Design
 from resample_gui.core.models.base import Model
 from resample_gui.core.models.fits import Fit, SideBySide
 from resample_gui.core.models.remarks import FitContext
-from resample_gui.core.models.scikit import Inputs
+from resample_gui.core.models.scikit import TreeInputs
 from resample_gui.core.models.tree_fit import grown_tree
 from resample_gui.core.spec.declaration import Sweep
 from resample_gui.core.spec.markers import Rare
@@ -36,7 +36,7 @@ class PrunedTree(Model):
         return {"penalty": [float(f"{impurity * share:.1g}") for share in np.geomspace(0.0008, 0.2, 9)]}
 
     def fit(self, train: Design, context: FitContext) -> Fit:
-        inputs = Inputs(train, context)
+        inputs = TreeInputs(train, context)
         unit = 1.0 if train.classes else inputs.unit
         penalties = [min(penalty * unit * unit, 1e300) for penalty in self.penalty]
         return SideBySide([grown_tree(inputs, ccp_alpha=each, min_samples_leaf=self.leaf_rows) for each in penalties])

@@ -65,7 +65,10 @@ class Svm(Model):
         kernel, gammas = "rbf" if self.kernel == "radial" else "linear", self.gamma or ["auto"]
         return SideBySide(
             [
-                inputs.fit(_estimator(inputs, C=cost, kernel=kernel, gamma=gamma))
+                inputs.fit(
+                    _estimator(inputs, C=cost, kernel=kernel, gamma=gamma),
+                    svm_seconds(train.rows, inputs.x.shape[1], train.classes, cost),
+                )
                 for gamma in gammas
                 for cost in self.cost
             ]
@@ -99,3 +102,7 @@ def _estimator(inputs: Inputs, **settings: Any) -> Any:
         return SVC(**settings)
     splits = StratifiedKFold(folds, shuffle=True, random_state=inputs.seed)
     return CalibratedClassifierCV(SVC(**settings), cv=splits, ensemble=False)
+
+
+def svm_seconds(rows: int, width: int, classes: int, cost: float) -> float:
+    return (_CALIBRATION_FOLDS if classes else 1) * (2.4e-3 + 1e-8 * rows**2 * (1 + width / 20) * (1 + cost**0.5 / 3))

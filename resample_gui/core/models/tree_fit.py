@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from resample_gui.core.arrays import Floats
-from resample_gui.core.models.scikit import EstimatorFit, Inputs
-from resample_gui.core.running.stopping import checkpoint
+from resample_gui.core.models.scikit import EstimatorFit, TreeInputs
+
+# Seconds for each cell that one level of a tree sorts.
+TREE_CELL = 5e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +47,15 @@ class TreeFit(EstimatorFit):
         return leaves
 
 
-def grown_tree(inputs: Inputs, **settings: Any) -> TreeFit:
+def grown_tree(inputs: TreeInputs, **settings: Any) -> TreeFit:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    checkpoint()
     kind = DecisionTreeClassifier if inputs.classes else DecisionTreeRegressor
-    return TreeFit(inputs, kind(random_state=inputs.seed, **settings).fit(inputs.x, inputs.y))
+    return TreeFit(
+        inputs,
+        inputs.fitted(kind(random_state=inputs.seed, **settings), tree_seconds(inputs, settings.get("max_depth"))),
+    )
+
+
+def tree_seconds(inputs: TreeInputs, depth: int | None) -> float:
+    return TREE_CELL * inputs.cells * min(depth or 20, 20)

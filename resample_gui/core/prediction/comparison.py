@@ -18,7 +18,7 @@ from resample_gui.core.models.fitted import FittedModel, check_model
 from resample_gui.core.models.remarks import FitContext
 from resample_gui.core.prediction.plans import Plan
 from resample_gui.core.prediction.split_predictor import SplitPredictor
-from resample_gui.core.prediction.workload import split_cost
+from resample_gui.core.prediction.workload import split_cost, stored_width
 from resample_gui.core.running.draws import Draws
 from resample_gui.core.running.forecast import Cost
 from resample_gui.core.running.memory import require_memory
@@ -75,7 +75,7 @@ class Comparison:
     def check(self, plan: Plan) -> None:
         for model in self.models:
             check_model(model, self.design, plan.training)
-        rows, widths = self.design.rows, [model.width(model.own(self.design)) for model in self.models]
+        rows, widths = self.design.rows, [stored_width(model, model.own(self.design)) for model in self.models]
         matrices = sum(3 * rows * width + 6 * min(rows, width) ** 2 for width in widths)
         # Each core may hold a copy of the training rows.
         matrices += min(CORES, len(plan)) * rows * len(self.design.predictors)

@@ -104,7 +104,7 @@ class Evaluation:
     def _tasks(self) -> "_Tasks":
         plan, (seconds, size) = self.plan, self._cost
         each = batch_size(seconds + 1e-8 * plan.tested, size)
-        if any(stacks_splits(model) for model in self.comparison.models):
+        if any(stacks_splits(model, plan.design) for model in self.comparison.models):
             each = max(each, min(batch_size(seconds / 4, size), 16))
         if any(shares_a_path(model, plan.design) for model in self.comparison.models):
             each = max(each, min(batch_size(1e-9, size / 8), _MOST_SIDE_BY_SIDE))

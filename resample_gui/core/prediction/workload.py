@@ -21,13 +21,15 @@ from resample_gui.core.models.pruned_tree import PrunedTree
 from resample_gui.core.models.regression.forward import ForwardSelection
 from resample_gui.core.models.regression.linear import Linear
 from resample_gui.core.models.regression.logistic import Logistic
+from resample_gui.core.models.regression.many_levels import has_many_levels
 from resample_gui.core.models.regression.penalised import Penalised
 from resample_gui.core.models.regression.poisson import Poisson
 from resample_gui.core.models.regression.polynomial import PolynomialModel
 from resample_gui.core.models.regression.ridge import Ridge
 from resample_gui.core.models.regression.spline import Spline
 from resample_gui.core.models.regression.standardised import OnStandardised
-from resample_gui.core.models.svm import Svm
+from resample_gui.core.models.svm import Svm, svm_seconds
+from resample_gui.core.models.tree_fit import TREE_CELL
 from resample_gui.core.models.trees import Boosting, Forest, Tree
 from resample_gui.core.prediction.plans import Plan
 from resample_gui.core.prediction.split_predictor import categories_of, is_refitted
@@ -37,17 +39,34 @@ from resample_gui.core.running.runner import TASK_SECONDS
 SECONDS_TO_BEGIN = 2e-3
 # Seconds for one call of a fit, to make one cell of a model matrix, and for one multiplication in a matrix product.
 _CALL, _CELL, _PRODUCT = 4e-4, 1e-8, 2e-11
-# Seconds to grow one tree, and for each cell that one of its levels sorts.
-_TREE, _TREE_CELL = 6e-4, 5e-8
+# Seconds to grow the smallest tree.
+_TREE = 6e-4
 # Seconds to score one prediction.
 _SCORE_NUMBER, _SCORE_CLASS = 2e-9, 1.5e-8
+
+
+def absorbs_levels(model: Model, design: Design) -> bool:
+    return isinstance(model, PolynomialModel | Penalised | Poisson | Spline) and has_many_levels(design)
+
+
+def stored_width(model: Model, design: Design) -> int:
+    """How many numbers a fit holds for each row."""
+    is_compact = absorbs_levels(model, design) or isinstance(model, Tree | PrunedTree | Forest | Boosting | Baseline)
+    return model.width(design) - (design.terms() - design.filled() if is_compact else 0)
 
 
 def fit_seconds(model: Model, design: Design) -> float:
     """For one plain fit to all rows."""
     design = model.own(design)
     rows, width = design.rows, model.width(design)
+    stored = stored_width(model, design)
     least_squares = _CALL + rows * width * (_CELL + 2.5 * _PRODUCT * min(width, rows))
+    if absorbs_levels(model, design):
+        others = width - max(factor.distinct for factor in design.factors)
+        passes = model.count * (
+            7 if design.classes or isinstance(model, Poisson) else 0.1 if isinstance(model, Penalised) else 1
+        )
+        return (1 + passes) * (_CALL + _CELL * rows * (3 + stored / 2) + 2 * _PRODUCT * width * others**2)
     match model:
         case Baseline():
             return _CALL / 8 + _CELL * rows / 2
@@ -68,22 +87,21 @@ def fit_seconds(model: Model, design: Design) -> float:
             each = 2 * (_CALL + _CELL * rows * max(sizes)) * width * (design.classes - 1) or _CELL * rows * width
             return max(sizes) * (each + _CALL * (3 if design.classes else 1))
         case PrunedTree():
-            return len(model.penalty) * (_TREE + 15 * _TREE_CELL * rows * width)
+            return len(model.penalty) * (_TREE + 15 * TREE_CELL * rows * stored)
         case Svm():
-            fits = model.count * (5 if design.classes else 1)
-            return fits * (4 * _TREE + _CELL * rows**2 * (1 + width / 20) * (1 + max(model.cost) ** 0.5 / 3))
+            return model.count * svm_seconds(rows, width, design.classes, max(model.cost))
         case Spline():
             return len(model.df) * (least_squares / 4 + len(design.names) * (_CALL / 10 + _CELL * rows))
         case Knn():
             return _CALL + _CELL * rows * (30 + 2 * width)
         case Tree():
-            return sum(_TREE + _TREE_CELL * rows * width * depth for depth in model.depth)
+            return sum(_TREE + TREE_CELL * rows * stored * depth for depth in model.depth)
         case Forest():
-            tried = 2 * width**0.5 if design.classes else 3 * width
-            return len(model.depth or [0]) * max(model.trees) * (_TREE + 3 * _TREE_CELL * rows * tried)
+            tried = 2 * stored**0.5 if design.classes else 3 * stored
+            return len(model.depth or [0]) * max(model.trees) * (_TREE + 3 * TREE_CELL * rows * tried)
         case Boosting():
             fits = len(model.depth) * len(model.learning_rate) * max(design.classes - 1, 1)
-            return fits * max(model.trees) * (_TREE + _TREE_CELL * rows * width / 7)
+            return fits * max(model.trees) * (_TREE + TREE_CELL * rows * stored / 7)
         case ExternalModel():
             return TASK_SECONDS
     return least_squares
@@ -104,15 +122,17 @@ def split_cost(model: Model, plan: Plan) -> Cost:
     return Cost(seconds + (_SCORE_CLASS if design.classes else _SCORE_NUMBER) * cells, size + 24 * cells)
 
 
-def stacks_splits(model: Model) -> bool:
+def stacks_splits(model: Model, design: Design) -> bool:
     """Whether its shortcut needs several splits side by side to run at full speed."""
-    return isinstance(model, Logistic | Poisson | CurveModel)
+    return isinstance(model, Logistic | Poisson | CurveModel) and not absorbs_levels(model, model.own(design))
 
 
 def shares_a_path(model: Model, design: Design) -> bool:
     """Whether its splits follow their penalties together, which is quickest with several in a task."""
     own = model.own(design)
-    return isinstance(model, Penalised) and not is_refitted(model, own) and (own.classes > 0 or own.terms() >= own.rows)
+    if is_refitted(model, own) or absorbs_levels(model, own):
+        return False
+    return isinstance(model, Penalised) and (own.classes > 0 or own.terms() >= own.rows)
 
 
 def stacked_cost(rows: int, width: int) -> Cost:
@@ -124,12 +144,18 @@ def stacked_cost(rows: int, width: int) -> Cost:
 def _by_shortcut(model: Model, plan: Plan, refit: float) -> Cost | None:
     design, one_out = plan.design, plan.single_rows
     classes, width = design.classes, model.width(design)
+    if absorbs_levels(model, design) and not (one_out and isinstance(model, Linear | Spline)):
+        return None
     match model:
+        case Linear() if absorbs_levels(model, design):
+            return Cost(model.count * _CELL * (width - max(factor.distinct for factor in design.factors) + 10))
         case Baseline():
             drawn = design.rows / 4 if plan.counted else 0
             return Cost(_CELL / 2 * (classes + 2) * (plan.tested + drawn))
         case Linear() if model.shares_a_basis(design):
             return Cost(2 * _from_products(plan, width, 0).seconds) if one_out else _from_products(plan, width, 1)
+        case Logistic() if model.shares_a_basis(design) and one_out and classes == 2 and design.rows > 2_000 * width:
+            return Cost(len(model.degree) * (20 * _CELL * width + 10 * _PRODUCT * width**3), 100 * width)
         case Logistic() if model.shares_a_basis(design):
             seconds = sum(_newton_seconds(design, degree) for degree in model.degree)
             return Cost(seconds, 3 * design.rows + 40 * (classes * width) ** 2)

@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from resample_gui.core.running.memory import within_memory
 from resample_gui.core.running.stopping import checkpoint, stop_when
 
 Task = TypeVar("Task")
@@ -185,5 +186,5 @@ _BLAS = _SingleThreadedBlas()
 @contextmanager
 def computing() -> Iterator[None]:
     """The setting for all numerical work. Values that are not finite are counted afterwards, not warned of."""
-    with _BLAS, np.errstate(all="ignore"):
+    with _BLAS, np.errstate(all="ignore"), within_memory():
         yield

@@ -162,17 +162,13 @@ def family_null(
         overall=float(data.overall(summaries, observed)[0]) if np.isfinite(scores).any() else np.nan,
         holds_data=holds_data,
         overall_test="Welch's analysis of variance" if one_way and studentize else "",
-        at_least_sidak=shuffle is _within_units and not holds_data,
+        at_least_sidak=shuffle is _within_units and not holds_data and of != "median",
     )
 
 
 def _overlap(arms: Arms, samples: Sequence[Sampled]) -> bool:
     """Whether the comparisons are made within units, and not between separate samples of them."""
     return arms.arms_matched and (len(arms.conditions) == 1 or arms.conditions_matched or len(samples) > 2)
-
-
-def _residuals(x: Floats, of: str) -> Floats:
-    return x - (np.median(x) if of == "median" else x.mean())
 
 
 def _among_samples(arms: Arms, data: _Scores, holds_data: bool, unit: str) -> tuple[_Scores, Arrangements]:
@@ -186,12 +182,14 @@ def _among_samples(arms: Arms, data: _Scores, holds_data: bool, unit: str) -> tu
         arrangements = Arrangements(order, Units.of(len(order)), f"shuffling each {unit} among the groups")
         return replace(data, values=np.concatenate(parts), effects=effects), arrangements
     spreads = np.repeat([part.std() if np.ptp(part) > 1e-13 else 0 for part in parts], sizes)
-    residuals = np.concatenate([_residuals(part, data.of) for part in parts])
+    residuals = np.where(spreads > 0, np.concatenate([part - part.mean() for part in parts]) / spreads, 0)
+    if data.of == "median" and spreads.any():
+        residuals -= np.median(residuals[spreads > 0])
     # A group with no spread, such as a control that was set to 100, has nothing to give or take.
     units = Units.of(len(order), strata=(spreads == 0).astype(np.intp))
     description = f"shuffling the standardised residual of each {unit} among the groups, which each kept their spread"
     return (
-        replace(data, values=np.where(spreads > 0, residuals / spreads, 0), spreads=spreads, effects=effects),
+        replace(data, values=residuals, spreads=spreads, effects=effects),
         Arrangements(order[units.first_rows], units, description),
     )
 

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, Signal
 
 from resample_gui.core.problems import InputError
+from resample_gui.core.running.memory import OUT_OF_MEMORY
 from resample_gui.core.running.stopping import Stopped, stop_when
 
 Publish = Callable[[Any], None]
@@ -102,6 +103,6 @@ class Lane(QObject):
             return
         self._current = None
         if isinstance(outcome, MemoryError):
-            outcome = InputError("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
+            outcome = InputError(OUT_OF_MEMORY)
         failed = self.refused if isinstance(outcome, InputError) else self.crashed
         (failed if isinstance(outcome, Exception) else self.finished).emit(outcome)

@@ -27,7 +27,7 @@ def path_of(comparison: Comparison, position: int, positive: int) -> tuple[Chart
     model = candidate.sweep
     assert isinstance(model, Penalised)
     penalties, fit = comparison.kept(("path", candidate.curve), lambda: _fitted(comparison, model))
-    slopes, classes = fit.beta, comparison.design.classes
+    slopes, classes = fit.standardised, comparison.design.classes
     kept = np.count_nonzero(slopes.any(axis=1), axis=1)
     # Past two classes, the lines are those of the positive class against the first, or of the second against it.
     lines = slopes[:, min(max(positive - 1, 0), slopes.shape[1] - 1)] * (-1 if classes == 2 and not positive else 1)

@@ -210,7 +210,9 @@ def test_changing_the_interval_or_adding_resamples_equals_a_fresh_run():
 def test_the_sentence_and_the_methods_name_the_interval():
     report = build_report(bootstrap(DATA, [DIFFERENCE, MEDIAN]))
     assert "(studentized bootstrap with Welch's t)" in report.headline
-    assert "Welch's t interval" in report.methods and "median of x is Hutson's interval between order" in report.methods
+    assert (
+        "Welch's t interval" in report.methods and "median of x\" is Hutson's interval between order" in report.methods
+    )
 
 
 def test_columns_that_both_drift_are_warned_of():

@@ -3,6 +3,7 @@ import pytest
 from core.inference.running import CORRELATION, DIFFERENCE, LINE, MEAN, MEDIAN, bootstrap, formula, jackknife, said
 from scipy import stats
 
+from resample_gui.core.inference import samplers
 from resample_gui.core.inference.intervals import INTERVALS, Distribution
 
 RANDOM = np.random.default_rng(11)
@@ -191,3 +192,13 @@ def test_the_jackknife_gives_no_standard_error_for_a_median():
     assert (median.estimate, median.se, median.more["bias"]) == (np.median(X), None, None)
     assert mean.se == pytest.approx(stats.sem(X))
     assert said(result, "moves in jumps")
+
+
+@pytest.mark.parametrize("statistic", [MEAN, DIFFERENCE, CORRELATION, {"kind": "sd", "column": "x"}], ids=str)
+def test_a_resamples_standard_error_from_sums_is_that_from_its_rows(monkeypatch, statistic):
+    random = np.random.default_rng(8)
+    data = {"x": 1e4 + random.lognormal(size=80), "y": random.normal(size=80), "arm": np.repeat(["a", "b"], 40)}
+    quick = bootstrap(data, statistic, interval="studentized", resamples=500).entries[0]
+    monkeypatch.setattr(samplers, "_of_moments", lambda *_: None)
+    plain = bootstrap(data, statistic, interval="studentized", resamples=500).entries[0]
+    assert (quick.low, quick.high) == pytest.approx((plain.low, plain.high), rel=1e-9)

@@ -33,6 +33,7 @@ from resample_gui.core.spec.fields import fields_of
 
 MODELS = [("y", model) for model in REGRESSORS] + [("three", model) for model in CLASSIFIERS] + [("count", COUNTS)]
 WITH_TERMS = [("y", "linear"), ("two", "logistic"), ("count", "poisson"), ("y", "lasso"), ("two", "ridge")]
+CURVE = {"kind": "curve", "curve": "exponential", "predictors": ["a"]}
 SCREENED = {"kind": "knn", "steps": [{"kind": "screen", "keep": 2}]}
 
 
@@ -139,7 +140,7 @@ def test_a_long_narrow_table_is_streamed(model):
     MODELS
     + [(y, m) for y in ("y", "three") for m in [*REFITTED, SCREENED]]
     + [(y, {"kind": name, "terms": [term]}) for y, name in WITH_TERMS for term in TERMS]
-    + [("y", {"kind": "linear", "predictors": ["a", "site"]})],
+    + [("y", {"kind": "linear", "predictors": ["a", "site"]}), ("y", CURVE)],
     ids=kind,
 )
 def test_a_held_out_row_cannot_change_the_fit(response, model, counted, gaps, tested):
@@ -164,7 +165,7 @@ def test_a_held_out_row_cannot_change_the_fit(response, model, counted, gaps, te
 
 def test_every_model_is_under_the_contract():
     assert set(fields_of(CrossValidation)["models"].kinds) - {"estimator"} == set(
-        map(kind, [*REGRESSORS, *CLASSIFIERS, *REFITTED, COUNTS])
+        map(kind, [*REGRESSORS, *CLASSIFIERS, *REFITTED, COUNTS, CURVE])
     )
     assert set(fields_of(Linear)["terms"].kinds) == set(map(kind, TERMS))
     assert set(fields_of(Linear)["steps"].kinds) == set(map(kind, SCREENED["steps"]))

@@ -11,6 +11,7 @@ import numpy as np
 from resample_gui.core.arrays import Floats, Ints
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.model_matrix import ModelMatrix
+from resample_gui.core.design.terms import Indicators
 from resample_gui.core.linalg.logistic_likelihood import probabilities
 from resample_gui.core.models.base import among_all_classes
 from resample_gui.core.models.fits import Fit
@@ -60,9 +61,17 @@ class LinearFit(Fit):
     beta: Floats
     origin: Floats | float = 0.0
     link: IdentityLink = field(default_factory=IdentityLink)
+    # The SD of each column but the intercept, if it was penalised by those without being standardised.
+    spreads: Floats | None = None
+
+    @property
+    def standardised(self) -> Floats:
+        """A penalised fit's slopes, for a change of one SD."""
+        return self.beta if self.spreads is None else self.beta[..., 1:] * self.spreads
 
     def predict(self, test: Design) -> Floats:
-        sums = self.beta.reshape(prod(self.beta.shape[:2]), -1) @ self.columns.matrix(test).T
+        beta, columns = self.beta.reshape(prod(self.beta.shape[:2]), -1), self.columns
+        sums = columns.times(beta, test) if isinstance(columns, ModelMatrix) else beta @ columns.matrix(test).T
         return self.link.mean(sums.reshape(*self.beta.shape[:2], -1) + np.asarray(self.origin)[..., None])
 
     @cached_property
@@ -75,10 +84,15 @@ class LinearFit(Fit):
     def shuffled(self, test: Design, donors: Design, names: Sequence[str]) -> Floats:
         """A predictor that is in no interaction changes only its own part of the sum."""
         model_matrix, position = self.columns.model_matrix, {name: at for at, name in enumerate(names)}
-        columns = model_matrix.columns(test)
-        changes = self.own.T[..., None] * (model_matrix.columns(donors) - columns)[:, None]
-        sums = np.tile(self.own @ columns, (len(names) + 1, 1, 1))
-        np.add.at(sums, [position.get(owner, -1) for owner in model_matrix.owners], changes)
+        sums = np.tile(model_matrix.times(self.own, test), (len(names) + 1, 1, 1))
+        for term, span in zip(model_matrix.terms, model_matrix.spans):
+            if isinstance(term, Indicators):
+                sums[position.get(term.name, -1)] += term.times(self.own[:, span], donors) - term.times(
+                    self.own[:, span], test
+                )
+            else:
+                changes = self.own.T[span, :, None] * (term.columns(donors) - term.columns(test))[:, None]
+                np.add.at(sums, [position.get(owner, -1) for owner in term.owners], changes)
         predictions = self.link.mean(sums[:-1])
         if joint := [name for name in names if name in model_matrix.interacting]:
             predictions[[position[name] for name in joint]] = super().shuffled(test, donors, joint)

@@ -9,13 +9,14 @@ from resample_gui.core.data.batch import Batch
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
 from resample_gui.core.design.model_matrix import ModelMatrix
-from resample_gui.core.design.polynomials import Polynomials
 from resample_gui.core.linalg.cross_products import Products, gram, in_blocks
 from resample_gui.core.linalg.factors import WORST_CONDITION, diagonal, inverse_factors
 from resample_gui.core.linalg.least_squares import NestedFits, can_leave_out, held_out_residuals, nested_fits
 from resample_gui.core.linalg.streamed_products import worth_streaming
+from resample_gui.core.models.base import Shortcut
 from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.regression.equation import Columns, LinearFit
+from resample_gui.core.models.regression.many_levels import LeavingOutRows, absorbed_least_squares, has_many_levels
 from resample_gui.core.models.regression.polynomial import PolynomialModel
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 
@@ -30,11 +31,14 @@ class Linear(PolynomialModel):
     def fit_basis(self, basis: Basis, train: Design, context: FitContext) -> Fit:
         return LeastSquares.on(basis, basis.widths(self.degree)).fitted()
 
-    def share(self, design: Design) -> "LeastSquares":
-        model_matrix = ModelMatrix(design, Polynomials(design.unshaped, max(self.degree)))
-        if streamed := LeastSquares.streamed(
-            model_matrix, design, np.searchsorted(model_matrix.orders, self.degree, "right")
-        ):
+    def fit_many_levels(self, model_matrix: ModelMatrix, widths: list[int], train: Design, context: FitContext) -> Fit:
+        return absorbed_least_squares(model_matrix, widths, train, context)
+
+    def share(self, design: Design) -> Shortcut:
+        model_matrix, widths = self.nested(design)
+        if has_many_levels(design):
+            return LeavingOutRows(model_matrix, design, widths)
+        if streamed := LeastSquares.streamed(model_matrix, design, np.array(widths)):
             return streamed
         basis = Basis(design, *model_matrix.curves)
         return LeastSquares.on(basis, basis.widths(self.degree))

@@ -8,14 +8,18 @@ from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
+from resample_gui.core.design.model_matrix import ModelMatrix
 from resample_gui.core.linalg.factors import diagonal, inverse_factors
 from resample_gui.core.linalg.logistic_likelihood import Likelihood, probabilities
+from resample_gui.core.linalg.logistic_one_out import OneOutSeries, has_one_out_series
+from resample_gui.core.linalg.losses import Binomial
 from resample_gui.core.models.base import among_all_classes, declined, seen_classes
 from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.regression.equation import LinearFit, LogOdds
+from resample_gui.core.models.regression.many_levels import Absorbed, fit_unpenalised, has_many_levels
 from resample_gui.core.models.regression.polynomial import PolynomialModel
 from resample_gui.core.models.remarks import SEPARATED, UNDETERMINED, FitContext
-from resample_gui.core.running.runner import across_cores
+from resample_gui.core.running.runner import across_cores, batch_size, once, ranges
 
 
 class Logistic(PolynomialModel):
@@ -34,8 +38,15 @@ class Logistic(PolynomialModel):
             own[:, : whole.coefficients.shape[2]] = whole.coefficients[0]
         return LinearFit(basis, beta, link=LogOdds(fits.seen, train.classes))
 
-    def share(self, design: Design) -> "_WarmStarts":
-        return _WarmStarts(self.basis(design), design, self.degree)
+    def fit_many_levels(self, model_matrix: ModelMatrix, widths: list[int], train: Design, context: FitContext) -> Fit:
+        loss = Binomial(train.y[None].astype(float))
+        fits = [fit_unpenalised(Absorbed(model_matrix, train, width), loss, context) for width in widths]
+        for degree, (_, separated) in zip(self.degree, fits):
+            _remark_separation(context, degree, np.array(separated))
+        return LinearFit(model_matrix, np.array([beta for beta, _ in fits])[:, None], link=LogOdds(np.arange(2), 2))
+
+    def share(self, design: Design) -> "_WarmStarts | None":
+        return None if has_many_levels(design) else _WarmStarts(self.basis(design), design, self.degree)
 
 
 def _remark_separation(context: FitContext, degree: int, separated: Mask) -> None:
@@ -60,6 +71,26 @@ class _WarmStarts:
         if len(self.seen) > 2 and any(whole.separated[0] for whole in self.wholes):
             return declined(batch, len(self.degrees), self.classes)
         context.remark(UNDETERMINED, self.basis.undetermined())
+        if not batch.leaves_one_out or not self.series:
+            return self._refitted(batch, context)
+        x, fits = self.basis.products.matrix[batch.rows], [each.without(batch.rows) for each in self.series]
+        log_odds = np.array([np.vecdot(x[:, : beta.shape[1]], beta) for beta, _ in fits])
+        predictions = among_all_classes(probabilities(log_odds[:, None], 1), self.seen, self.classes)
+        trusted = np.logical_and.reduce([own for _, own in fits])
+        doubtful = np.flatnonzero(~trusted)
+        for some in ranges(0, len(doubtful), batch_size(1e-9, 16 * batch.size)):
+            own = doubtful[some]
+            predictions[..., own], trusted[own] = self._refitted(
+                Batch(batch.size, batch.rows[own], np.arange(len(own) + 1)), context
+            )
+        return predictions, trusted
+
+    @once
+    def series(self) -> list[OneOutSeries]:
+        fits = list(zip(self.likelihoods, self.wholes))
+        return [OneOutSeries(*fit) for fit in fits] if all(has_one_out_series(*fit) for fit in fits) else []
+
+    def _refitted(self, batch: Batch, context: FitContext) -> tuple[Floats, Mask]:
         products = self.basis.products
         trusted = inverse_factors(products.of_training(batch), diagonal(products.total))[1]
         counts, separated = batch.training_counts(), []

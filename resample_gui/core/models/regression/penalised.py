@@ -17,6 +17,7 @@ from resample_gui.core.linalg.scaling import typical
 from resample_gui.core.models.base import Shortcut, TermsModel, seen_classes
 from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.regression.equation import IdentityLink, LinearFit, LogOdds
+from resample_gui.core.models.regression.many_levels import fit_penalised, has_many_levels
 from resample_gui.core.models.regression.standardised import FromMoments, OnStandardised, principal_components
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.spec.declaration import Sweep
@@ -41,6 +42,8 @@ class Penalised(OnStandardised, TermsModel):
         return {"penalty": ladder(highest - (4 if design.terms() < design.rows else 3), highest)}
 
     def fit(self, train: Design, context: FitContext) -> Fit:
+        if has_many_levels(train):
+            return fit_penalised(train, self.penalty, self.lasso_share, context)
         if not train.classes:
             return super().fit(train, context)
         scaler, (seen, y) = Standardiser(train), seen_classes(train)
@@ -55,6 +58,8 @@ class Penalised(OnStandardised, TermsModel):
     def shortcut(self, design: Design) -> Shortcut | None:
         if any(shape.is_curve for shape in design.shapes):
             # A penalty depends on a curve's basis, and that is learnt from the training rows.
+            return None
+        if has_many_levels(design):
             return None
         if not design.classes and design.terms() < design.rows:
             return self.of_moments(design)

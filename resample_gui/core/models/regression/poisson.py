@@ -8,12 +8,15 @@ from resample_gui.core.arrays import Floats, Mask
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
+from resample_gui.core.design.model_matrix import ModelMatrix
 from resample_gui.core.design.outcomes import require_counts
 from resample_gui.core.linalg.factors import diagonal, inverse_factors
+from resample_gui.core.linalg.losses import OfCounts
 from resample_gui.core.linalg.poisson_likelihood import PoissonLikelihood
 from resample_gui.core.models.base import Shortcut, TermsModel
 from resample_gui.core.models.fits import Fit
 from resample_gui.core.models.regression.equation import LinearFit, LogLink
+from resample_gui.core.models.regression.many_levels import Absorbed, fit_unpenalised, has_many_levels
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext, Message
 
 NO_EVENTS = Message(
@@ -35,13 +38,18 @@ class Poisson(TermsModel):
         require_counts(design.response, "Poisson regression", "models")
 
     def fit(self, train: Design, context: FitContext) -> Fit:
+        if has_many_levels(train):
+            model_matrix, mean = ModelMatrix(train), train.y.mean() or 1
+            beta, separated = fit_unpenalised(Absorbed(model_matrix, train), OfCounts(train.y[None] / mean), context)
+            context.remark(NO_EVENTS, [""] if separated else [])
+            return LinearFit(model_matrix, beta[None, None], np.log(mean), LogLink())
         fits = _FromAllRows(train)
         context.remark(UNDETERMINED, fits.basis.undetermined())
         context.remark(NO_EVENTS, [""] if fits.whole.separated[0] else [])
         return fits.fit_with(fits.whole.coefficients)
 
     def shortcut(self, design: Design) -> Shortcut | None:
-        return _FromAllRows(design) if design.terms() < design.rows else None
+        return _FromAllRows(design) if design.terms() < design.rows and not has_many_levels(design) else None
 
 
 class _FromAllRows:

@@ -7,10 +7,12 @@ from pydantic import Field
 
 from resample_gui.core.design.basis import Basis
 from resample_gui.core.design.design import Design
+from resample_gui.core.design.model_matrix import ModelMatrix
 from resample_gui.core.design.polynomials import Polynomials, distinct_up_to
 from resample_gui.core.design.shapes import MOST_DEGREE
 from resample_gui.core.models.base import Shortcut, TermsModel
 from resample_gui.core.models.fits import AfterStep, Fit, SideBySide
+from resample_gui.core.models.regression.many_levels import has_many_levels
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.spec.declaration import Sweep
@@ -72,12 +74,19 @@ class PolynomialModel(TermsModel):
         return SideBySide([AfterStep(kept, self._fit_all(kept.apply(train), context)) for kept in screens])
 
     def _fit_all(self, train: Design, context: FitContext) -> Fit:
+        if has_many_levels(train):
+            return self.fit_many_levels(*self.nested(train), train, context)
         basis = self.basis(train)
         context.remark(UNDETERMINED, basis.undetermined())
         return self.fit_basis(basis, train, context)
 
     def basis(self, design: Design) -> Basis:
         return Basis(design, Polynomials(design.unshaped, max(self.degree)))
+
+    def nested(self, design: Design) -> tuple[ModelMatrix, list[int]]:
+        """With how many of its leading columns each degree uses."""
+        model_matrix = ModelMatrix(design, Polynomials(design.unshaped, max(self.degree)))
+        return model_matrix, np.searchsorted(model_matrix.orders, self.degree, "right").tolist()
 
     def shortcut(self, design: Design) -> Shortcut | None:
         return self.share(design) if self.shares_a_basis(design) else None
@@ -89,7 +98,10 @@ class PolynomialModel(TermsModel):
     def fit_basis(self, basis: Basis, train: Design, context: FitContext) -> Fit:
         raise NotImplementedError
 
-    def share(self, design: Design) -> Shortcut:
+    def fit_many_levels(self, model_matrix: ModelMatrix, widths: list[int], train: Design, context: FitContext) -> Fit:
+        raise NotImplementedError
+
+    def share(self, design: Design) -> Shortcut | None:
         """The shortcut over a basis of all rows. No determined prediction depends on the basis, so nothing leaks."""
         raise NotImplementedError
 

@@ -17,6 +17,7 @@ from resample_gui.core.design.splines import NaturalSplines, quantile_knots, sor
 from resample_gui.core.models.base import Model, declined
 from resample_gui.core.models.fits import Fit, SideBySide
 from resample_gui.core.models.regression.linear import LeastSquares
+from resample_gui.core.models.regression.many_levels import absorbed_least_squares, has_many_levels
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.problems import InputError, counted
 from resample_gui.core.running.runner import once
@@ -73,6 +74,9 @@ def _least_squares(design: Design, knots: Floats) -> LeastSquares:
 
 
 def _fit(train: Design, knots: Floats, context: FitContext) -> Fit:
+    if has_many_levels(train):
+        model_matrix = ModelMatrix(train, NaturalSplines(train, knots))
+        return absorbed_least_squares(model_matrix, [model_matrix.width], train, context)
     fit = _least_squares(train, knots)
     context.remark(UNDETERMINED, fit.undetermined)
     return fit.fitted()
