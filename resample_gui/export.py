@@ -20,7 +20,7 @@ from resample_gui.report.content import Section
 PLOT_FORMATS = ("png", "svg", "pdf")
 REPORT_FORMATS = ("html", "pdf")
 _FIGURE = Page(height=8.6, font_size=8)
-_FOOTER = 26
+_FOOTER, _ROWS_A_PAGE = 26, 45
 _TEXT_POINTS, _TABLE_POINTS, _LEAST_POINTS = 9.0, 8.0, 5.0
 
 
@@ -43,10 +43,11 @@ def write_report(sections: Sequence[Section], path: Path, data: Path | None) -> 
 
 def writing_report(sections: Sequence[Section], path: Path, data: Path | None) -> Iterator[float]:
     """Yields the share done after each figure or block. Drawing needs the main thread, which can work in between."""
-    make = _html if format_of(path, REPORT_FORMATS) == "html" else _pdf
+    paged = format_of(path, REPORT_FORMATS) == "pdf"
     ensure_application()
     source, content = data.name if data else "", bytearray()
-    yield from make(passages(sections, source), sections[0].title if len(sections) == 1 else source, content)
+    parts = passages(sections, source, _ROWS_A_PAGE) if paged else passages(sections, source)
+    yield from (_pdf if paged else _html)(parts, sections[0].title if len(sections) == 1 else source, content)
     write_atomic(path, bytes(content), data)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
+from resample_gui.core.data.table import Column
 from resample_gui.core.problems import Problem
 from resample_gui.core.running.runner import computing
 
@@ -64,6 +65,11 @@ class Result:
     @property
     def complete(self) -> bool:
         return self.done >= self.total
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        """Those that it used."""
+        return ()
 
     @property
     def resamples(self) -> int:

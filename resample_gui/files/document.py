@@ -1,5 +1,6 @@
 """A written report as blocks of HTML and figures, which a web page and a PDF both lay out."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
@@ -34,15 +35,15 @@ class Illustration:
 Passage = str | Illustration
 
 
-def passages(sections: Sequence[Section], source: str) -> list[Passage]:
-    """Each text is one block that a page should not break. `source` names the data."""
+def passages(sections: Sequence[Section], source: str, most_rows: int = sys.maxsize) -> list[Passage]:
+    """Each text is one block that a page should not break. `source` names the data. A longer table comes in parts."""
     title = sections[0].title if len(sections) == 1 else f"Analyses of {source or 'simulated data'}"
     data = f'<p class="quiet">Data: {escape(source)}</p>' if source and len(sections) == 1 else ""
     found: list[Passage] = [f"<h1>{escape(title)}</h1>{data}"]
     figures, tables = count(1), count(1)
     for number, section in enumerate(sections, 1):
         heading = f"<h2>{number}. {escape(section.title)}</h2>" if len(sections) > 1 else ""
-        found += _of_section(section, heading, figures, tables)
+        found += _of_section(section, heading, figures, tables, most_rows)
     for number, section in enumerate(sections, 1):
         if further := section.report.drawn[1:]:
             whose = f" for {number}. {escape(section.title)}" if len(sections) > 1 else ""
@@ -50,7 +51,9 @@ def passages(sections: Sequence[Section], source: str) -> list[Passage]:
     return found
 
 
-def _of_section(section: Section, heading: str, figures: Iterator[int], tables: Iterator[int]) -> Iterator[Passage]:
+def _of_section(
+    section: Section, heading: str, figures: Iterator[int], tables: Iterator[int], most_rows: int
+) -> Iterator[Passage]:
     report = section.report
     yield f"{heading}<p><b>{escape(report.headline)}</b></p>"
     if section.notes.strip():
@@ -65,7 +68,10 @@ def _of_section(section: Section, heading: str, figures: Iterator[int], tables: 
     if report.equation:
         yield f"<h3>Equation</h3><p>{escape(report.equation)}</p>"
     for grid in (each for each in report.grids if not each.is_detail):
-        yield f"<h3>Table {next(tables)}. {escape(grid.name)}</h3>{html_table(grid)}"
+        name = f"Table {next(tables)}. {escape(grid.name)}"
+        for first in range(0, max(len(grid.rows), 1), most_rows):
+            part = replace(grid, rows=grid.rows[first : first + most_rows])
+            yield f"<h3>{name}{', continued' if first else ''}</h3>{html_table(part)}"
 
 
 def _illustration(chart: Chart, number: int) -> Illustration:

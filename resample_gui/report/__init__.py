@@ -16,6 +16,7 @@ from resample_gui.core.running.runner import computing
 from resample_gui.report import permutation, simulation
 from resample_gui.report.content import Report
 from resample_gui.report.estimation import bootstrap, jackknife
+from resample_gui.report.long_labels import with_short_labels
 from resample_gui.report.prediction import cross_validation, learning_curve, nested
 
 _BUILDERS: dict[type[Result], Callable[[Any, int | None, bool, str | None], Report]] = {
@@ -41,4 +42,4 @@ def build_report(result: Result, focus: int | None = None, full: bool = True, al
         so_far = f"Partial result, {result.done:,} of {result.total:,} done."
         headline, results, methods = (f"{so_far} {text}" for text in (report.headline, report.results, report.methods))
         report = replace(report, headline=headline, results=results, methods=methods)
-    return replace(report, problems=result.problems)
+    return with_short_labels(replace(report, problems=result.problems), result.columns)

@@ -126,3 +126,13 @@ def test_bars_on_a_lattice_do_not_alternate():
     middle = np.asarray(bars.top)[np.asarray(bars.top) > 1_000]
     assert np.count_nonzero(np.diff(np.sign(np.diff(middle)))) <= 3
     assert np.sum(bars.top) == pytest.approx(100_000, abs=5)
+
+
+def test_a_very_long_label_is_shown_by_its_ends_and_kept_whole_in_the_result():
+    label = "start " + "word " * 20_000 + "end"
+    data = {"y": [1.0, 2, 9, 2, 3, 8, 3, 5, 9.5] * 2, "g": ["a", "b", label] * 6}
+    method = {"kind": "bootstrap", "statistic": {"kind": "mean", "column": "y"}, "for_each": "g", "resamples": 200}
+    result = resample_gui.run({"method": method}, resample_gui.load(data))
+    report = build_report(result)
+    assert label in result.entries[2].name
+    assert "start word" in report.headline and len(repr(report)) < len(label)

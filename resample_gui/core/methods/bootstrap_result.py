@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.table import Column
 from resample_gui.core.inference.auto.choice import IntervalChoice
 from resample_gui.core.inference.families import FamilyWithTest
 from resample_gui.core.inference.interval_problems import Findings
@@ -38,6 +39,10 @@ class BootstrapResult(Result):
     own_errors: Floats | None = None
     choice: IntervalChoice | None = None
     families: tuple[FamilyWithTest, ...] = ()
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.sample.table.columns
 
     @property
     def names(self) -> Sequence[str]:

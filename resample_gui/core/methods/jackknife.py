@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.table import Column
 from resample_gui.core.inference.block_length import automatic_length
 from resample_gui.core.inference.jackknife import LeavingOut
 from resample_gui.core.inference.sample import Sample
@@ -66,6 +67,10 @@ class JackknifeResult(Result):
     sample: Sample
     leaving: LeavingOut
     pieces: tuple[Floats, ...]
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.sample.table.columns
 
     @computed
     def replicates(self) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from resample_gui.core.arrays import Floats
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.inference.intervals import MOST_FAILED
 from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.bootstrap import Resamples
@@ -91,6 +92,7 @@ class PermutationTest(DataMethod):
             estimate=hypothesis.estimate,
             null=null,
             natural=hypothesis.natural,
+            table=rows.table,
             seed=context.seed,
             rows_used=hypothesis.rows.table.rows,
             done=0,
@@ -119,7 +121,12 @@ class PermutationResult(Result):
     estimate: float | None
     null: Null
     natural: str
+    table: Table
     pieces: tuple[Floats, ...] = ()
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.table.columns
 
     @property
     def exact(self) -> bool:

@@ -1,10 +1,11 @@
 """What the methods that predict share: how they begin, and what their results hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from resample_gui.core.data.rows import Rows, complete_in
-from resample_gui.core.data.table import Table
+from resample_gui.core.data.table import Column, Table
 from resample_gui.core.methods.base import DataMethod, RunContext
 from resample_gui.core.methods.prediction import Prediction
 from resample_gui.core.methods.study import Study
@@ -60,6 +61,10 @@ class PredictionMethod(Prediction, DataMethod):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PredictionResult(Result):
     study: Study
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.study.rows.table.columns
 
     def _details(self) -> dict[str, Any]:
         return {"metric": self.study.metric.name, "positive": self.study.positive_name}
