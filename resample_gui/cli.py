@@ -3,14 +3,12 @@
 import argparse
 import atexit
 import gc
-import io
 import json
 import logging
-import os
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +23,9 @@ from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import Situation
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.version import __version__
-from resample_gui.files import command
+from resample_gui.files import command, console
 from resample_gui.files.atomic import check_writable
+from resample_gui.files.shell import VERBATIM
 from resample_gui.files.tables import write_table
 from resample_gui.jobs import OUTPUTS, check_outputs, job_of_files, job_of_flags, write_outputs
 from resample_gui.report import build_report, terminal
@@ -46,12 +45,12 @@ def program() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    console.allow_any_encoding()
+    words = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        given = vars(_parser().parse_args(arguments))
+        given = vars(_parser().parse_args(words[1:] if words[:1] == [VERBATIM] else words))
         if given["command"] == "describe":
-            print(_describe(given), flush=True)
+            console.show(_describe(given))
         elif given["command"] == "predict":
             _predict(given)
         else:
@@ -62,9 +61,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("resample-cli: stopped.", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python would otherwise complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 
@@ -184,11 +180,11 @@ def _from_flags(given: dict[str, Any]) -> tuple[Analysis, Table | None]:
 
 
 def _analyse(given: dict[str, Any]) -> None:
-    with tempfile.TemporaryDirectory(prefix="resample-") as folder:
+    with ExitStack() as held:
         if "analysis" in given:
-            job = job_of_files(given["analysis"], Path(folder), "project" in given)
+            job = job_of_files(given["analysis"], held, "project" in given)
         else:
-            job = job_of_flags(*_from_flags(given), Path(folder), "project" in given)
+            job = job_of_flags(*_from_flags(given), held, "project" in given)
         check_outputs(given, job)
         with connected(given.get("scheduler")) as client:
             results = [
@@ -196,24 +192,24 @@ def _analyse(given: dict[str, Any]) -> None:
             ]
         if "json" in given:
             numbers = [result.to_dict() for result in results]
-            print(_json(numbers if job.is_list else numbers[0]), flush=True)
+            console.show(_json(numbers if job.is_list else numbers[0]))
             if not given.keys() & set(OUTPUTS):
                 return
         reports = [build_report(result, along=saved.along) for result, saved in zip(results, job.saved)]
         # Printing comes first, so that an output which fails cannot cost the result.
         if "json" not in given:
-            print(terminal.sections_text(job.sections(reports), job.is_list), flush=True)
+            console.show(terminal.sections_text(job.sections(reports), job.is_list))
         write_outputs(given, job, results, reports)
 
 
 def _predict(given: dict[str, Any]) -> None:
-    with tempfile.TemporaryDirectory(prefix="resample-") as folder:
-        job = job_of_files([given["analysis"]], Path(folder), for_project=False)
+    with ExitStack() as held:
+        job = job_of_files([given["analysis"]], held, for_project=False)
         analysis = job.predicting(given.get("number"))
         for protected in (job.data, given["new_data"]) if "table" in given else ():
             check_writable(given["table"], protected)
         new = api.predict(analysis, given["new_data"], model=given.get("model"))
-    print(_json(new.to_dict()) if "json" in given else terminal.new_rows_text(new), flush=True)
+    console.show(_json(new.to_dict()) if "json" in given else terminal.new_rows_text(new))
     if "table" in given:
         write_table(records(new), given["table"], given["new_data"])
 

@@ -1,6 +1,8 @@
 """What one call of `resample-cli` runs, and the files that it writes."""
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -74,20 +76,30 @@ class Job:
         return sections
 
 
-def job_of_flags(analysis: Analysis, table: Table | None, folder: Path, for_project: bool) -> Job:
-    return Job([analysis], [_untitled(analysis)], _copy_for([analysis], folder) if for_project else None, table)
+def _scratch(held: ExitStack) -> Path:
+    """A folder for a project's data. Nothing else needs one, so everything else runs on a full disk."""
+    try:
+        return Path(held.enter_context(tempfile.TemporaryDirectory(prefix="resample-")))
+    except OSError as error:
+        raise InputError(
+            "A project needs a temporary folder, but none can be written to. Free some space, or name one in TMPDIR."
+        ) from error
 
 
-def job_of_files(paths: Sequence[Path], folder: Path, for_project: bool) -> Job:
+def job_of_flags(analysis: Analysis, table: Table | None, held: ExitStack, for_project: bool) -> Job:
+    return Job([analysis], [_untitled(analysis)], _copy_for([analysis], held) if for_project else None, table)
+
+
+def job_of_files(paths: Sequence[Path], held: ExitStack, for_project: bool) -> Job:
     if any(path.suffix.lower() == project.SUFFIX for path in paths):
         if len(paths) > 1:
             raise InputError("A project is run alone. Give one project, or any number of analysis files.")
-        opened = project.read_project(paths[0], folder)
+        opened = project.read_project(paths[0], _scratch(held))
         if not opened.analyses:
             raise InputError(f'"{paths[0].name}" holds data but no analysis. Open it in the window, and add one.')
         return Job(project.analyses_of(opened), opened.analyses, opened.data, is_list=True)
     analyses = [saved.read_analysis(path) for path in paths]
-    copy = _copy_for(analyses, folder) if for_project else None
+    copy = _copy_for(analyses, held) if for_project else None
     return Job(analyses, [_untitled(each) for each in analyses], copy, is_list=len(paths) > 1)
 
 
@@ -95,7 +107,7 @@ def _untitled(analysis: Analysis) -> SavedAnalysis:
     return SavedAnalysis(seed=analysis.seed, method=analysis.method.model_dump(mode="json"))
 
 
-def _copy_for(analyses: Sequence[Analysis], folder: Path) -> DataCopy:
+def _copy_for(analyses: Sequence[Analysis], held: ExitStack) -> DataCopy:
     first = analyses[0]
     for number, analysis in enumerate(analyses, 1):
         if analysis.data is None or not isinstance(analysis.method, DataMethod):
@@ -107,7 +119,7 @@ def _copy_for(analyses: Sequence[Analysis], folder: Path) -> DataCopy:
             raise InputError(
                 f"A project holds one table, but analysis {number} reads {how}. Save it as a project of its own."
             )
-    return copy_data(Path(first.data or "").absolute(), folder)
+    return copy_data(Path(first.data or "").absolute(), _scratch(held))
 
 
 def check_outputs(given: Mapping[str, Any], job: Job) -> None:

@@ -1,8 +1,10 @@
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -121,3 +123,43 @@ def test_a_terminal_shows_progress_and_ctrl_c_is_clean():
     os.close(reader)
     os.close(terminal)
     assert b"of 10,000,000" in shown and b"stopped" in shown and b"Traceback" not in shown
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_a_legacy_code_page_keeps_minus_signs_and_tells_names_apart(tmp_path, monkeypatch, encoding):
+    (data := tmp_path / "d.csv").write_text("体重\n-1.5\n-2.5\n-3.5\n-2.5\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(piped := io.BytesIO(), encoding))
+    assert main(["jackknife", str(data), "--column", "体重"]) == 0
+    printed = piped.getvalue().decode(encoding)
+    assert " -2.5" in printed and "\\u4f53\\u91cd" in printed and "?" not in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_is_one_line_of_error():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*PROGRAM, *CV], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "the disk is full" in done.stderr
+
+
+def test_only_a_project_needs_a_temporary_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "none"))
+    assert "mpg" in cli(*CV)
+    assert "temporary folder" in cli(*CV, "--project", tmp_path / "p.resample", status=2)
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [
+        (f'"seed": {"9" * 5000}', "thousands of digits"),
+        (f'"seed": {"9" * 50}', "Seed must be less than"),
+        ('"data": "a\\u0000.csv"', "no path may have"),
+        ('"data": "a\\ud800.csv"', "no path may have"),
+        (f'"data": "{"a" * 5000}.csv"', "too long"),
+    ],
+    ids=["endless seed", "large seed", "null", "surrogate", "long path"],
+)
+def test_an_absurd_seed_or_path_is_named(cli, tmp_path, setting, said):
+    method = json.dumps(ANALYSES["jackknife"]["method"])
+    (file := tmp_path / "a.json").write_text(f'{{{setting}, "method": {method}}}')
+    assert said in cli("run", file, status=2)

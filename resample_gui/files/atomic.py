@@ -49,7 +49,8 @@ def write_atomic(
 def check_writable(path: Path, protect: Path | None = None) -> None:
     """Raise what writing there would, before the work that is to be written."""
     with _draft_of(path, protect) as (draft, _):
-        draft.touch()
+        # An empty file would fit on a full disk.
+        draft.write_bytes(b"\0")
 
 
 @contextmanager
@@ -67,8 +68,12 @@ def _draft_of(path: Path, protect: Path | None) -> Iterator[tuple[Path, Path]]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = _CAUSES.get(error.errno, f"{error.strerror or error}. Choose another name or folder")
-        raise InputError(f'Could not write "{path}": {cause}.') from error
+        raise not_written(f'"{path}"', error) from error
+
+
+def not_written(what: str, error: OSError) -> InputError:
+    cause = _CAUSES.get(error.errno, f"{error.strerror or error}. Choose another name or folder")
+    return InputError(f"Could not write {what}: {cause}.")
 
 
 def _check_replaceable(path: Path, protect: Path | None) -> None:

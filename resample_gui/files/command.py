@@ -1,9 +1,8 @@
 """An analysis as command-line flags, and back. The flags are derived from the declarations."""
 
 import json
-import os
 import shlex
-import subprocess
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pprint import pformat
@@ -17,6 +16,7 @@ from resample_gui.core.spec.markers import Inner, Situation, Swept
 from resample_gui.core.spec.reading import Reading
 from resample_gui.core.spec.suitability import suitable, usual
 from resample_gui.core.spec.sweeps import parse_sweep, spell_sweep
+from resample_gui.files.shell import windows_line
 
 METHODS = fields_of(Analysis)["method"].kinds
 _SHORT = {"cross_validation": "cv", "nested_cross_validation": "nested", "permutation_test": "permutation"}
@@ -129,6 +129,8 @@ def _written_out(word: str) -> Any:
         return json.loads(word) if word.startswith("{") else {"kind": word}
     except json.JSONDecodeError as error:
         raise InputError(f"{word} is not valid JSON: {error.msg.lower()}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{word[:40]}… has too long a number, or is nested too deeply. Shorten it.") from None
 
 
 def _value(spec: FieldSpec, words: Any) -> Any:
@@ -198,7 +200,8 @@ def as_arguments(analysis: Analysis) -> list[str]:
 
 
 def as_command(analysis: Analysis) -> str:
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["resample-cli", *as_arguments(analysis)])
+    words = as_arguments(analysis)
+    return windows_line("resample-cli", words) if sys.platform == "win32" else shlex.join(["resample-cli", *words])
 
 
 def as_python(analysis: Analysis) -> str:

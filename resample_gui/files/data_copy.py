@@ -43,7 +43,11 @@ def copy_data(source: Path, folder: Path) -> DataCopy:
         with source.open("rb") as file:
             return copy_from(file, source, folder)
     except OSError as error:
-        raise InputError(f'Could not take a copy of "{source}" to work on: {error.strerror}.', "data") from error
+        raise InputError(
+            f'Could not take a copy of "{source}" to work on: {error.strerror}. '
+            f'Check that "{folder}" has room, and may be written to.',
+            "data",
+        ) from error
 
 
 def copy_from(file: IO[bytes], source: Path, folder: Path) -> DataCopy:

@@ -1,9 +1,11 @@
 """Saved analyses: the JSON that the window saves and `resample-cli run` takes."""
 
+import errno
 import hashlib
 import json
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from resample_gui.core.analysis import Analysis, as_analysis
@@ -21,7 +23,7 @@ def read_analysis(path: Path) -> Analysis:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f'"{path.name}" is too large to be an analysis. If it holds data, open it as a data file.')
-        analysis = as_analysis(json.loads(path.read_bytes()))
+        content = json.loads(path.read_bytes())
     except OSError as error:
         raise InputError(f'Could not read "{path}": {error.strerror}. Check its name and folder.') from error
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -29,7 +31,24 @@ def read_analysis(path: Path) -> Analysis:
         raise InputError(
             f'"{path.name}" is not an analysis in JSON{where}. Choose a saved analysis, or mend it.'
         ) from error
-    return with_paths(analysis, lambda name: os.path.normpath(path.resolve().parent / name))
+    except ValueError as error:
+        raise InputError(f'"{path.name}" holds a number with thousands of digits. Write a shorter one.') from error
+    return with_paths(as_analysis(content), partial(_beside, path))
+
+
+def _beside(analysis: Path, name: str) -> str:
+    """A file that is merely missing passes, so that the user can be asked to locate it."""
+    whole = os.path.normpath(analysis.resolve().parent / name)
+    try:
+        os.lstat(whole)
+    except (OSError, ValueError) as error:
+        if isinstance(error, ValueError) or error.errno == errno.ENAMETOOLONG:
+            fault = "has a character that no path may have" if isinstance(error, ValueError) else "is too long"
+            raise InputError(
+                f'"{analysis.name}" names a data file whose path {fault}: {json.dumps(name[:60])}. Mend its "data".',
+                "data",
+            ) from error
+    return whole
 
 
 def with_paths(analysis: Analysis, change: Callable[[str], str]) -> Analysis:

@@ -165,8 +165,11 @@ class Exports(QObject):
 
     def copy_code(self, spell: Callable[[Analysis], str]) -> None:
         if record := self._session.run.record:
-            QGuiApplication.clipboard().setText(spell(record.analysis))
-            self.done.emit("Copied")
+            try:
+                QGuiApplication.clipboard().setText(spell(record.analysis))
+                self.done.emit("Copied")
+            except InputError as error:
+                messages.tell(self._window, str(error))
 
     def table(self, table: Grid | Sheet) -> None:
         data = self._data

@@ -34,9 +34,14 @@ def _compile(function: Function, helpers: tuple[Function, ...], reorder_sums: bo
     import numba
     from numba.extending import register_jitable
 
+    from resample_gui.core.running.cache import cache_for
+
     for helper in helpers:
         if not vars(helper).get("registered"):
             register_jitable(helper)
             vars(helper)["registered"] = True
     flags = {"reassoc", "contract"} if reorder_sums else False
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy", fastmath=flags)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=flags)
+    # This is all that `cache=True` does, but numba has no option to pass over a cache that fails.
+    compiled._cache = cache_for(function)
+    return compiled
