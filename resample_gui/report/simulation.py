@@ -11,15 +11,20 @@ from resample_gui.core.problems import counted, listed
 from resample_gui.core.rounding import as_given, decimals, number, written
 from resample_gui.core.simulation.trials import ESTIMATORS
 from resample_gui.core.version import __version__
-from resample_gui.report.chart import Axis, Chart, Colour, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.report.chart import Axis, Chart, Colour, Dash, Intervals, Line, Mark, Points, Rule, Texts
 from resample_gui.report.content import Cell, Grid, Report, Sheet
 from resample_gui.report.fit import drawn_along, fit_chart, jitter
 from resample_gui.report.model_names import model_phrase, model_title, setting
 from resample_gui.report.prediction.curve_panels import CurvePanel, curve_panels, in_panels
 from resample_gui.report.wording import capital, error_figure, figure
 
-TRUTH, VALIDATION, FIVE_FOLD, TEN_FOLD, ONE_OUT = range(5)
-COLOURS: tuple[Colour, ...] = ("ink", "validation", 0, 3, "accent")
+TRUTH, VALIDATION, FIVE_FOLD, TEN_FOLD, ONE_OUT, TRAINING = EVERY_CURVE = range(6)
+METHOD_COLOURS: dict[str, Colour] = {"validation_set": "validation", "k_fold": 0, "leave_one_out": 3}
+COLOURS: tuple[Colour, ...] = (
+    "ink",
+    *(METHOD_COLOURS[kind] for kind in ("validation_set", "k_fold", "k_fold", "leave_one_out")),
+    "training",
+)
 # Standard deviations within this share of one another are called alike.
 ALIKE = 0.1
 _MOST_DOTS = 300
@@ -160,51 +165,60 @@ def first_fit(result: SimulationResult, focus: int, along: str | None = None) ->
     return replace(chart, title=f"{capital(short_names(result)[focus])}, fitted to one data set", marks=marks)
 
 
-def first_curves(result: SimulationResult, focus: int) -> Chart:
-    return _curves(result, result.errors[0], focus, "One data set", "The true error and its estimates")
+def mean_errors(result: SimulationResult) -> Floats:
+    """(curves, candidates)."""
+    return np.vstack([result.means, result.training_errors.mean(axis=0)])
 
 
-def mean_curves(result: SimulationResult, focus: int) -> Chart:
-    return _curves(result, result.means, focus, "Error curves", f"Means over {result.done:,} data sets")
+def first_curves(result: SimulationResult, focus: int, shown: Sequence[int] = EVERY_CURVE) -> Chart:
+    errors = np.vstack([result.errors[0], result.training_errors[0]])
+    return _curves(result, errors, focus, shown, "One data set", "The true error and its estimates")
 
 
-def _curves(result: SimulationResult, errors: Floats, focus: int, name: str, title: str) -> Chart:
-    """`errors` is (5, candidates). A cross marks the least of each curve."""
+def mean_curves(result: SimulationResult, focus: int, shown: Sequence[int] = EVERY_CURVE) -> Chart:
+    return _curves(result, mean_errors(result), focus, shown, "Error curves", f"Means over {result.done:,} data sets")
+
+
+def _curves(result: SimulationResult, errors: Floats, focus: int, shown: Sequence[int], name: str, title: str) -> Chart:
+    """`errors` is (curves, candidates). The axes are the same whichever are `shown`."""
     population, panels = result.trials.population, curve_panels(result.trials.first.candidates)
     floor, classifies = population.least_error, result.method.task == "classification"
     limits = _limits(errors, floor, classifies)
     least = Rule(
         floor, colour="faint", label=f"{'Bayes error' if classifies else 'Irreducible error'}, {number(floor)}"
     )
-    marks = [[*_panel_marks(result, errors, focus, panel, limits[1]), least] for panel in panels]
+    marks = [[*_panel_marks(result, errors, focus, shown, panel, limits[1]), least] for panel in panels]
     caption = (
-        "The thick line is the true error, and each thin one is a method's estimate of it. A cross marks the "
-        "least of each."
+        "The thick line is the true error, and each method's line is its estimate of that. The training error is "
+        "measured on the rows that made the fit. A cross marks the least of each."
     )
     return in_panels(Chart(name, title, Axis(), Axis(population.metric.title, limits), caption=caption), panels, marks)
 
 
-def _panel_marks(result: SimulationResult, errors: Floats, focus: int, panel: CurvePanel, top: float) -> Iterator[Mark]:
-    members, x = panel.members, panel.x
-    for i, (quantity, values) in enumerate(zip(map(capital, result.quantities), errors)):
-        tips = [f"{quantity}: {number(value)}" for value in values[members]]
-        yield Line(*panel.joined(values), colour=COLOURS[i], width=1.8 if i else 4.5, label=quantity)
-        yield Points(x[members], values[members], colour=COLOURS[i], size=5, tips=tips, picks=members)
+def _panel_marks(
+    result: SimulationResult, errors: Floats, focus: int, shown: Sequence[int], panel: CurvePanel, top: float
+) -> Iterator[Mark]:
+    members, x, names = panel.members, panel.x, [*map(capital, result.quantities), "Training error"]
+    for i in shown:
+        tips = [f"{names[i]}: {number(value)}" for value in errors[i, members]]
+        dash: Dash = "dashed" if i == FIVE_FOLD else "solid"
+        yield Line(*panel.joined(errors[i]), colour=COLOURS[i], width=1.8 if i else 4.5, dash=dash, label=names[i])
+        yield Points(x[members], errors[i, members], colour=COLOURS[i], size=5, tips=tips, picks=members)
     if len(x) > 1 and focus in members:
         yield Rule(x[focus], upright=True, colour="faint", width=10, opacity=0.15, dash="solid")
-    for i, at in enumerate(errors.argmin(axis=1)):
-        if len(x) > 1 and at in members:
+    for i in shown:
+        if len(x) > 1 and (at := errors[i].argmin()) in members:
             yield Points(
                 [x[at]], [errors[i, at]], colour=COLOURS[i], symbol="cross", size=12, label="" if i else "Minimum"
             )
-    beyond = x[members][(errors[:, members] > top).any(axis=0)]
+    beyond = x[members][(errors[np.ix_(shown, members)] > top).any(axis=0)]
     yield Texts(beyond, np.full(len(beyond), top), ["↑"] * len(beyond))
 
 
 def _limits(errors: Floats, floor: float, bounded: bool) -> tuple[float, float]:
     """A range that shows the valley of the curves, whatever a wild fit does."""
-    low = min(errors.min(), floor)
-    high = errors.max() if bounded else min(errors.max(), 2.5 * errors.min(axis=1).max())
+    low, best = min(errors.min(), floor), errors.min(axis=1).max()
+    high = errors.max() if bounded else min(errors.max(), 2.5 * best, max(1.2 * errors[TRUTH].max(), 1.5 * best))
     margin = 0.08 * (high - low) or 0.01
     return float(low - margin), float(high + margin)
 
@@ -219,7 +233,7 @@ def spread_chart(result: SimulationResult, focus: int) -> Chart:
     limits = (low - 0.22 * span, high + 0.08 * span)
     marks: list[Mark] = [Rule(means[TRUTH], colour="faint", label="Mean true error")]
     size, opacity = (4, 0.4) if len(dots) > 100 else (5, 0.65)
-    for i, colour in enumerate(("faint", *COLOURS[1:])):
+    for i, colour in enumerate(("faint", *COLOURS[VALIDATION:TRAINING])):
         marks.append(Points(i + jitter(len(dots), 0.55), dots[:, i], colour=colour, size=size, opacity=opacity))
     biases = ["Bias →", *map(_signed, result.biases[1:, focus], result.bias_errors[1:, focus])]
     figures = [f"{bias}\nSD {number(sd, sd)}" for bias, sd in zip(biases, spreads)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -109,6 +109,9 @@ class Covered:
     estimates: Floats
     low: Floats
     high: Floats
+
+    def until(self, count: int) -> "Covered":
+        return replace(self, estimates=self.estimates[:count], low=self.low[:count], high=self.high[:count])
 
     @property
     def covers(self) -> np.ndarray:

@@ -36,6 +36,10 @@ class SplitWalk:
         """One for each repeat."""
         return self.running[:, -1]
 
+    def predict_from_all(self, rows: Design) -> Floats:
+        """(1, classes or 1, rows), by the fit to all rows, whose error the splits are there to estimate."""
+        return refit(self._comparison.models[0], self.study.design, rows, self._context)
+
     def tested(self, split: int) -> Ints:
         return self._batch.rows[self._batch.span(split)]
 

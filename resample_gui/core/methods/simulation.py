@@ -102,7 +102,12 @@ class SimulationResult(Result):
     @computed
     def errors(self) -> Floats:
         """(data sets, 5, candidates)."""
-        return np.concatenate(self.pieces)
+        return np.concatenate(self.pieces)[:, :-1]
+
+    @computed
+    def training_errors(self) -> Floats:
+        """(data sets, candidates)."""
+        return np.concatenate([piece[:, -1] for piece in self.pieces])
 
     @computed
     def means(self) -> Floats:

@@ -36,7 +36,7 @@ ESTIMATORS: dict[str, tuple[type[Splits], dict[str, int]]] = {
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Errors are (data sets, 5, candidates): the true test error, then each of `ESTIMATORS`.
+    """Errors are (data sets, 6, candidates): the true test error, each of `ESTIMATORS`, then the training error.
 
     Data set i is split as repeat i of an ordinary analysis with the same seed would split it.
     """
@@ -82,7 +82,7 @@ class Trials:
         return Comparison(models, design, design.positive_class(None), self.draws.of("models"))
 
     def plain(self, model: Model, number: int) -> Floats:
-        """(5, candidates) for one data set, by the same code as any analysis. This is the definition."""
+        """(6, candidates) for one data set, by the same code as any analysis. This is the definition."""
         comparison, population = self._comparison([model], number), self.population
         errors = [
             population.test_error(refit(model, comparison.design, population.grid, FitContext(comparison.draws, set())))
@@ -92,6 +92,7 @@ class Trials:
             first = 0 if plan.one_out else number * plan.folds
             sums = Evaluation(comparison, plan).work(range(first, first + plan.folds)).sums
             errors.append(population.metric.value(sums.sum(axis=2), comparison.scorer.positive))
+        errors.append(population.metric.value(comparison.apparent, comparison.scorer.positive))
         return np.array(errors)
 
     def stacked(self, model: Linear, numbers: range) -> tuple[Floats, Mask]:
@@ -104,6 +105,7 @@ class Trials:
         total, uses = data.mT @ data, (model_matrix.orders <= np.array(model.degree)[:, None]).astype(float)
         coefficients, trusted, factors = nested_fits(total, diagonal(total), uses)
         errors = [self.population.test_error((coefficients @ model_matrix.matrix(grid).T)[:, :, None])]
+        residuals = data[:, None, :, -1] - coefficients @ data[..., :-1].mT
         for plan in self.plans(self.first.design):
             if isinstance(plan, Partitions):
                 # Each fold's rows, padded to one length with rows of zeros, which add nothing to any sum.
@@ -115,10 +117,10 @@ class Trials:
                 errors.append(np.square(held[..., -1:] - held[..., :-1] @ fits.mT).sum(axis=(1, 2)) / sizes.sum(axis=1))
             else:
                 leverage = leverages_of(data[..., :-1].mT, factors, uses)
-                residuals = data[:, None, :, -1] - coefficients @ data[..., :-1].mT
                 sound = can_leave_out(leverage.max(axis=1))
                 errors.append(np.square(held_out_residuals(residuals, leverage)).mean(axis=2))
             trusted &= sound.all(axis=1)
+        errors.append(np.square(residuals).mean(axis=2))
         return np.stack(errors, axis=1), trusted
 
 

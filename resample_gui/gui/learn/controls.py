@@ -1,19 +1,29 @@
 """A lesson's sliders and lists, and the player that steps through it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSlider, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QSlider, QWidget
 
 from resample_gui.gui.widgets.basic import Choice, button
-from resample_gui.report.lessons.base import Control, Options, Slider, Values
+from resample_gui.report.lessons.base import LEAP, Control, Options, Slider, Values
 
 _COLUMNS = 3
 _STEP_MS, _QUICKEST_MS = 900, 50
 # Play gathers pace past this many steps, or two hundred resamples would take three minutes.
 _SLOW_STEPS, _GATHER = 10, 0.85
+# At its quickest it starts to skip, by one more step for every so many that lie behind it.
+_STEPS_A_SKIP = 60
+
+
+def toggle(text: str, action: Callable[[bool], None], tip: str) -> QPushButton:
+    made = QPushButton(text)
+    made.setCheckable(True)
+    made.setToolTip(tip)
+    made.toggled.connect(action)
+    return made
 
 
 def _slider(name: str) -> QSlider:
@@ -76,6 +86,8 @@ class Player(QWidget):
         self.play = button("&Play", self.toggle, "Play or pause (Alt+P)")
         self.back = button("&Back", partial(self.step_by, -1), "One step back (Alt+B)")
         self.forward = button("&Step", partial(self.step_by, 1), "One step forward (Alt+S)")
+        self.leap = button(f"+&{LEAP:,}", self._leap_on, f"Draw {LEAP:,} more resamples (Alt+1)")
+        self._leap: Callable[[int], int] | None = None
         self.position, self._caption = _slider("Step"), QLabel()
         self._caption.setTextFormat(Qt.TextFormat.PlainText)
         self._timer = QTimer(self)
@@ -84,14 +96,14 @@ class Player(QWidget):
         self.position.actionTriggered.connect(self.pause)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for part in (self.play, self.back, self.forward, self.position, self._caption):
+        for part in (self.play, self.back, self.forward, self.leap, self.position, self._caption):
             row.addWidget(part, part is self.position)
 
     @property
     def playing(self) -> bool:
         return self._timer.isActive()
 
-    def follow(self, steps: int, step: int | None, caption: str) -> None:
+    def follow(self, steps: int, step: int | None, caption: str, leap: Callable[[int], int] | None = None) -> None:
         """`step` is None while the scene lags behind the slider, which must not be pulled back."""
         self.position.blockSignals(True)
         self.position.setRange(0, steps - 1)
@@ -100,7 +112,9 @@ class Player(QWidget):
         self.position.blockSignals(False)
         self.position.setAccessibleDescription(caption)
         self._caption.setText(caption)
-        self._caption.setMinimumWidth(self.fontMetrics().horizontalAdvance("Resample 200 of 200"))
+        self._caption.setMinimumWidth(self._caption.fontMetrics().horizontalAdvance("Resample 5,000 of 5,000"))
+        self._leap = leap
+        self.leap.setVisible(leap is not None)
         self.setVisible(steps > 1)
 
     def toggle(self) -> None:
@@ -122,8 +136,12 @@ class Player(QWidget):
         self.pause()
         self.position.setValue(self.position.value() + steps)
 
+    def _leap_on(self) -> None:
+        if self._leap is not None:
+            self.step_by(self._leap(self.position.value()) - self.position.value())
+
     def _advance(self) -> None:
-        self.position.setValue(step := self.position.value() + 1)
+        self.position.setValue(step := self.position.value() + 1 + self.position.value() // _STEPS_A_SKIP)
         self._timer.setInterval(max(round(_STEP_MS * _GATHER ** max(step - _SLOW_STEPS, 0)), _QUICKEST_MS))
         if step >= self.position.maximum():
             self.pause()

@@ -2,12 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QFont, QKeySequence, QShortcut
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QListWidget, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from resample_gui.core.analysis import Analysis
 from resample_gui.core.methods.simulation import Simulation
@@ -15,28 +24,21 @@ from resample_gui.core.problems import InputError, Problem
 from resample_gui.gui.dialogs import messages
 from resample_gui.gui.dialogs.crashes import report_exception
 from resample_gui.gui.learn import handover
-from resample_gui.gui.learn.controls import Controls, Player
+from resample_gui.gui.learn.controls import Controls, Player, toggle
+from resample_gui.gui.learn.plots import Plots
 from resample_gui.gui.learn.stage import Stage
 from resample_gui.gui.state.session import Session
 from resample_gui.gui.widgets.basic import Text, button
-from resample_gui.plot.view import ChartView
 from resample_gui.report.lessons import TITLES
 from resample_gui.report.lessons.base import OwnData, Values
 from resample_gui.report.lessons.catalogue import LESSONS
 from resample_gui.report.lessons.lab import settings_of
 
-ENLARGED = 1.4
+# Presenting enlarges by this much on a screen of this size, and in proportion on any other.
+_ENLARGED, _PROJECTOR, _LEAST_ENLARGED = 1.4, QSize(1366, 768), 1.1
 # A dragged slider restarts the run no more often than this, or no run would live to show a result.
 _RESTART_MS = 70
 _NAMES = list(TITLES)
-
-
-def _toggle(text: str, action: Callable[[bool], None], tip: str) -> QPushButton:
-    made = QPushButton(text)
-    made.setCheckable(True)
-    made.setToolTip(tip)
-    made.toggled.connect(action)
-    return made
 
 
 def _remark(problem: Problem) -> str:
@@ -55,19 +57,22 @@ class LearnWindow(QWidget):
         self.stage, self.lessons, self.player = Stage(self), QListWidget(), Player()
         self.title, self.text = Text(scale=1.4, bold=True), Text(scale=1.1)
         self.finding, self.remarks, self.progress = Text(scale=1.15), Text(), QLabel()
-        self.views, self.controls = [ChartView(), ChartView()], Controls([], {})
+        self.plots, self.controls = Plots(), Controls([], {})
         self.reseed = button("", self._reseed, "Use the next seed (Ctrl+R)")
         self.open = button("&Open in main window", self._open, "Run this set-up as an ordinary analysis")
         self.save = button("Sa&ve…", self._save, "Save this simulation as an analysis file")
         self.export = button("&Export…", self._export, "Save or copy these plots (Ctrl+E)")
         self._side, self._column = QWidget(), QVBoxLayout()
-        self.notes = _toggle("&Notes", self._show_notes, "Show the lessons and the text")
-        self.present = _toggle("Presen&t", self._present, "Enlarge text and lines, on the whole screen (F5)")
+        self.notes = toggle("&Notes", self._show_notes, "Show the lessons and the text")
+        self.present = toggle("Presen&t", self._present, "Enlarge text and lines, on the whole screen (F5)")
+        self.next = button("Next &lesson", partial(self._turn, 1), "Go on to the next lesson (Ctrl+Page Down)")
+        self._arrows: list[QShortcut] = []
         self._arrange_side()
         self._arrange()
         self._connect()
-        self._sizes = {each: each.font().pointSizeF() for each in (self, *self.findChildren(Text))}
-        self._enlarge(1)
+        self.notes.setChecked(True)
+        self._sizes: dict[QWidget, float] = {each: each.font().pointSizeF() for each in self.findChildren(Text)}
+        self._enlarge()
         self.resize((self.screen().availableSize() - QSize(8, 36)).boundedTo(QSize(1400, 800)))
 
     def _arrange_side(self) -> None:
@@ -87,25 +92,22 @@ class LearnWindow(QWidget):
         side.addWidget(page, 1)
 
     def _arrange(self) -> None:
-        top, plots, bottom = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        top, bottom = QHBoxLayout(), QHBoxLayout()
         part: QWidget
-        for part in (self.title, self.notes, self.present):
+        for part in (self.title, self.notes, self.present, self.next):
             top.addWidget(part, part is self.title)
-        for view in self.views:
-            plots.addWidget(view, 1)
         for part in (self.reseed, self.progress, self.open, self.save, self.export):
             bottom.addWidget(part, part is self.progress)
         column = self._column
         column.addLayout(top)
         column.addWidget(self.finding)
-        column.addLayout(plots, 1)
+        column.addWidget(self.plots, 1)
         for part in (self.remarks, self.player, self.controls):
             column.addWidget(part)
         column.addLayout(bottom)
         whole = QHBoxLayout(self)
         whole.addWidget(self._side)
         whole.addLayout(column, 1)
-        self.notes.setChecked(True)
 
     def _connect(self) -> None:
         self.lessons.currentRowChanged.connect(lambda row: self._load(_NAMES[row]))
@@ -115,8 +117,7 @@ class LearnWindow(QWidget):
         self.stage.crashed.connect(partial(report_exception, self))
         self._restart.timeout.connect(self._catch_up)
         self._session.draft_changed.connect(self._follow_own_data)
-        for view in self.views:
-            view.picked.connect(self.player.position.setValue)
+        self.plots.picked.connect(self._pick)
         keys: dict[str, Callable[[], Any]] = {
             "F5": self.present.toggle,
             "Esc": partial(self.present.setChecked, False),
@@ -131,6 +132,10 @@ class LearnWindow(QWidget):
         }
         for key, action in keys.items():
             QShortcut(QKeySequence(key), self).activated.connect(action)
+        # As shortcuts these come before whichever slider or list has the focus.
+        for key, steps in {"Right": 1, "Down": 1, "Left": -1, "Up": -1}.items():
+            self._arrows.append(arrow := QShortcut(QKeySequence(key), self, enabled=False))
+            arrow.activated.connect(partial(self.player.step_by, steps))
 
     @property
     def values(self) -> Values:
@@ -162,6 +167,10 @@ class LearnWindow(QWidget):
     def _turn(self, pages: int) -> None:
         self.lessons.setCurrentRow((_NAMES.index(self.name) + pages) % len(_NAMES))
 
+    def _pick(self, candidate: int) -> None:
+        if self.stage.showing is not None:
+            self.player.position.setValue(self.stage.showing.first_pick + candidate)
+
     def _load(self, name: str) -> None:
         self.name, lesson = name, LESSONS[name]
         self.lessons.blockSignals(True)
@@ -176,10 +185,12 @@ class LearnWindow(QWidget):
         old.hide()
         old.deleteLater()
         self.controls.changed.connect(self._change)
-        order = [self.lessons, self.notes, self.present, *self.views, *self.player.findChildren(QPushButton)]
+        order = [self.lessons, self.notes, self.present, self.next, *self.plots.in_order]
+        order += self.player.findChildren(QPushButton)
         order += [self.player.position, *self.controls.fields.values(), self.reseed, self.open, self.save, self.export]
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
+        self._enlarge()
         self.stage.clear()
         self._run()
 
@@ -212,8 +223,7 @@ class LearnWindow(QWidget):
 
     def _show(self) -> None:
         showing, scene = self.stage.showing, self.stage.scene
-        for view, chart in zip_longest(self.views, scene.charts if scene else ()):
-            view.show_chart(chart)
+        self.plots.show_scene(scene)
         self.finding.setText(scene.finding if scene else "")
         self.remarks.say(" ".join(map(_remark, scene.problems[:3])) if scene else "")
         self.open.setEnabled(scene is not None)
@@ -224,32 +234,39 @@ class LearnWindow(QWidget):
             self.player.follow(1, 0, "")
             self.progress.clear()
             return
-        self.player.follow(showing.steps, None if self.stage.behind else self.stage.step, scene.caption)
+        self.player.follow(showing.steps, None if self.stage.behind else self.stage.step, scene.caption, showing.leap)
         so_far = f" · {showing.done:,} of {showing.total:,} done" if showing.done < showing.total else ""
         self.progress.setText(f"Seed {showing.setup.seed}{so_far}")
 
     def _show_notes(self, shown: bool) -> None:
         self._side.setVisible(shown)
-        # Beside enlarged notes the plots are too narrow for enlarged labels.
-        for view in self.views:
-            view.set_magnification(ENLARGED if self.present.isChecked() and not shown else 1)
+        # Beside enlarged notes the plots are narrower, and their labels must be smaller.
+        self.plots.magnify(max(self._enlargement / (_ENLARGED if shown else 1), 1))
+
+    @property
+    def _enlargement(self) -> float:
+        if not self.present.isChecked():
+            return 1
+        fitted = _PROJECTOR.scaled(self.screen().size(), Qt.AspectRatioMode.KeepAspectRatio)
+        return max(_ENLARGED * fitted.height() / _PROJECTOR.height(), _LEAST_ENLARGED)
 
     def _present(self, presenting: bool) -> None:
-        self._enlarge(ENLARGED if presenting else 1)
+        self._enlarge()
+        for arrow in self._arrows:
+            arrow.setEnabled(presenting)
         self.notes.setChecked(not presenting)
         self._show_notes(not presenting)
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
 
-    def _enlarge(self, factor: float) -> None:
-        for widget, size in self._sizes.items():
-            font = QFont(widget.font())
-            font.setPointSizeF(size * factor)
-            widget.setFont(font)
-        for view in self.views:
-            # A plot also grows with the font that it inherits, which would enlarge it twice.
-            view.setFont(QFont(self.font().family(), round(self._sizes[self])))
-        self._side.setFixedWidth(self.fontMetrics().horizontalAdvance("n" * 42))
+    def _enlarge(self) -> None:
+        """One by one, because under a style sheet a widget does not inherit its parent's font."""
+        for widget in self.findChildren(QWidget):
+            if isinstance(widget, QLabel | QPushButton | QComboBox | QListWidget):
+                font = QFont(widget.font())
+                font.setPointSizeF(self._sizes.get(widget, self.font().pointSizeF()) * self._enlargement)
+                widget.setFont(font)
+        self._side.setFixedWidth(self.lessons.fontMetrics().horizontalAdvance("n" * 42))
         self.lessons.setFixedHeight(len(_NAMES) * self.lessons.sizeHintForRow(0) + 2 * self.lessons.frameWidth())
         # Room for two lines keeps the plots still as the finding changes length.
         self.finding.setMinimumHeight(2 * self.finding.fontMetrics().lineSpacing() + 2)
@@ -279,8 +296,8 @@ class LearnWindow(QWidget):
         if (scene := self.stage.scene) is None:
             return
         self.player.pause()
-        dataset = self._session.dataset
-        dialog = ExportDialog(scene.charts, 0, messages.last_folder(), dataset.path if dataset else None, self)
+        dataset, charts = self._session.dataset, [*scene.charts, *filter(None, [scene.strips])]
+        dialog = ExportDialog(charts, 0, messages.last_folder(), dataset.path if dataset else None, self)
         dialog.exec()
         messages.remember_folder(dialog.folder)
         dialog.deleteLater()

@@ -10,4 +10,5 @@ TITLES = {
     "wrong_way": "The wrong and the right way",
     "bootstrap": "The bootstrap",
     "coverage": "Do bootstrap intervals cover?",
+    "few_rows": "Intervals from few rows",
 }

@@ -10,6 +10,7 @@ from resample_gui.core.problems import InputError, Problem
 from resample_gui.report.chart import Chart
 
 Values = Mapping[str, Any]
+LEAP = 1_000
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,13 @@ class OwnData:
 
 @dataclass(frozen=True)
 class Scene:
-    """`caption` names the step, and `finding` says what the numbers show."""
+    """`caption` names the step, and `finding` says what the numbers show. `strips` is a diagram of the splits."""
 
     charts: Sequence[Chart]
     finding: str
     caption: str = ""
     problems: Sequence[Problem] = ()
+    strips: Chart | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ class Showing:
     total: int = 1
     # The lesson's own analysis, where it is one that can be saved.
     saved: Method | None = None
+    # The step that a click on the first candidate leads to.
+    first_pick: int = 0
+    # Given a step, the one that is `LEAP` resamples further on.
+    leap: Callable[[int], int] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Each lesson under the name that it has in `TITLES`."""
 
-from resample_gui.report.lessons import drawing, experiments, lab, splitting
+from resample_gui.report.lessons import drawing, experiments, few_rows, lab, splitting
 
 LESSONS = {
     "validation_set": splitting.VALIDATION_SET,
@@ -12,4 +12,5 @@ LESSONS = {
     "wrong_way": experiments.WRONG_WAY,
     "bootstrap": drawing.BOOTSTRAP,
     "coverage": experiments.COVERAGE,
+    "few_rows": few_rows.FEW_ROWS,
 }

@@ -11,12 +11,13 @@ from resample_gui.core.data.table import Column, Table
 from resample_gui.core.lab.walks import ResampleWalk
 from resample_gui.core.methods.bootstrap import Bootstrap
 from resample_gui.core.problems import InputError, Problem, counted, note
-from resample_gui.core.rounding import as_given, measured_percent, number
+from resample_gui.core.rounding import as_given, measured_percent, number, percent
 from resample_gui.core.running.draws import seeded
 from resample_gui.report.chart import Axis, Boxes, Chart, Mark, Points, Rule, Texts
 from resample_gui.report.fit import some_rows
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.lessons.base import (
+    LEAP,
     SOURCE,
     Lesson,
     Options,
@@ -31,11 +32,13 @@ from resample_gui.report.lessons.base import (
 )
 from resample_gui.report.wording import capital
 
-RESAMPLES = 200
+RESAMPLES = 5_000
 STATISTICS = Options("statistic", "Statistic", {"mean": "Mean", "median": "Median", "sd": "Standard deviation"})
 # The first resamples are shown draw by draw, for about this many draws.
 _SLOW_DRAWS = 6
 _MOST_LABELLED = 8
+# The interval is drawn once there are enough resamples to place its ends.
+_ENOUGH, _LEVEL = 200, 0.95
 
 
 def example(rows: int) -> Table:
@@ -68,7 +71,12 @@ def _run(values: Values, own: OwnData | None) -> Iterator[Showing]:
         scenes.at,
         Setup(method, values["seed"], None if values["own"] else partial(example, table.rows)),
         len(scenes.steps),
+        leap=scenes.leap,
     )
+
+
+def _interval(replicates: Floats) -> Floats:
+    return np.quantile(replicates, [(1 - _LEVEL) / 2, (1 + _LEVEL) / 2])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,22 +98,32 @@ class _Scenes:
             (each, self.rows) for each in range(slow, RESAMPLES)
         ]
 
+    @cached_property
+    def _usual_height(self) -> int:
+        return int(self.walk.counts[:_ENOUGH].max())
+
+    def leap(self, step: int) -> int:
+        resample, made = self.steps[step]
+        whole = resample + (made == self.rows)
+        return self.steps.index((min(whole + LEAP, RESAMPLES) - 1, self.rows))
+
     def at(self, step: int) -> Scene:
         resample, made = self.steps[step]
         drawn, whole = self.walk.drawn(resample)[:made], made == self.rows
         replicates = self.walk.result.replicates[: resample + whole, 0]
-        caption = f"Resample {resample + 1} of {RESAMPLES}"
-        charts = [self._draws(drawn, f"Resample {resample + 1}"), self._histogram(replicates, whole)]
+        caption = f"Resample {resample + 1:,} of {RESAMPLES:,}"
+        charts = [self._draws(drawn, f"Resample {resample + 1:,}"), self._histogram(replicates, whole)]
         return Scene(charts, self._finding(drawn, replicates), caption, self.problems)
 
     def _finding(self, drawn: Ints, replicates: Floats) -> str:
         if len(drawn) < self.rows:
             return f"Draw {len(drawn)} of {self.rows} picks row {drawn[-1] + 1}, and puts it back."
-        if len(replicates) == RESAMPLES:
+        if (count := len(replicates)) >= _ENOUGH:
+            se, (low, high) = replicates.std(ddof=1), _interval(replicates)
             return (
-                f"The standard error of the {self.statistic} is the SD of these {RESAMPLES} values: "
-                f"{number(self.walk.result.entries[0].se)}. On average a resample left out "
-                f"{measured_percent((self.walk.counts == 0).mean())} of the rows."
+                f"The standard error of the {self.statistic} is the SD of these {count:,} values: {number(se)}. The "
+                f"middle {percent(_LEVEL)} run from {number(low, se)} to {number(high, se)}. On average a resample "
+                f"left out {measured_percent((self.walk.counts[:count] == 0).mean())} of the rows."
             )
         missed = self.rows - len(set(drawn.tolist()))
         return (
@@ -130,7 +148,7 @@ class _Scenes:
         marks.append(Points(out, np.full(len(out), 0.5), size, "cross", colour="validation", label="Left out"))
         ticks = [(place, f"Row {place} ({value})") for place, value in enumerate(values, 1)] if few else None
         x = Axis("The original rows", (0.4, self.rows + 0.6), ticks, whole_numbers=True)
-        y = Axis("Times drawn", (0, int(self.walk.counts.max()) + 0.1), whole_numbers=True)
+        y = Axis("Times drawn", (0, max(self._usual_height, heights.max()) + 0.1), whole_numbers=True)
         listing = f": rows {', '.join(str(row + 1) for row in drawn)}" if few else ""
         return Chart("Resample", name + listing, x, y, marks)
 
@@ -138,13 +156,18 @@ class _Scenes:
         result = self.walk.result
         edges = Histogram.of(result.replicates[:, 0]).edges
         histogram = Histogram(edges, np.histogram(replicates, edges)[0].astype(float))
-        marks: list[Mark] = [histogram.bars(label="Resamples so far")]
+        top, marks = max(histogram.top, 8), list[Mark]()
+        if len(replicates) >= _ENOUGH:
+            low, high = _interval(replicates)
+            label = f"{percent(_LEVEL)} percentile interval"
+            marks.append(Boxes([low], [high], 0, top, colour="faint", opacity=0.25, label=label))
+        marks.append(histogram.bars(label="Resamples so far"))
         bar = np.histogram(replicates[-1:] if landing else [], edges)[0] > 0
         tops = histogram.counts[bar]
         marks.append(Boxes(edges[:-1][bar], edges[1:][bar], tops - 1, tops, colour="accent", label="The latest"))
         marks.append(Rule(result.entries[0].estimate or 0, upright=True, label="On the original rows"))
         x = Axis(f"{capital(self.statistic)} of {self.column.name}", (edges[0], edges[-1]))
-        y = Axis("Resamples", (0, max(histogram.top, 8)), whole_numbers=True)
+        y = Axis("Resamples", (0, top), whole_numbers=True)
         return Chart("Histogram", f"After {counted(len(replicates), 'resample')}", x, y, marks)
 
 
@@ -153,7 +176,7 @@ BOOTSTRAP = Lesson(
     "the population.\n\n"
     "Draw a row, note it and put it back, until there are as many as before. Some rows come up twice, and about a "
     "third are left out. Work out the statistic, and repeat. The spread of the results estimates its standard "
-    "error.\n\n"
+    "error. Press +1,000, and the middle 95% of them is shaded: the percentile interval.\n\n"
     "Three rows show the idea, but are far too few to trust. And the rows must still be independent and "
     "representative.",
     [SOURCE, Slider("rows", "Rows", (3, 4, 5, 6, 8, 10, 15, 20, 30, 50), 3), STATISTICS],

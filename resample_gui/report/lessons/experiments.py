@@ -18,7 +18,8 @@ from resample_gui.report.histogram import Histogram
 from resample_gui.report.lessons.base import Lesson, Options, OwnData, Scene, Setup, Showing, Slider, Values
 from resample_gui.report.lessons.drawing import STATISTICS
 
-_WAYS: tuple[tuple[str, Colour], ...] = (("Wrong: before the folds", "accent"), ("Right: inside each fold", 0))
+_WAYS: tuple[tuple[str, Colour], ...] = (("Wrong: before the folds", "accent"), ("Right: inside each fold", "training"))
+POPULATION = Options("population", "Population", {"normal": "Normal", "skewed": "Skewed"})
 
 
 def _run_coverage(values: Values, own: OwnData | None) -> Iterator[Showing]:
@@ -38,7 +39,8 @@ def _coverage_scene(covered: Covered, step: int) -> Scene:
         f"gives a standard error of {number(covered.first.entries[0].se)}, and the true one is "
         f"{number(experiment.sampling_distribution.std(ddof=1))}."
     )
-    return Scene([_distributions(covered), _intervals(covered)], finding)
+    title = f"{percent(level)} {INTERVALS.get(experiment.interval, 'automatic')} intervals from {SAMPLES} samples"
+    return Scene([_distributions(covered), intervals_chart(covered, title)], finding)
 
 
 def _distributions(covered: Covered) -> Chart:
@@ -58,7 +60,7 @@ def _distributions(covered: Covered) -> Chart:
     return Chart("Distributions", "The bootstrap and the true sampling distribution", x, y, marks)
 
 
-def _intervals(covered: Covered) -> Chart:
+def intervals_chart(covered: Covered, title: str, limits: tuple[float, float] | None = None) -> Chart:
     experiment, places = covered.experiment, np.arange(1, len(covered.covers) + 1)
     kinds: list[tuple[np.ndarray, Colour, str]] = [
         (covered.covers, "training", "Covers"),
@@ -71,10 +73,8 @@ def _intervals(covered: Covered) -> Chart:
         marks.append(Line(places[chosen].repeat(3), ends.ravel(), colour=colour, opacity=faded, label=label))
         marks.append(Points(places[chosen], covered.estimates[chosen], colour=colour, size=3.5))
     marks.append(Rule(experiment.truth, label="True value"))
-    title = f"{percent(experiment.level)} {INTERVALS[experiment.interval]} intervals from {SAMPLES} samples"
-    return Chart(
-        "Intervals", title, Axis("Sample", (0, SAMPLES + 1)), Axis(STATISTICS.labels[experiment.statistic]), marks
-    )
+    x, y = Axis("Sample", (0, SAMPLES + 1)), Axis(STATISTICS.labels[experiment.statistic], limits)
+    return Chart("Intervals", title, x, y, marks)
 
 
 def _run_screening(values: Values, own: OwnData | None) -> Iterator[Showing]:
@@ -120,7 +120,7 @@ COVERAGE = Lesson(
     "The bootstrap still assumes independent, representative rows. Change the sampling and watch it fail. "
     "Resampling whole groups repairs dependence; nothing repairs a sample that misses part of the population.",
     [
-        Options("population", "Population", {"normal": "Normal", "skewed": "Skewed"}),
+        POPULATION,
         Slider("rows", "Rows", (10, 15, 20, 30, 50, 75, 100, 150, 200), 100),
         Slider("level", "Level", (0.5, 0.8, 0.9, 0.95, 0.99), 0.95),
         STATISTICS,
@@ -135,7 +135,9 @@ COVERAGE = Lesson(
             },
         ),
         Options(
-            "interval", "Interval", {"percentile": "Percentile", "bca": "BCa", "basic": "Basic", "normal": "Normal"}
+            "interval",
+            "Interval",
+            {"percentile": "Percentile", "auto": "Automatic", "bca": "BCa", "basic": "Basic", "normal": "Normal"},
         ),
     ],
     _run_coverage,

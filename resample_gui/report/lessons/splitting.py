@@ -10,12 +10,13 @@ import numpy as np
 from resample_gui.core.data.table import Table
 from resample_gui.core.lab.walks import SplitWalk
 from resample_gui.core.methods.cross_validation import CrossValidation
+from resample_gui.core.prediction.splits.usual import LeaveOneOut
 from resample_gui.core.problems import InputError, Problem, counted, note
 from resample_gui.core.rounding import number
 from resample_gui.core.running.draws import seeded
 from resample_gui.core.simulation.truths import Curve, table_of
-from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points
-from resample_gui.report.fit import Slice, some_rows
+from resample_gui.report.chart import Axis, Boxes, Chart, Line, Mark, Points, Rule
+from resample_gui.report.fit import Slice, runs, some_rows
 from resample_gui.report.lessons.base import (
     SOURCE,
     Lesson,
@@ -28,16 +29,20 @@ from resample_gui.report.lessons.base import (
     first_number,
     required,
 )
+from resample_gui.report.simulation import METHOD_COLOURS
 
 REPEATS = 10
 MOST_ROWS = 400
 _EXAMPLE_ROWS = 30
+_MOST_STRIPS = 30
+# With this seed leave-one-out lands near the true error, so the sample's luck is not mistaken for a method's bias.
+_POPULATION = Curve("wave", 0.8, seeded(4))
 _HELD_OUT = "Validation row and its error"
 
 
 def example() -> Table:
     """The same rows whatever the seed, so that reshuffling shows the randomness of the splits alone."""
-    return table_of(Curve("wave", 0.8, seeded(3)).sample(range(1), _EXAMPLE_ROWS))
+    return table_of(_POPULATION.sample(range(1), _EXAMPLE_ROWS))
 
 
 def _own_question(own: OwnData) -> tuple[Table, dict[str, Any], list[Problem]]:
@@ -68,15 +73,28 @@ def _run(kind: str, values: Values, own: OwnData | None) -> Iterator[Showing]:
         question | {"models": {"kind": model, "degree": values["degree"]}, "splits": splits}
     )
     walk = SplitWalk(method, table, values["seed"])
-    scenes = _Scenes(walk, [*notes, *(each for each in walk.notes if each not in table.problems)])
+    if not values["own"]:
+        true = _POPULATION.test_error(walk.predict_from_all(_POPULATION.grid))
+        reference = Rule(float(true[0]), label="True error")
+    elif kind != "leave_one_out":
+        one_out = SplitWalk(method.model_copy(update={"splits": LeaveOneOut()}), table, values["seed"])
+        reference = Rule(float(one_out.estimates[0]), colour=METHOD_COLOURS["leave_one_out"], label="Leave-one-out")
+    else:
+        reference = None
+    scenes = _Scenes(walk, kind, reference, [*notes, *(each for each in walk.notes if each not in table.problems)])
     yield Showing(scenes.at, Setup(method, values["seed"], None if values["own"] else example), len(scenes.scores))
 
 
 @dataclass(frozen=True, eq=False)
 class _Scenes:
-    """The steps are the repeats of a validation set, or else the folds of the first repeat."""
+    """The steps are the repeats of a validation set, or else the folds of the first repeat.
+
+    `reference` is the error of the fit to all rows: the true one if that is known, or else the least biased estimate.
+    """
 
     walk: SplitWalk
+    kind: str
+    reference: Rule | None
     problems: list[Problem]
 
     @property
@@ -101,7 +119,8 @@ class _Scenes:
 
     def at(self, step: int) -> Scene:
         caption = f"{self.unit} {step + 1} of {len(self.scores)}"
-        return Scene([self._fit(step, caption), self._average(step)], self._finding(step), caption, self.problems)
+        charts = [self._fit(step, caption), self._average(step)]
+        return Scene(charts, self._finding(step), caption, self.problems, self._strips(step))
 
     def _finding(self, step: int) -> str:
         walk, metric = self.walk, self.walk.study.metric.label
@@ -109,6 +128,13 @@ class _Scenes:
         if step + 1 < len(self.scores):
             sizes = f"Fit to {counted(len(walk.training(step)), 'row')}, test on {len(walk.tested(step)):,}"
             return f"{sizes}: the {metric} is {score}. The average so far is {running}."
+        if self.reference is None:
+            return self._conclusion()
+        gives = "Leave-one-out gives" if self.reference.colour != "ink" else "The fit to all rows has a true error of"
+        return f"{self._conclusion()} {gives} {number(self.reference.at)}."
+
+    def _conclusion(self) -> str:
+        walk, metric, running = self.walk, self.walk.study.metric.label, number(self.running[-1])
         if len(walk.estimates) == 1:
             return f"After {len(self.scores):,} fits the estimate of the {metric} is {running}. No shuffle changes it."
         reach = f"from {number(walk.estimates.min())} to {number(walk.estimates.max())}"
@@ -135,19 +161,37 @@ class _Scenes:
         if axis.limits is None:
             margin = 0.15 * np.ptp(y) or 1.0
             axis = replace(axis, limits=(y.min() - margin, y.max() + margin))
-        return Chart("Split", f"{caption}: the fit and its held-out errors", view.axis, axis, marks)
+        return Chart("Split", f"{caption}: fit and errors", view.axis, axis, marks)
+
+    def _strips(self, step: int) -> Chart:
+        """A strip for each split, or for those near this one. The one on show is in full colour."""
+        walk, count, rows = self.walk, len(self.scores), self.walk.study.design.rows
+        first = step // _MOST_STRIPS * _MOST_STRIPS
+        splits = range(first, min(first + _MOST_STRIPS, count))
+        order = np.arange(rows) if self.by_repeat else np.concatenate([walk.tested(each) for each in range(count)])
+        tested, marks = np.array([np.isin(order, walk.tested(each)) for each in splits]), list[Mark]()
+        for cells, colour in ((~tested, "training"), (tested, "validation")):
+            strips, starts, stops = runs(cells)
+            for chosen, opacity in ((first + strips == step, 1.0), (first + strips != step, 0.3)):
+                y = first + strips[chosen] + 1
+                marks.append(Boxes(starts[chosen], stops[chosen], y - 0.4, y + 0.4, colour=colour, opacity=opacity))
+        x = Axis("Rows, shuffled" if self.kind == "k_fold" else "Rows", (0, rows), whole_numbers=True)
+        y_axis = Axis(self.unit, (first + 0.4, splits.stop + 0.6), whole_numbers=True, reversed=True)
+        return Chart("Splits", "The splits", x, y_axis, marks)
 
     def _average(self, step: int) -> Chart:
         metric, places = self.walk.study.metric, np.arange(1, step + 2)
         left, right, scores = places - 0.4, places + 0.4, self.scores[: step + 1]
+        colour, references = METHOD_COLOURS[self.kind], [self.reference] if self.reference else []
         marks: list[Mark] = [
-            Boxes(left[:-1], right[:-1], 0, scores[:-1], colour="validation", opacity=0.4),
-            Boxes(left[-1:], right[-1:], 0, scores[-1:], colour="validation", label=f"Held-out {metric.label}"),
+            Boxes(left[:-1], right[:-1], 0, scores[:-1], colour=colour, opacity=0.4),
+            Boxes(left[-1:], right[-1:], 0, scores[-1:], colour=colour, label=f"Held-out {metric.label}"),
             Line(places, self.running[: step + 1], width=2.5, label="Running average"),
             Points(places[-1:], self.running[step : step + 1], size=9, label="Running average"),
+            *references,
         ]
         x = Axis(self.unit, (0.4, len(self.scores) + 0.6), whole_numbers=True)
-        y = Axis(metric.title, (0, 1.08 * float(self.scores.max()) or 1.0))
+        y = Axis(metric.title, (0, 1.08 * max([float(self.scores.max()), *(each.at for each in references)]) or 1.0))
         return Chart("Running average", f"The average so far: {number(self.running[step])}", x, y, marks)
 
 
@@ -157,7 +201,8 @@ VALIDATION_SET = Lesson(
     "Set some rows aside at random, fit to the rest, and measure the error on the rows that the fit never saw.\n\n"
     "One fit is all it costs, but it has two faults. The answer depends on which rows were set aside: step through "
     "ten splits of the same data and watch it jump. And a fit to half of the rows is worse than a fit to all of "
-    "them, so it tends to overestimate the error of the model that you will really use.",
+    "them, so it tends to overestimate the error of the model that you will really use. The dashed line shows that "
+    "error.",
     [SOURCE, _DEGREE, Slider("train_fraction", "Training share", (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), 0.5)],
     partial(_run, "validation_set"),
     "Reshuffle",

@@ -48,7 +48,7 @@ def test_each_method_estimates_the_error_of_its_own_training_size():
 def test_stacked_least_squares_equals_the_plain_path(rows, degree):
     result = simulate({"kind": "linear", "degree": degree}, rows=rows, datasets=25)
     plain = [result.trials.plain(result.method.models[0], number) for number in range(25)]
-    np.testing.assert_allclose(result.errors, plain, rtol=1e-6)
+    np.testing.assert_allclose(np.concatenate(result.pieces), plain, rtol=1e-6)
 
 
 def test_ill_conditioned_data_sets_are_handed_to_the_plain_path_and_wild_means_are_warned_of():
@@ -109,7 +109,7 @@ def test_a_data_set_that_holds_only_one_class_is_still_scored(kind):
     number = int(np.flatnonzero(np.ptp(labels, axis=1) == 0)[0])
     true, *estimates = trials.errors(range(number, number + 1)).ravel()
     assert true == pytest.approx(0.5, abs=0.01)
-    assert estimates == [0, 0, 0, 0]
+    assert estimates == [0, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(

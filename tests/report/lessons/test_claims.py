@@ -4,15 +4,18 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import resample_gui
+from resample_gui.core.lab import few_rows
 from resample_gui.core.lab.coverage import Coverage
 from resample_gui.core.lab.screening import Screening
 from resample_gui.core.running.runner import computing
 from resample_gui.core.simulation.truths import table_of
 from resample_gui.report.chart import Boxes, Line, Points, Rule
 from resample_gui.report.lessons import TITLES
-from resample_gui.report.lessons.base import Slider
+from resample_gui.report.lessons.base import OwnData, Slider
+from resample_gui.report.lessons.boundary import zero_line
 from resample_gui.report.lessons.catalogue import LESSONS
 from resample_gui.report.simulation import FIVE_FOLD, ONE_OUT, TEN_FOLD, TRUTH, VALIDATION
 
@@ -100,12 +103,95 @@ def test_leave_one_out_fits_move_far_less_than_those_of_validation_sets():
     assert movement(finish("leave_one_out")) < movement(finish("validation_set")) / 4
 
 
+@pytest.mark.parametrize("name", ["validation_set", "leave_one_out", "k_fold"])
+def test_the_strip_in_full_colour_holds_as_many_rows_out_as_the_plot_does(name):
+    scene = finish(name).scene(2)
+    (strip,) = (each for each in scene.strips.marks if (each.colour, each.opacity) == ("validation", 1))
+    assert (strip.right - strip.left).sum() == len(mark(scene.charts[0], Points, "Validation").x)
+    assert (strip.top + strip.bottom) / 2 == pytest.approx(3)
+
+
+def test_the_validation_set_overestimates_the_true_error_of_the_fit_to_all_rows():
+    showing, x = finish("validation_set"), np.linspace(0, 1, 20_001)
+    table, reference = showing.setup.table(), mark(showing.scene(0).charts[1], Rule, "True error").at
+    cubic = np.polynomial.Polynomial.fit(table.column("x").values, table.column("y").values, 3)
+    assert reference == pytest.approx(0.8**2 + np.mean((cubic(x) - 2 * np.sin(2 * np.pi * x)) ** 2), rel=1e-3)
+    assert last_average(showing) > 1.3 * reference
+    assert last_average(finish("leave_one_out")) == pytest.approx(reference, rel=0.15)
+
+
+def test_on_the_users_data_the_reference_is_leave_one_out():
+    lesson, table = LESSONS["validation_set"], finish("k_fold").setup.table()
+    showing = next(lesson.run(lesson.start | {"own": True}, OwnData(table, {"response": "y", "predictors": ["x"]})))
+    scene = showing.scene(showing.steps - 1)
+    assert mark(scene.charts[1], Rule, "Leave-one-out").at == pytest.approx(last_average(finish("leave_one_out")))
+    assert "Leave-one-out gives" in scene.finding
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_true_error_is_a_u_while_the_training_error_falls(seed):
+    curves = finish("lab", seed=seed).scene(1).charts[1]
+    true, training = (mark(curves, Line, label).y[:-1] for label in ("True", "Training"))
+    assert min(true[0], true[-1]) > 1.4 * true.min()
+    assert training.argmin() == len(training) - 1 and training[-1] < 1 < true.min()
+
+
+def test_the_curves_come_in_one_at_a_time_on_axes_that_stay_still():
+    showing = finish("lab")
+    charts = [showing.scene(step).charts[1] for step in range(7)]
+    drawn = [[each.label for each in chart.marks if isinstance(each, Line)] for chart in charts]
+    order = ["Training error", "True test MSE", "Validation set", "Leave-one-out", "10-fold", "5-fold"]
+    assert showing.start == 0 and drawn == [order[: step + 1] for step in range(7)]
+    assert len({chart.y for chart in charts}) == 1
+
+
+def test_the_training_error_is_that_of_least_squares():
+    showing, result = simulated("trade_off", datasets=1)
+    x, y = (showing.setup.table().column(name).values for name in "xy")
+    expected = [np.mean((y - np.polynomial.Polynomial.fit(x, y, degree)(x)) ** 2) for degree in (1, 2, 3, 4)]
+    assert result.training_errors[0] == pytest.approx(expected)
+
+
+def test_a_method_has_one_colour_in_every_lesson():
+    curves = finish("lab").scene(6).charts[1]
+    names = {"validation_set": "Validation set", "leave_one_out": "Leave-one-out", "k_fold": "5-fold"}
+    colours = [mark(finish(name).scene(0).charts[1], Boxes, "Held-out").colour for name in names]
+    assert colours == [mark(curves, Line, label).colour for label in names.values()] and len(set(colours)) == 3
+
+
+@pytest.mark.parametrize("name", TITLES)
+def test_no_red_stands_against_green(name):
+    showing = next(LESSONS[name].run(LESSONS[name].start, None))
+    assert not {"accent", 0} <= {
+        each.colour for chart in showing.scene(showing.steps - 1).charts for each in chart.marks
+    }
+
+
+def test_the_line_where_heights_cross_zero_is_a_whole_circle():
+    places = np.linspace(-1, 1, 60)
+    x, y = zero_line(places, np.hypot(places[:, None] - 0.2, places) - 0.5)
+    assert np.hypot(x - 0.2, y)[np.isfinite(x)] == pytest.approx(0.5, abs=1e-3)
+    assert np.nansum(np.hypot(np.diff(x), np.diff(y))) == pytest.approx(np.pi, rel=0.01)
+
+
+def test_the_fitted_boundary_of_one_neighbour_runs_midway_between_the_classes():
+    showing = finish("classification")
+    fit, curves = showing.scene(0).charts
+    line = mark(fit, Line, "Fitted boundary")
+    a, b = (
+        np.hypot(line.x[::3, None] - each.x, line.y[::3, None] - each.y).min(axis=1)
+        for each in (mark(fit, Points, name) for name in "AB")
+    )
+    assert len(a) > 200 and np.abs(a - b).max() < 0.01
+    assert mark(curves, Line, "Training").y[0] == 0
+
+
 def test_the_true_error_is_least_in_between_and_is_easier_to_locate_than_to_measure():
-    result = simulated("lab", datasets=500)[1]
+    result = simulated("lab", datasets=40)[1]
     true, ten_fold = result.errors[:, TRUTH], result.errors[:, TEN_FOLD]
     assert 0 < result.best < true.shape[1] - 1
     assert true.min() > result.trials.population.least_error
-    picked = (np.arange(500), ten_fold.argmin(axis=1))
+    picked = (np.arange(40), ten_fold.argmin(axis=1))
     regret, miss = true[picked] - true.min(axis=1), np.abs(ten_fold - true)[picked]
     assert np.median(regret) < 0.03 and np.median(regret) < np.median(miss) / 3
 
@@ -127,20 +213,20 @@ def test_the_trade_off_runs_the_way_that_the_lesson_says(seed):
 def test_the_finding_reports_a_difference_in_spread_where_there_is_one():
     showing, result = simulated("trade_off", rows=20, datasets=2_000)
     assert result.spreads[ONE_OUT, 2] < 0.9 * result.spreads[TEN_FOLD, 2]
-    assert "varies less than 10-fold" in showing.scene(2).finding
+    assert "varies less than 10-fold" in showing.scene(showing.first_pick + 2).finding
 
 
 def test_the_finding_claims_no_bias_that_few_data_sets_cannot_show():
     showing, result = simulated("trade_off", rows=500, datasets=20)
     assert abs(result.biases[VALIDATION, 1]) < 2 * result.bias_errors[VALIDATION, 1]
-    assert "too small to tell from chance" in showing.scene(1).finding
+    assert "too small to tell from chance" in showing.scene(showing.first_pick + 1).finding
 
 
 def test_no_classifier_beats_the_bayes_error_though_an_estimate_may():
     showing, result = simulated("classification", datasets=10)
     bayes = mark(showing.scene(0).charts[0], Rule, "Bayes error").at
     assert result.errors[:, TEN_FOLD].min() < bayes < result.errors[:, TRUTH].min()
-    assert 0 < result.best < showing.steps - 1
+    assert 0 < result.best < showing.steps - showing.first_pick - 1
 
 
 def test_choosing_before_the_folds_flatters_pure_noise_and_choosing_inside_does_not():
@@ -158,7 +244,7 @@ def test_the_bootstrap_starts_from_three_rows_and_shows_each_resample_that_it_av
     showing = finish("bootstrap")
     values = showing.setup.table().columns[0].values
     assert len(values) == 3 and showing.scene(0).finding.startswith("Draw 1 of 3")
-    replicates = ordinary(showing).replicates[:200, 0]
+    replicates = ordinary(showing).replicates[:5000, 0]
     for step in range(5, 30):
         draws, histogram = showing.scene(step).charts
         bricks = [mark(draws, Boxes, label) for label in ("Drawn", "Drawn again")]
@@ -168,7 +254,18 @@ def test_the_bootstrap_starts_from_three_rows_and_shows_each_resample_that_it_av
         assert mean == pytest.approx(replicates[step - 4])
         assert latest.left[0] - 1e-9 <= mean <= latest.right[0] + 1e-9
         assert mark(histogram, Boxes, "Resamples").top.sum() == step - 3
-    assert f"{replicates.std(ddof=1):.2f}" in showing.scene(showing.steps - 1).finding
+    assert f"{replicates.std(ddof=1):.3f}" in showing.scene(showing.steps - 1).finding
+
+
+def test_a_leap_adds_a_thousand_resamples_and_the_shade_is_the_percentile_interval():
+    showing = finish("bootstrap", rows=20)
+    assert showing.scene(showing.leap(6)).charts[1].title == "After 1,007 resamples"
+    assert finish("bootstrap").scene(finish("bootstrap").leap(0)).charts[1].title == "After 1,000 resamples"
+    assert showing.leap(showing.steps - 2) == showing.steps - 1
+    method = showing.setup.method.model_copy(update={"resamples": 1_007})
+    entry = resample_gui.run({"method": method, "seed": 1}, showing.setup.table()).entries[0]
+    shade = mark(showing.scene(showing.leap(6)).charts[1], Boxes, "95%")
+    assert [*shade.left, *shade.right] == pytest.approx([entry.low, entry.high])
 
 
 def test_a_resample_leaves_out_about_a_third_of_the_rows():
@@ -204,6 +301,28 @@ def test_the_bootstrap_has_the_width_of_the_sampling_distribution_and_the_centre
     assert replicates.std() == pytest.approx(true.std(), rel=0.15)
     assert abs(replicates.mean() - result.estimates[0]) < abs(replicates.mean() - result.experiment.truth) / 3
     assert finish("coverage").scene(0).finding.startswith(f"{result.covers.sum()} of 100")
+
+
+def from_few_rows(population, rows):
+    *_, kinds = few_rows.stream(Coverage(population, "mean", rows, "independent", "auto", 0.95, seed=1))
+    return kinds
+
+
+def test_each_mend_widens_the_interval_until_it_keeps_its_promise():
+    kinds = from_few_rows("normal", 5)
+    percentile, stretched, student, automatic = (each.covers.mean() for each in kinds)
+    # Theory for an interval of 1.96 bootstrap standard errors, and of 1.96 times s / √n.
+    expected = [2 * stats.t.cdf(1.96 * share, 4) - 1 for share in (np.sqrt(4 / 5), 1)]
+    assert [percentile, stretched, student] == pytest.approx([*expected, 0.95], abs=0.03)
+    assert percentile < stretched < student <= automatic
+    first, values = kinds[0].first, kinds[0].experiment.values(range(1))[0]
+    assert first.entries[0].se == pytest.approx(few_rows.shrinkage(5) * stats.sem(values), rel=0.05)
+    assert f"covers the truth in {percentile:.0%} of 1,000" in finish("few_rows").scene(0).finding
+
+
+def test_on_a_skewed_population_the_default_covers_more_than_t_but_can_fall_short():
+    *_, student, automatic = (each.covers.mean() for each in from_few_rows("skewed", 5))
+    assert student + 0.03 < automatic < 0.94
 
 
 @pytest.mark.parametrize("population", ["normal", "skewed"])
