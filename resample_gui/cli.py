@@ -41,6 +41,8 @@ def program() -> int:
     atexit.register(gc.freeze)
     # scikit-learn's forests disturb the warning filters when fitted on several threads, and then warn of that.
     logging.captureWarnings(True)
+    # Dask logs tracebacks for failures that it also raises, and that are then explained in a sentence.
+    logging.disable(logging.ERROR)
     return main()
 
 

@@ -1,6 +1,7 @@
 """Runs the same tasks on a Dask cluster, or on any executor. Nothing connects unless it is given an address."""
 
 import asyncio
+import pkgutil
 import time
 import weakref
 from collections.abc import Callable, Coroutine, Iterator, Sequence
@@ -11,10 +12,13 @@ from typing import Any
 from resample_gui.core.problems import InputError
 from resample_gui.core.running.runner import Output, Runner, Task, on_executor, on_threads
 from resample_gui.core.running.stopping import Stopped, stop_when
+from resample_gui.core.version import __version__
 
 CONNECT_SECONDS = 3
 # Long enough for Dask to restart a worker that died.
 PATIENCE_SECONDS = 10.0
+_IMPORT_SECONDS = 60
+_CHECKED: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def runner_for(executor: Executor | Any) -> Runner:
@@ -33,7 +37,10 @@ def _error(cause: str, remedy: str) -> InputError:
 
 
 def _lost() -> InputError:
-    return _error("The connection to the Dask scheduler was lost", "Check that it is running")
+    return _error(
+        "The connection to the Dask scheduler was lost",
+        "Check that it is running, with this computer's version of Dask",
+    )
 
 
 class _Cluster(Executor):
@@ -44,6 +51,9 @@ class _Cluster(Executor):
         self.sent: dict[int, Any] = {}
         try:
             self.threads = self._start(self._count_threads).result(CONNECT_SECONDS)
+            if client not in _CHECKED:
+                self._start(self._check_versions).result(_IMPORT_SECONDS)
+                _CHECKED.add(client)
         except OSError:
             raise _lost() from None
         if not self.threads:
@@ -60,7 +70,10 @@ class _Cluster(Executor):
         except Stopped:
             if not deserted.done():
                 raise
-            raise _error(f"No worker has answered for {PATIENCE_SECONDS:g} seconds", "Check the cluster") from None
+            raise _error(
+                f"No worker has answered for {PATIENCE_SECONDS:g} seconds",
+                "Check that they are running, with this computer's version of Dask",
+            ) from None
         finally:
             deserted.cancel()
             results.close()
@@ -108,6 +121,23 @@ class _Cluster(Executor):
         finally:
             remote.release()
 
+    async def _check_versions(self) -> None:
+        """The scheduler unpickles every task too. It is asked through a function that any Python has."""
+        asked = (pkgutil.resolve_name, "resample_gui.core.version:__version__")
+        try:
+            found = {"scheduler": await self.client.run_on_scheduler(*asked)}
+        except ImportError as error:
+            found = {"scheduler": error}
+        workers = await self.client.run(*asked, on_error="return")
+        found |= {f"worker at {address}": answer for address, answer in workers.items()}
+        remedy = f"Install Resample {__version__} on the scheduler and on every worker"
+        for who, answer in found.items():
+            if isinstance(answer, ImportError):
+                raise _error(f"The Dask {who} cannot load Resample ({answer})", remedy)
+            # Any other failure is a worker that has just died, whose tasks will go to the rest.
+            if isinstance(answer, str) and answer != __version__:
+                raise _error(f"The Dask {who} has Resample {answer}, and this computer has {__version__}", remedy)
+
     async def _count_threads(self) -> int:
         return sum((await self.client.nthreads()).values())
 
@@ -127,14 +157,20 @@ def connected(address: str | None) -> Iterator[Any]:
         yield None
         return
     try:
-        from distributed import Client
+        import distributed
     except ImportError:
         raise _error("A cluster needs Dask, which is not installed", 'Install the extra "dask"') from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise _error(
             f'No Dask scheduler answered at "{address}"', "Check the address, which looks like tcp://host:8786"
+        ) from error
+    except Exception as error:
+        # The messages between client and scheduler change from one release to the next, and fail in any way.
+        raise _error(
+            f"The scheduler did not understand this computer's Dask {distributed.__version__} ({error})",
+            "Install the same version of Dask and of Python there",
         ) from error
     try:
         yield client

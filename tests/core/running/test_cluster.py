@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import socket
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -200,6 +201,40 @@ def test_an_unreachable_scheduler_is_reported(address, monkeypatch):
             pytest.raises(InputError, match="No Dask scheduler answered"),
             connected(address.format(port=closed.getsockname()[1])),
         ):
+            pass
+
+
+def test_a_scheduler_or_worker_of_another_version_is_named(client, monkeypatch):
+    def become(name):
+        from resample_gui.core import version
+
+        version.__version__ = name
+
+    with connected(client.scheduler.address) as fresh:
+        client.wait_for_workers(2, timeout=30)
+        client.run(become, "0.0.1")
+        try:
+            with pytest.raises(InputError, match=r"worker at tcp://\S+ has Resample 0\.0\.1"):
+                resample_gui.run(LONG, DATA, fresh)
+        finally:
+            client.run(become, resample_gui.__version__)
+        # This scheduler lives in the tests' own process.
+        monkeypatch.setattr("resample_gui.core.version.__version__", "0.0.2")
+        with pytest.raises(InputError, match=r"scheduler has Resample 0\.0\.2"):
+            resample_gui.run(LONG, DATA, fresh)
+
+
+def test_a_scheduler_without_resample_is_named(monkeypatch):
+    with local_cluster(1, processes=False) as (_, client):
+        monkeypatch.setitem(sys.modules, "resample_gui.core.version", None)
+        with pytest.raises(InputError, match=r"scheduler cannot load Resample.*Install Resample"):
+            resample_gui.run(LONG, DATA, client)
+
+
+def test_a_scheduler_that_speaks_another_dask_is_named():
+    with local_cluster(0, processes=False) as (started, _):
+        started.scheduler.handlers["identity"] = lambda older: None
+        with pytest.raises(InputError, match="same version of Dask"), connected(started.scheduler_address):
             pass
 
 
