@@ -1,8 +1,10 @@
 """python3 packaging/build.py builds the bundle for this system in dist/, from a clean environment.
 
-Linux gives a .deb and a portable archive, Windows an installer (with Inno Setup), and macOS a disk image.
+Linux gives a portable archive and a .deb, Windows a portable zip and an installer (with Inno Setup), and macOS a
+disk image.
 """
 
+import argparse
 import os
 import platform
 import shutil
@@ -15,7 +17,6 @@ import start
 PACKAGING = start.ROOT / "packaging"
 BUILD, DIST = start.ROOT / "build", start.ROOT / "dist"
 FOLDER = DIST / "resample"
-PYTHON = BUILD / "venv" / start.SCRIPTS.name / "python"
 NOTICES = BUILD / "THIRD-PARTY-NOTICES.txt"
 
 DRAW_ICON = """
@@ -53,38 +54,28 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, cwd=BUILD, text=True).strip()
 
 
-def freeze() -> str:
-    """Build the folder that every package is made from, and return the version."""
-    start.install_debian_packages([*start.QT_PACKAGES, *start.WINDOW_PACKAGES, "binutils", "xz-utils"])
-    for folder in (BUILD, DIST):
-        shutil.rmtree(folder, ignore_errors=True)
+def clean_python() -> Path:
+    python = BUILD / "venv" / start.SCRIPTS.name / "python"
     run(sys.executable, "-m", "venv", BUILD / "venv")
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", start.CONSTRAINTS, ".[bundle]")
-    output(PYTHON, "-c", DRAW_ICON, start.ROOT / "assets" / "icon.svg", BUILD / "icon.png")
+    run(python, "-m", "pip", "install", "--quiet", "--constraint", start.CONSTRAINTS, ".[bundle]")
+    return python
+
+
+def freeze(python: Path) -> str:
+    """Build the folder that every package is made from, and return the version."""
+    output(python, "-c", DRAW_ICON, start.ROOT / "assets" / "icon.svg", BUILD / "icon.png")
     # From the build folder, so that what is frozen is the installed package and not the checkout.
-    output(
-        PYTHON,
-        "-m",
-        "PyInstaller",
-        "--log-level=WARN",
-        "--distpath",
-        DIST,
-        "--workpath",
-        BUILD,
-        PACKAGING / "resample.spec",
-    )
-    # An installed bundle is read-only, so its sources would otherwise be compiled at every start.
-    run(PYTHON, "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", FOLDER / "_internal" / "resample_gui")
-    output(PYTHON, PACKAGING / "notices.py", FOLDER, NOTICES)
+    places = [f"--distpath={DIST}", f"--workpath={BUILD}"]
+    output(python, "-m", "PyInstaller", "--log-level=WARN", *places, PACKAGING / "resample.spec")
     shutil.copy(NOTICES, FOLDER)
-    return output(PYTHON, "-c", "import resample_gui; print(resample_gui.__version__)")
+    return output(python, "-c", "import resample_gui; print(resample_gui.__version__)")
 
 
 def size(folder: Path) -> int:
     return sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
 
 
-def for_linux(version: str) -> None:
+def for_linux(version: str, portable: bool) -> None:
     # Only these are stripped: the others have no symbols, or were patched in a way that stripping breaks.
     run(
         "strip", "--strip-unneeded", *(path for name in ("libllvmlite.so", "libpython*") for path in FOLDER.rglob(name))
@@ -92,7 +83,7 @@ def for_linux(version: str) -> None:
     os.environ["XZ_OPT"] = "-T0"
     archive = DIST / f"resample-{version}-linux-{platform.machine()}.tar.xz"
     run("tar", "--create", "--xz", "--owner=0", "--group=0", "--file", archive, "--directory", DIST, FOLDER.name)
-    if shutil.which("dpkg-deb"):
+    if not portable and shutil.which("dpkg-deb"):
         build_deb(version)
 
 
@@ -101,6 +92,7 @@ def build_deb(version: str) -> None:
     shutil.copytree(FOLDER, root / "usr/lib/resample", symlinks=True)
     for source, target in (
         (PACKAGING / "resample.desktop", "usr/share/applications/resample.desktop"),
+        (PACKAGING / "resample.xml", "usr/share/mime/packages/resample.xml"),
         (start.ROOT / "assets" / "icon.svg", "usr/share/icons/hicolor/scalable/apps/resample.svg"),
         (BUILD / "icon.png", "usr/share/icons/hicolor/512x512/apps/resample.png"),
         (NOTICES, "usr/share/doc/resample/copyright"),
@@ -119,12 +111,14 @@ def build_deb(version: str) -> None:
     run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, DIST / f"resample_{version}_{architecture}.deb")
 
 
-def for_windows(version: str) -> None:
-    compiler = shutil.which("iscc") or os.path.expandvars(r"%ProgramFiles(x86)%\Inno Setup 6\ISCC.exe")
-    start.run([compiler, f"/DVersion={version}", PACKAGING / "resample.iss"], "Install Inno Setup 6.")
+def for_windows(version: str, portable: bool) -> None:
+    shutil.make_archive(str(DIST / f"resample-{version}-windows-portable"), "zip", DIST, FOLDER.name)
+    if not portable:
+        compiler = shutil.which("iscc") or os.path.expandvars(r"%ProgramFiles(x86)%\Inno Setup 6\ISCC.exe")
+        start.run([compiler, f"/DVersion={version}", PACKAGING / "resample.iss"], "Install Inno Setup 6.")
 
 
-def for_macos(version: str) -> None:
+def for_macos(version: str, portable: bool) -> None:
     disk = BUILD / "disk"
     shutil.copytree(DIST / "Resample.app", disk / "Resample.app", symlinks=True)
     shutil.copy(NOTICES, disk)
@@ -134,7 +128,16 @@ def for_macos(version: str) -> None:
 
 
 if __name__ == "__main__":
-    {"win32": for_windows, "darwin": for_macos}.get(sys.platform, for_linux)(freeze())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--portable", action="store_true", help="Leave out the .deb or the Windows installer.")
+    parser.add_argument("--installed", action="store_true", help="Freeze the Resample that this Python already has.")
+    options = parser.parse_args()
+    start.install_debian_packages([*start.QT_PACKAGES, *start.WINDOW_PACKAGES, "binutils", "xz-utils"])
+    for folder in (BUILD, DIST):
+        shutil.rmtree(folder, ignore_errors=True)
+    BUILD.mkdir(exist_ok=True)
+    version = freeze(Path(sys.executable) if options.installed else clean_python())
+    {"win32": for_windows, "darwin": for_macos}.get(sys.platform, for_linux)(version, options.portable)
     print(f"Installed: {size(FOLDER) / 2**20:.0f} MiB")
     for package in sorted(path for path in DIST.iterdir() if path.is_file()):
         print(f"{package.name}: {package.stat().st_size / 1e6:.0f} MB")

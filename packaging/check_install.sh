@@ -3,6 +3,8 @@
 #
 #   packaging/check_install.sh deb       the .deb in dist/, with no Python, worked through its window
 #   packaging/check_install.sh source    the README's two commands on the last commit, with only Python
+#
+# Any further arguments of the second go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 what=${1:?Say deb or source.}
@@ -11,10 +13,11 @@ what=${1:?Say deb or source.}
 if [ -z "${CHROOT:-}" ]; then
     export DEBIAN_FRONTEND=noninteractive
     apt-get -qq update
-    apt-get -qq install --yes debootstrap xvfb xdotool openbox imagemagick desktop-file-utils >/dev/null
+    apt-get -qq install --yes debootstrap xvfb xdotool openbox imagemagick desktop-file-utils \
+        shared-mime-info libglib2.0-bin >/dev/null
     CHROOT=$(mktemp -d)
     trap 'rm -rf --one-file-system "$CHROOT"' EXIT
-    CHROOT=$CHROOT unshare --mount bash packaging/check_install.sh "$what"
+    CHROOT=$CHROOT unshare --mount bash packaging/check_install.sh "$@"
     exit
 fi
 
@@ -26,17 +29,11 @@ mount -t proc proc "$CHROOT/proc"
 mount --rbind /dev "$CHROOT/dev"
 cp /etc/hosts /etc/resolv.conf "$CHROOT/etc"
 
-trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
-Xvfb -displayfd 3 -screen 0 1280x720x24 3>"$out/display" 2>/dev/null &
-until [ -s "$out/display" ] && DISPLAY=:$(cat "$out/display") xdotool getdisplaygeometry >/dev/null 2>&1; do sleep 0.2; done
-DISPLAY=:$(cat "$out/display")
-export DISPLAY
-openbox >/dev/null 2>&1 &
+work=$CHROOT/home/tester/work work_typed=/home/tester/work/
+# shellcheck source=packaging/window_steps.sh
+. packaging/window_steps.sh
+start_screen
 
-fail() { import -window root "$out/failed.png"; echo "FAILED: $*" >&2; exit 1; }
-window() { timeout "${2:-60}" xdotool search --sync --onlyvisible --name "$1" >/dev/null || fail "no window called $1"; }
-press() { for keys in "$@"; do xdotool key "$keys"; sleep 0.4; done; }
-answer() { window "$1"; sleep 0.5; xdotool type "$2"; press Return; }
 in_chroot() { chroot "$CHROOT" "$@"; }
 as_user() {
     chroot --userspec=tester:tester "$CHROOT" env -i --chdir=/home/tester/work HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 DISPLAY="$DISPLAY" "$@"
@@ -55,55 +52,39 @@ check_source() {
     sleep 1
     press ctrl+q
     wait $! || fail "the app did not close cleanly"
-    "${start[@]}" test -q | tail -n 15
+    "${start[@]}" test -q "$@" | tail -n 15
 }
 
-launch() {
-    local started command
-    command=$(sed -n 's/^Exec=\(.*\) %f$/\1/p' "$CHROOT/usr/share/applications/resample.desktop")
-    started=$(date +%s%3N)
-    as_user "$command" &
-    app=$!
-    until xdotool search --onlyvisible --name '^Resample$' >/dev/null; do kill -0 $app || fail "the app did not start"; sleep 0.02; done
-    echo "A window in $(($(date +%s%3N) - started)) ms"
-    sleep 1
+start_app() { as_user "$(sed -n 's/^Exec=\(.*\) %f$/\1/p' "$CHROOT/usr/share/applications/resample.desktop")" "$@"; }
+
+# A desktop would update these two databases as the package is installed.
+check_double_click() {
+    local share=$CHROOT/usr/share type
+    update-mime-database "$share/mime" 2>/dev/null
+    update-desktop-database "$share/applications"
+    type=$(XDG_DATA_DIRS=$share gio info -a standard::content-type "$work/cars.resample" | sed -n 's/.*content-type: //p')
+    grep -qx "$type=resample.desktop;" "$share/applications/mimeinfo.cache" || fail "a project ($type) does not open in Resample"
 }
 
-# Presses the keys, then exports the table of results and looks for a text in it.
-method() {
-    local name=$1 expected=$2 file=$CHROOT/home/tester/work/$1.csv
-    press "${@:3}"
-    sleep "${WAIT:-3}"
-    press alt+f t Return
-    answer 'Save the table' "/home/tester/work/$name.csv"
-    sleep 1
-    import -window root "$out/$name.png"
-    grep -q "$expected" "$file" || fail "$name did not give $expected"
-    echo "$name: $(sed -n 2p "$file")"
+leave_one_out() {
+    as_user resample-cli cv cars.csv --response mpg --predictors horsepower --splits leave_one_out --json |
+        grep 24.23151 >/dev/null || fail "no result with $1"
 }
 
-use_window() {
-    launch
-    press ctrl+o
-    answer '^Open$' /home/tester/work/cars.csv
-    window cars.csv
-    sleep 6
-    method validation-set 'Degree 10,' ctrl+1
-    method leave-one-out 'Degree 1,24.23151' ctrl+2
-    method k-fold 'Degree 10,' ctrl+3
-    method bootstrap 'mean of mpg,23.44591' ctrl+4
-    press ctrl+3 ctrl+l space
-    xdotool type Random
-    WAIT=25 method forest 'Trees 100,' Return ctrl+r
-    press ctrl+e
-    window 'Export plot'
-    press alt+s
-    answer 'Save plot' /home/tester/work/curve.png
-    sleep 1
-    press Escape ctrl+q Tab space
-    wait $app || fail "the app did not close cleanly"
-    identify "$CHROOT/home/tester/work/curve.png" >/dev/null || fail "no plot was exported"
-    cp "$CHROOT"/home/tester/work/* "$out"
+check_damaged_machine() {
+    find "$CHROOT/home/tester/.cache" -name '*.nb[ic]' -exec truncate --size 0 {} +
+    leave_one_out "an emptied cache"
+    mount -t tmpfs -o size=4k,mode=777 full "$CHROOT/home/tester/.cache"
+    head -c 4096 /dev/zero >"$CHROOT/home/tester/.cache/filler"
+    leave_one_out "a full disk"
+    mount --bind -o ro "$CHROOT/home/tester" "$CHROOT/home/tester"
+    leave_one_out "a read-only home"
+    mount -t tmpfs -o mode=777 stick "$work"
+    cp "$out/cars.resample" "$work"
+    launch "${work_typed}cars.resample"
+    window cars.resample
+    stale='' method read-only-home '100 trees,' ctrl+r
+    quit
 }
 
 check_deb() {
@@ -112,8 +93,8 @@ check_deb() {
     ! in_chroot sh -c 'command -v python3 || command -v python' || fail "the chroot has Python"
     desktop-file-validate "$CHROOT/usr/share/applications/resample.desktop"
     in_chroot useradd --create-home tester
-    install -d "$CHROOT/home/tester/work"
-    cut -d, -f1,4 assets/examples/Auto.csv >"$CHROOT/home/tester/work/cars.csv"
+    install -d "$work"
+    cut -d, -f1,4 assets/examples/Auto.csv >"$work/cars.csv"
     in_chroot chown -R tester:tester /home/tester
     mount --bind -o ro "$CHROOT/usr/lib/resample" "$CHROOT/usr/lib/resample"
     use_window
@@ -123,10 +104,10 @@ check_deb() {
         --degree 1-10 --repeats 10 >"$out/cache.log"
     grep -q 'data loaded' "$out/cache.log" || fail "nothing compiled was reused"
     ! grep -q 'data saved' "$out/cache.log" || fail "something was compiled again"
-    launch
-    press ctrl+q
-    wait $app
+    check_double_click
+    check_damaged_machine
+    build/venv/bin/python packaging/check_program.py "$CHROOT/usr/lib/resample"
 }
 
-"check_$what"
+"check_$what" "${@:2}"
 echo "The $what install works."

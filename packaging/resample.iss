@@ -7,6 +7,7 @@ DefaultDirName={autopf}\Resample
 DisableProgramGroupPage=yes
 PrivilegesRequired=lowest
 PrivilegesRequiredOverridesAllowed=dialog
+MinVersion=10.0.17763
 ArchitecturesAllowed=x64compatible
 ArchitecturesInstallIn64BitMode=x64compatible
 ChangesAssociations=yes
@@ -27,8 +28,12 @@ Type: filesandordirs; Name: "{app}\_internal"
 [Icons]
 Name: "{autoprograms}\Resample"; Filename: "{app}\resample-gui.exe"
 
-; Offers Resample under "Open with", and leaves the default program for CSV files as it is.
 [Registry]
+Root: HKA; Subkey: "Software\Classes\.resample"; ValueType: string; ValueData: "Resample.Project"; Flags: uninsdeletevalue uninsdeletekeyifempty
+Root: HKA; Subkey: "Software\Classes\Resample.Project"; ValueType: string; ValueData: "Resample project"; Flags: uninsdeletekey
+Root: HKA; Subkey: "Software\Classes\Resample.Project\DefaultIcon"; ValueType: string; ValueData: "{app}\resample-gui.exe,0"
+Root: HKA; Subkey: "Software\Classes\Resample.Project\shell\open\command"; ValueType: string; ValueData: """{app}\resample-gui.exe"" ""%1"""
+; Offers Resample under "Open with", and leaves the default program for CSV files as it is.
 Root: HKA; Subkey: "Software\Classes\.csv\OpenWithProgids"; ValueType: string; ValueName: "Resample.Table"; ValueData: ""; Flags: uninsdeletevalue
 Root: HKA; Subkey: "Software\Classes\Resample.Table"; ValueType: string; ValueData: "Table of data"; Flags: uninsdeletekey
 Root: HKA; Subkey: "Software\Classes\Resample.Table\shell\open\command"; ValueType: string; ValueData: """{app}\resample-gui.exe"" ""%1"""

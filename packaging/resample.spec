@@ -1,15 +1,23 @@
 # PyInstaller's specification for Linux, Windows and macOS. packaging/build.py runs it.
+import py_compile
 import re
 import sys
 from importlib import metadata
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 from resample_gui import __version__
 
-ICON = str(Path(workpath).parent / "icon.png")
-CHARDET_RUNTIME = [file.name.partition(".")[0] for file in metadata.files("chardet") if "__mypyc" in file.name]
+sys.path.append(SPECPATH)
+from notices import notices
+
+BUILD = Path(workpath).parent
+ICON, NOTICES = str(BUILD / "icon.png"), BUILD / "THIRD-PARTY-NOTICES.txt"
+PROJECT_TYPE = "app.resample.project"
+# On some systems chardet's compiled code has a part with a random name, outside its package.
+CHARDET_RUNTIME = [file.name.partition(".")[0] for file in metadata.files("chardet") if "__mypyc" in file.parts[0]]
 
 UNUSED_MODULES = [
     *(f"PySide6.Qt{name}" for name in "Network Qml Quick QuickWidgets Sql Test Xml DBus Designer Help Concurrent".split()),
@@ -20,6 +28,7 @@ UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglF|Test)|opengl32sw"
     r"|/(translations|tls|networkinformation|egldeviceintegrations|generic)/"
     r"|q(gtk3|eglfs|linuxfb|minimal|minimalegl|vnc|vkkhrdisplay|gif|icns|jpeg|tga|tiff|wbmp|webp|pdf|tuiotouchplugin)\."
+    r"|^(ucrtbase|api-ms-win-.*)\.dll$|\.nb[ic]$"
     r"|sklearn/datasets/(data|descr|images)/|pyqtgraph/(icons/peegee|colors/maps)/|\.(pyi|pyx|pxd|tp|c|cpp|h|hpp)$"
 )
 # Libraries of the Linux desktop, which must match its drivers and its font settings.
@@ -33,10 +42,18 @@ def wanted(entry):
     return not UNUSED_FILES.search(name) and (not of_the_system or KEPT_FROM_THE_SYSTEM.match(name))
 
 
+def precompiled(entries):
+    """An installed bundle is read-only, so our sources would otherwise be compiled at every start."""
+    for name, source, _ in entries:
+        if name.startswith("resample_gui") and name.endswith(".py"):
+            cached, mode = cache_from_source(name), py_compile.PycInvalidationMode.UNCHECKED_HASH
+            yield cached, py_compile.compile(source, str(BUILD / "compiled" / cached), name, True, invalidation_mode=mode), "DATA"
+
+
 analysis = Analysis(
     [str(Path(SPECPATH, "launch.py"))],
     datas=[*collect_data_files("resample_gui"), *collect_data_files("chardet", includes=["**/*.bin"]), *collect_data_files("dask"), *collect_data_files("distributed", includes=["*.yaml"])],
-    # These libraries import parts of themselves from compiled code, where PyInstaller cannot look.
+    # Every module of these is taken: ours are loaded by name, and the others' from compiled code.
     hiddenimports=[*(name for package in ("resample_gui", "chardet", "pyreadstat") for name in collect_submodules(package)), *CHARDET_RUNTIME],
     excludes=UNUSED_MODULES,
     # numba finds its cache by the source file. Without one it goes by the working directory, and compiles in each.
@@ -49,7 +66,11 @@ programs = [
     EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=None if sys.platform == "linux" else ICON)
     for name, console in (("resample-gui", False), ("resample-cli", True))
 ]
-folder = COLLECT(*programs, list(filter(wanted, analysis.binaries)), list(filter(wanted, analysis.datas)), name="resample")
+contents = list(filter(wanted, [*analysis.binaries, *analysis.datas]))
+NOTICES.write_text(notices([Path(name) for name, _, _ in contents]), encoding="utf-8")
+# Both go in here, because macOS's app is signed as it is made, and nothing may be added to it afterwards.
+contents += [*precompiled(contents), (NOTICES.name, str(NOTICES), "DATA")]
+folder = COLLECT(*programs, contents, name="resample")
 
 if sys.platform == "darwin":
     BUNDLE(
@@ -60,15 +81,30 @@ if sys.platform == "darwin":
         version=__version__,
         info_plist={
             "CFBundleExecutable": "resample-gui",
+            "LSMinimumSystemVersion": "14.0",
             "LSBackgroundOnly": False,
             "NSHighResolutionCapable": True,
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": PROJECT_TYPE,
+                    "UTTypeDescription": "Resample project",
+                    "UTTypeConformsTo": ["public.data", "public.content"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["resample"]},
+                }
+            ],
             "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Resample project",
+                    "CFBundleTypeRole": "Editor",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": [PROJECT_TYPE],
+                },
                 {
                     "CFBundleTypeName": "Table",
                     "CFBundleTypeRole": "Viewer",
                     "LSHandlerRank": "Alternate",
                     "LSItemContentTypes": ["public.comma-separated-values-text", "public.tab-separated-values-text"],
-                }
+                },
             ],
         },
     )

@@ -102,7 +102,8 @@ def install_project(extras: Sequence[str]) -> None:
     say("Installing Resample and its libraries. The first time, this takes a few minutes.")
     project = f".[{','.join(extras)}]" if extras else "."
     pip: list[str | Path] = [SCRIPTS / "python", "-m", "pip", "install", "--disable-pip-version-check"]
-    run([*pip, "--constraint", CONSTRAINTS, "--editable", project], "Check the network and pip's message above.")
+    remedy = "Check the network and pip's message above. docs/installing.md names the oldest systems that will do."
+    run([*pip, "--constraint", CONSTRAINTS, "--editable", project], remedy)
     STAMP.write_text(" ".join([digest, *extras]))
 
 

@@ -13,23 +13,28 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux on offer, because a bundle needs a C library as new as its builder's.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A bundle needs a C library as new as its builder's, so the builder must not move on with the runner.
+          - { os: ubuntu-latest, container: "python:3.11-bookworm" }
+          - { os: windows-latest }
+          - { os: macos-latest }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - if: runner.os == 'Windows'
         run: choco install innosetup --no-progress
       - run: python packaging/build.py
-      - name: Run an example with the bundle
-        run: dist/resample/resample-cli run assets/examples/Auto.json --plot build/curve.png
+      - name: Check the bundle's command line
+        run: build/venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}/python packaging/check_program.py dist/resample
       - uses: actions/upload-artifact@v4
         with:
           name: resample-${{ runner.os }}
@@ -37,5 +42,6 @@ jobs:
           path: |
             dist/*.deb
             dist/*.tar.xz
+            dist/*.zip
             dist/*.exe
             dist/*.dmg

@@ -14,13 +14,21 @@ _OWN_TO_POWERSHELL = re.compile(r'["$`%“”„]|\\$|^$')
 
 def windows_line(program: str, words: Sequence[str]) -> str:
     """For both Command Prompt and PowerShell, since there is no knowing which it will be pasted into."""
-    if broken := next((word for word in words if re.search(r"[\r\n]", word)), None):
-        raise InputError(
-            f'"{" ".join(broken.split())}" holds a line break, which would end a Windows command. '
-            "Export the analysis settings instead, and give that file to resample-cli run."
-        )
+    text = " ".join(words)
+    if re.search(r"[\r\n]", text):
+        raise _cannot("a line break")
+    # PowerShell counts a curly quote as a quote and Command Prompt does not, so one of them would obey the | or &.
+    if re.search("[“”„]", text) and re.search("[|&]", text):
+        raise _cannot("both a curly quote and | or &")
     verbatim = [VERBATIM] if any(map(_OWN_TO_POWERSHELL.search, words)) else []
     return " ".join([program, *verbatim, *map(_quoted, words)])
+
+
+def _cannot(what: str) -> InputError:
+    return InputError(
+        f"This analysis holds {what}, which a Windows command cannot carry. "
+        "Export the analysis settings instead, and give that file to resample-cli run."
+    )
 
 
 def _quoted(word: str) -> str:

@@ -26,9 +26,10 @@ def test_a_word_is_hidden_from_both_windows_shells(word, line):
     assert windows_line("run", [word]) == line
 
 
-def test_a_line_break_is_refused():
-    with pytest.raises(InputError, match="line break"):
-        windows_line("run", ["two\nlines"])
+@pytest.mark.parametrize(("words", "said"), [(["two\nlines"], "line break"), (["a“b", "c|d"], "curly quote")])
+def test_what_cannot_be_hidden_is_refused(words, said):
+    with pytest.raises(InputError, match=said):
+        windows_line("run", words)
 
 
 def test_the_word_meant_for_powershell_is_ignored(capsys):
