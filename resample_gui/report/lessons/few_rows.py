@@ -49,7 +49,7 @@ def _finding(kinds: Sequence[Covered], step: int) -> str:
         return f"With {rows} rows, the percentile interval promises {percent(_LEVEL)}. It {covers}."
     if step == STRETCHED:
         short = f"{1 - shrinkage(rows):.1%}"
-        return f"Resampling {rows} rows understates the standard error by {short}. Stretched to match, it {covers}."
+        return f"Resampling {rows} rows understates the standard error by {short}. The stretched interval {covers}."
     if step == AUTOMATIC:
         wider = np.median((covered.high - covered.low) / (kinds[PERCENTILE].high - kinds[PERCENTILE].low))
         return (

@@ -37,6 +37,7 @@ _EXAMPLE_ROWS = 30
 _MOST_STRIPS = 30
 # With this seed leave-one-out lands near the true error, so the sample's luck is not mistaken for a method's bias.
 _POPULATION = Curve("wave", 0.8, seeded(4))
+_SAID_OF = {"True error": "The fit to all rows has a true error of", "Leave-one-out": "Leave-one-out gives"}
 _HELD_OUT = "Validation row and its error"
 
 
@@ -130,7 +131,7 @@ class _Scenes:
             return f"{sizes}: the {metric} is {score}. The average so far is {running}."
         if self.reference is None:
             return self._conclusion()
-        gives = "Leave-one-out gives" if self.reference.colour != "ink" else "The fit to all rows has a true error of"
+        gives = _SAID_OF[self.reference.label]
         return f"{self._conclusion()} {gives} {number(self.reference.at)}."
 
     def _conclusion(self) -> str:
@@ -201,8 +202,8 @@ VALIDATION_SET = Lesson(
     "Set some rows aside at random, fit to the rest, and measure the error on the rows that the fit never saw.\n\n"
     "One fit is all it costs, but it has two faults. The answer depends on which rows were set aside: step through "
     "ten splits of the same data and watch it jump. And a fit to half of the rows is worse than a fit to all of "
-    "them, so it tends to overestimate the error of the model that you will really use. The dashed line shows that "
-    "error.",
+    "them, so it tends to overestimate the error of the model that you will really use. The dashed line stands for "
+    "that error.",
     [SOURCE, _DEGREE, Slider("train_fraction", "Training share", (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), 0.5)],
     partial(_run, "validation_set"),
     "Reshuffle",
