@@ -1,5 +1,6 @@
 """`resample-gui [DATA, PROJECT or ANALYSIS]`."""
 
+import logging
 import sys
 from pathlib import Path
 
@@ -52,6 +53,8 @@ def open_window(application: QApplication) -> MainWindow:
 
 
 def main() -> int:
+    # A forest on several threads would otherwise fill the terminal with a warning meant for programmers.
+    logging.captureWarnings(True)
     application = QApplication(sys.argv)
     sys.excepthook = lambda _kind, error, _traceback: report_exception(application.activeWindow(), error)
     window, files, warm_up = open_window(application), application.arguments()[1:], Lane(application)

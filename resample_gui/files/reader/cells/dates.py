@@ -88,7 +88,9 @@ class DateForm:
         month, day = part.get("month", self.month), part.get("day", 1)
         hour, minute, second = (part.get(name, 0) for name in ("hour", "minute", "second"))
         months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        first, after = (edge.astype("datetime64[D]").astype(np.int64) for edge in (months, months + 1))
+        first, after = (
+            edge.astype("datetime64[D]").astype(np.int64) for edge in (months, months + np.timedelta64(1, "M"))
+        )
         real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= after - first) & (year >= 1000) & (year < 3000)
         real &= (hour <= 24) & (minute < 60) & (second <= 60)
         if self.half:
