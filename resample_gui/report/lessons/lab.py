@@ -29,7 +29,7 @@ from resample_gui.report.wording import capital
 _ROWS = (20, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000)
 _ORDER = (TRAINING, TRUTH, VALIDATION, ONE_OUT, TEN_FOLD, FIVE_FOLD)
 _FIRST_TITLES = {0: "The training error", 1: "The training error and the true error"}
-# The true error turns up clearly only once a fit has a good share as many parameters as there are rows.
+# The true error turns up clearly only once a fit has nearly half as many parameters as there are rows.
 _SUPPLE = Spline(df=(1, 2, 3, 5, 8, 12, 18, 27, 39))
 
 
@@ -42,6 +42,7 @@ def settings_of(method: Simulation, seed: int) -> tuple[str, dict[str, Any]]:
 def _run(values: Values, own: OwnData | None) -> Iterator[Showing]:
     method = Simulation(**{name: value for name, value in values.items() if name != "seed"})
     if method.models == (_SUPPLE,):
+        # The validation set fits to half of the rows, which bounds the degrees of freedom.
         carried = tuple(df for df in _SUPPLE.df if df < method.rows // 2)
         method = method.model_copy(update={"models": (Spline(df=carried),)})
     for result in method.stream(RunContext(None, values["seed"], in_turn)):
