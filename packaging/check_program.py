@@ -30,7 +30,7 @@ CARS = ["cv", AUTO, "--response", "mpg", "--predictors", "horsepower"]
 
 
 def call(*arguments: str, status: int = 0) -> str:
-    done = subprocess.run([BUNDLE / "resample-cli", *arguments], input=b"", capture_output=True, timeout=600)
+    done = subprocess.run([BUNDLE / "resample-cli", *arguments], input=b"", capture_output=True, timeout=180)
     said = (done.stderr if status else done.stdout).decode(locale.getencoding())
     assert done.returncode == status and b"Traceback" not in done.stderr, (arguments, done)
     return said
