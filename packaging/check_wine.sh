@@ -86,6 +86,9 @@ build
 cut -d, -f1,4 assets/examples/Auto.csv >"$work/cars.csv"
 use_window
 ! find "$WINEPREFIX/drive_c/users" -name resample.log | grep . || fail "the app logged an exception"
+# The first program to draw starts Wine's desktop, which inherits its pipes and holds them open. This one has none.
+wine notepad >/dev/null 2>&1 &
+window Notepad
 (cd "$work" && windows_python "$home/source/packaging/check_program.py" "$(as_windows "$bundle")") || fail "the command line"
 ! find "$bundle" -name '*.nb[ic]' | grep . || fail "the app wrote inside its bundle"
 echo "The Windows bundle works under Wine."
