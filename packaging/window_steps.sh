@@ -68,6 +68,18 @@ method() {
     fail "$name did not give $expected"
 }
 
+# A long fit runs in a process of its own, which a bundle must be able to start.
+long_fit() {
+    cp assets/examples/Default.csv "$work"
+    echo '{"data": "Default.csv", "method": {"kind": "cross_validation", "response": "income", "predictors": ["balance"],
+        "models": [{"kind": "forest", "trees": 300}], "splits": {"kind": "validation_set"}}}' >"$work/long.json"
+    launch "${work_typed}long.json"
+    sleep 10
+    stale='' method long-fit '300 trees,\|forest' ctrl+r
+    pgrep -f -- --multiprocessing-fork >/dev/null || fail "the long fit had no process of its own"
+    quit
+}
+
 use_window() {
     launch
     press ctrl+o
@@ -104,5 +116,6 @@ use_window() {
     window cars.resample
     stale='' method reopened '100 trees,'
     quit
+    long_fit
     cp "$work"/* "$out"
 }

@@ -5,6 +5,7 @@ import atexit
 import gc
 import json
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from resample_gui.core.preparing.recipe import Recipe, with_time_order
 from resample_gui.core.problems import InputError, listed
 from resample_gui.core.result import Result
 from resample_gui.core.running.cluster import connected
+from resample_gui.core.running.memory import OUT_OF_MEMORY
 from resample_gui.core.spec.fields import FieldSpec, fields_of
 from resample_gui.core.spec.markers import Situation
 from resample_gui.core.spec.reading import Reading
@@ -43,7 +45,10 @@ def program() -> int:
     logging.captureWarnings(True)
     # Dask logs tracebacks for failures that it also raises, and that are then explained in a sentence.
     logging.disable(logging.ERROR)
-    return main()
+    if (status := main()) == INTERRUPTED:
+        # Python would otherwise wait for a library's fit, which cannot be interrupted.
+        os._exit(status)
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -59,6 +64,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _analyse(given)
     except InputError as error:
         print(f"resample-cli: {error}{_flag_hint(error)}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print(f"resample-cli: {OUT_OF_MEMORY}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("resample-cli: stopped.", file=sys.stderr)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from resample_gui.api import run
+from resample_gui.core.running.apart import allow_processes
 from resample_gui.core.version import __version__
 from resample_gui.files.assets import ASSETS
 from resample_gui.gui import appearance
@@ -55,6 +56,7 @@ def open_window(application: QApplication) -> MainWindow:
 def main() -> int:
     # A forest on several threads would otherwise fill the terminal with a warning meant for programmers.
     logging.captureWarnings(True)
+    allow_processes()
     application = QApplication(sys.argv)
     sys.excepthook = lambda _kind, error, _traceback: report_exception(application.activeWindow(), error)
     window, files, warm_up = open_window(application), application.arguments()[1:], Lane(application)

@@ -39,6 +39,7 @@ Palmer Station LTER, and published by Allison Horst, Alison Hill and Kristen Gor
 Clinic's, from Terry Therneau's R package survival. The chicks' weights are from Biometrika (1948), by way of R.
 
 Built with Qt (PySide6, under the LGPL), pyqtgraph, NumPy, SciPy, pandas, Numba, pydantic and scikit-learn."""
+_EXERCISES = {"Weekly": 7, "Parabola": 8, "Boston": 9}
 
 
 class Parts(NamedTuple):
@@ -117,6 +118,10 @@ class Commands:
         examples = menu.addMenu("E&xamples")
         for name, label in EXAMPLES.items():
             self._add(examples, label, partial(documents.open_example, name))
+        examples.addSeparator()
+        for name, exercise in _EXERCISES.items():
+            path = ASSETS / "examples" / f"{name}.csv"
+            self._add(examples, f"{name}: the data of the book's exercise {exercise}", partial(documents.open, path))
         self._add(menu, "&Import settings…", documents.preview, "Ctrl+I", self._has_data)
         menu.addSeparator()
         self.save = self._add(menu, "&Save project", documents.save, Key.Save, self._has_data)

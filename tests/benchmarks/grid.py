@@ -24,7 +24,7 @@ from resample_gui.core.analysis import as_analysis
 from resample_gui.core.running.stopping import Stopped, stop_when
 
 # A run is given up after this long. A peer is tried at the larger size only if it was quick at the usual one.
-MOST_SECONDS, QUICK_SECONDS = 10.0, 0.4
+MOST_SECONDS, QUICK_SECONDS = 4.0, 0.25
 FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -42,7 +42,7 @@ class Row(NamedTuple):
 def timed(call: Callable[[], Any]) -> float:
     """A quick call is made again, so that loading and compiling are left out."""
     times: list[float] = []
-    while len(times) < 2 and sum(times) < 1.5:
+    while len(times) < 2 and sum(times) < 0.8:
         started = time.perf_counter()
         call()
         times.append(time.perf_counter() - started)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn import cross_decomposition, decomposition, ensemble, linear_model, naive_bayes, neighbors, svm, tree
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
@@ -109,7 +110,7 @@ MODELS = {
     ("naive_bayes", "class"): naive_bayes.GaussianNB(),
     ("knn", "class"): neighbors.KNeighborsClassifier(),
     ("forest", "class"): ensemble.RandomForestClassifier(20),
-    ("svm", "class"): svm.SVC(),
+    ("svm", "class"): CalibratedClassifierCV(svm.SVC(), ensemble=False),
 }
 
 
@@ -129,7 +130,7 @@ def scipys(function: Callable[..., Any], names: list[str], frame: pd.DataFrame) 
 
 def refitting(response: str, estimator: Any, frame: pd.DataFrame) -> Any:
     x, y = pd.get_dummies(frame[predictors(frame)], drop_first=True, dtype=float).to_numpy(), frame[response].to_numpy()
-    drawn = (np.random.randint(len(x), size=len(x)) for _ in range(RESAMPLES))
+    drawn = (np.random.default_rng(seed).integers(len(x), size=len(x)) for seed in range(RESAMPLES))
     return [estimator.fit(x[rows], y[rows]).coef_ for rows in drawn]
 
 
@@ -184,7 +185,8 @@ OTHER_METHODS = {
 def jobs() -> Iterator[GridJob]:
     for shape in SHAPES:
         for (kind, response), estimator in MODELS.items():
-            if shape != "classes" or response == "class":
+            # The support vector machine's time grows with the square of the rows, whoever calls it.
+            if (shape != "classes" or response == "class") and (kind != "svm" or shape in ("wide", "classes")):
                 peer = None if estimator is None else partial(pipeline, estimator, response)
                 yield GridJob(f"10-fold {kind} of {response}", shape, partial(predicting, kind, response), peer)
         yield from (GridJob(name, shape, method) for name, method in OTHER_METHODS.items() if shape != "classes")

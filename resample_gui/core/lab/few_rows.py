@@ -8,7 +8,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Floats
 from resample_gui.core.lab.coverage import Coverage, Covered
-from resample_gui.core.methods.bootstrap import BootstrapResult
+from resample_gui.core.methods.bootstrap_result import BootstrapResult
 from resample_gui.core.theory.closed_form import student
 
 MANY_SAMPLES = 1_000

@@ -37,7 +37,12 @@ def stoppably(seconds: float, function: Callable[..., Output], *arguments: Any) 
     checkpoint()
     if not goes_apart(seconds):
         return function(*arguments)
-    process = _idle_process() or _Process()
+    try:
+        process = _idle_process() or _Process()
+    except (EOFError, OSError):
+        # A managed machine may forbid new processes, which costs only the stopping.
+        _ALLOWED.clear()
+        return function(*arguments)
     try:
         process.send((function, arguments))
         failed, outcome = process.receive()

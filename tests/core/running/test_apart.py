@@ -56,3 +56,11 @@ def test_a_fit_is_the_same_in_another_process(monkeypatch, model):
     monkeypatch.setattr(apart, "_LONG_SECONDS", 0)
     assert resample_gui.run({"method": method}, table).to_dict() == here
     assert apart._IDLE
+
+
+def test_where_no_process_may_start_the_call_is_made_here(monkeypatch):
+    def forbidden(_):
+        raise PermissionError
+
+    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", forbidden)
+    assert apart.stoppably(9, os.getpid) == os.getpid()
