@@ -9,7 +9,10 @@ from resample_gui.core.arrays import Array, Counts, Floats, Ints
 from resample_gui.core.curves.fitted import FittedCurve
 from resample_gui.core.curves.fitting import CurveFits
 from resample_gui.core.estimators.base import Estimator
+from resample_gui.core.linalg.blocks import row_blocks
 from resample_gui.core.linalg.factors import diagonal, inverse_factors
+
+_FEW_DOSES = 100
 
 
 class CurveParameters(Estimator):
@@ -49,9 +52,29 @@ class CurveParameters(Estimator):
             for fit, own in zip(self.fits, self.positions)
         ]
 
+    @property
+    def _fine_tolerance(self) -> float:
+        """The jackknife's changes are a small part of a standard error, so it needs fits that have fully arrived."""
+        return 1e-3 / np.sqrt(self.rows)
+
     def values(self, counts: Counts) -> Floats:
-        # The jackknife's changes are a small part of a standard error, so it needs fits that have fully arrived.
-        return self._read(self._counted(counts, 1e-3 / np.sqrt(self.rows)))
+        return self._read(self._counted(counts, self._fine_tolerance))
+
+    def leaving_out(self, groups: Ints | None, count: int) -> Floats | None:
+        """A row changes only its own dose's weight and mean, which is quick to refit while the doses are few."""
+        if groups is not None or max(len(fit.doses.x) for fit in self.fits) > _FEW_DOSES:
+            return None
+        found = []
+        for fit, own in zip(self.fits, self.positions):
+            theta, converged = np.tile(fit.theta, (count, 1)), np.full(count, fit.converged)
+            sizes, doses = fit.doses.sizes, np.arange(len(fit.doses.x))
+            of_row, sums = fit.doses.units.to_rows(doses), fit.doses.units.sums(fit.y)
+            for block in row_blocks(len(own), 8 * len(doses)):
+                lost = of_row[block, None] == doses
+                means = (sums - lost * fit.y[block, None]) / np.maximum(sizes - lost, 1)
+                theta[own[block]], _, converged[own[block]] = fit.refitted(sizes - lost, means, self._fine_tolerance)
+            found.append(CurveFits(theta, np.zeros(count), converged))
+        return self._read(found)
 
     @cached_property
     def residuals(self) -> Floats:

@@ -92,16 +92,21 @@ def independent_columns(matrix: Floats) -> tuple[Ints, Floats]:
     columns = np.ascontiguousarray((blocks[0] if len(blocks) == 1 else _triangle(np.concatenate(blocks))).T)
     rank = min(rows, width)
     directions, triangle = np.zeros((rank, columns.shape[1])), np.zeros((rank, rank))
-    kept: list[int] = []
-    for position, column in enumerate(columns):
-        if (count := len(kept)) == rank:
-            break
+    kept, position, at_once = list[int](), 0, 1
+    while position < width and (count := len(kept)) < rank:
         checkpoint()
-        along = directions[:count] @ column
-        left = column - along @ directions[:count]
-        left -= (directions[:count] @ left) @ directions[:count]
-        size = np.sqrt(left @ left)
-        if size > 1e-7 * np.sqrt(column @ column):
-            directions[count], triangle[:count, count], triangle[count, count] = left / size, along, size
-            kept.append(position)
+        some = columns[position : position + at_once]
+        along = some @ directions[:count].T
+        left = some - along @ directions[:count]
+        left -= (left @ directions[:count].T) @ directions[:count]
+        sizes = np.sqrt(np.vecdot(left, left))
+        if (new := sizes > 1e-7 * np.sqrt(np.vecdot(some, some))).any():
+            first = int(new.argmax())
+            directions[count] = left[first] / sizes[first]
+            triangle[:count, count], triangle[count, count] = along[first], sizes[first]
+            kept.append(position + first)
+            position, at_once = position + first + 1, 1
+        else:
+            # Columns that add nothing come in runs, as when there are fewer distinct rows than columns.
+            position, at_once = position + at_once, 2 * at_once
     return np.array(kept), _inverse_of_lower(triangle[: len(kept), : len(kept)].T).T

@@ -19,6 +19,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import resample_gui
+from resample_gui.core.models.regression import forward
 
 FOLDS = {"kind": "from_column", "column": "fold"}
 
@@ -201,3 +202,17 @@ def test_gaps_are_filled_inside_the_folds():
     expected = outside(frame, x, "y", SimpleImputer(strategy="median"), linear_model.LinearRegression())
     assert result.rows_used == 119 and not any(each.fix for each in result.problems if "missing values" in each.message)
     np.testing.assert_allclose(held_out(result)[0], expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_forward_selection_passes_over_only_what_cannot_be_best(monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    x = random.standard_t(4, size=(40, 70))
+    x[1], x[2] = x[0] + 0.05 * x[1], x[0]
+    won = np.where(x[0] + x[5] - x[9] + seed * random.normal(size=70) > 0, "yes", "no")
+    data = {f"x{j}": values for j, values in enumerate(x)}
+    method = {"kind": "cross_validation", "response": "won", "predictors": list(data), "metric": "brier"}
+    method |= {"models": [{"kind": "forward", "size": [1, 3, 6]}], "splits": {"kind": "k_fold", "folds": 3}}
+    quick = resample_gui.run({"method": method}, data | {"won": won}).entries
+    monkeypatch.setattr(forward._ByDeviance, "_bounds", lambda self: np.full(self.count, np.inf))
+    assert resample_gui.run({"method": method}, data | {"won": won}).entries == quick

@@ -122,8 +122,33 @@ class _ByDeviance(_Search):
         return columns, fitted, float(likelihood.loss(fitted.coefficients, np.ones((1, len(self.y))))[0])
 
     def gains(self, inside: list[int]) -> Floats:
-        """Each predictor's log-likelihood, from a fit with it."""
-        return np.array([-np.inf if each in inside else -self._with(each)[2] for each in range(self.count)])
+        """Each predictor's log-likelihood, from a fit with it. One that cannot be the best is not fitted."""
+        gains, bounds, best = np.full(self.count, -np.inf), self._bounds(), -np.inf
+        for each in np.argsort(-bounds).tolist():
+            if bounds[each] < best - 1e-6 * abs(best):
+                break
+            if each not in inside:
+                gains[each] = -self._with(each)[2]
+                best = max(best, gains[each])
+        return gains
+
+    def _bounds(self) -> Floats:
+        """The most that each predictor's log-likelihood can be, where that is known: for a number and two classes.
+
+        One Newton step, taken on the probabilities themselves, gives some that solve the likelihood equations. By
+        duality, no fit has a log-likelihood above their negative entropy.
+        """
+        bounds = np.full(self.count, np.inf)
+        if self.classes == 2 and self.fitted.sound[0] and not self.fitted.separated[0]:
+            p = 1 / (1 + np.exp(-self.fitted.coefficients[0, 0] @ self.columns))
+            weights, x = p * (1 - p), self.left[self.owners < self.numbers]
+            fitting = np.linalg.pinv((self.columns * weights) @ self.columns.T) @ self.columns
+            x = x - (x * weights) @ self.columns.T @ fitting
+            p += weights * (self.columns @ (self.y - p) @ fitting)
+            moved = p + weights * x * (x @ (self.y - p) / (np.square(x) @ weights))[:, None]
+            entropy = -(moved * np.log(moved) + (1 - moved) * np.log1p(-moved)).sum(axis=1)
+            bounds[self.owners[self.owners < self.numbers]] = np.where(np.isfinite(entropy), -entropy, np.inf)
+        return bounds
 
     def admit(self, predictor: int) -> None:
         self.columns, self.fitted, _ = self._with(predictor)
