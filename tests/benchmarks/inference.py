@@ -30,8 +30,9 @@ def centre(kind: str, rows: int, resamples: int, interval: str = "bca") -> Compa
         ends = theirs.ci if kind == "mean" else np.quantile(theirs.boot_samples, [0.025, 0.975])
         # Each side has its own draws, so they agree to within their Monte Carlo errors.
         ((low, high, se),) = ((each["low"], each["high"], each["se"]) for each in results)
+        # The default interval also reaches as far as Student's t, which lies beyond BCa's near end of a skewed sample.
         return np.allclose(
-            [low, high], ends, rtol=0, atol=se * (20 / np.sqrt(resamples) + (0.1 if interval == "auto" else 0))
+            [low, high], ends, rtol=0, atol=se * (20 / np.sqrt(resamples) + (0.25 if interval == "auto" else 0))
         )
 
     return Comparison(

@@ -141,7 +141,7 @@ def _degree(node: Node, names: Collection[str]) -> float:
     if not isinstance(node, Call):
         return float(node in names)
     degrees = [_degree(argument, names) for argument in node.arguments]
-    if node.name in "+-" or (node.name == "/" and not degrees[1]):
+    if node.name in ("+", "-") or (node.name == "/" and not degrees[1]):
         return max(degrees)
     if node.name == "*":
         return sum(degrees)

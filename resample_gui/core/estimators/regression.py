@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from resample_gui.core.arrays import Array, Counts, Floats, Ints, Mask
+from resample_gui.core.arrays import Counts, Floats, Ints, Mask
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.data.rows import stable_order
 from resample_gui.core.design.basis import Basis
@@ -91,9 +91,8 @@ class LinearCoefficients(_Regression):
 
     def _fits_with_errors(self, errors: Floats) -> tuple[Floats, Floats]:
         """How each coefficient moves with the gradient, and the residuals (resamples, rows)."""
-        return self.unscaling @ self.inverse_factor.T @ self.inverse_factor, errors - self._least_squares(
-            errors
-        ) @ self.x.T
+        residuals = errors - self._least_squares(errors) @ self.x.T
+        return self.unscaling @ self.inverse_factor.T @ self.inverse_factor, residuals
 
     def _fits(self, counts: Counts) -> tuple[Floats, Floats]:
         """The same for each resample, but with its coefficients in place of the residuals."""
@@ -200,8 +199,7 @@ class LogisticCoefficients(_Regression):
         beta = self.likelihood.from_fit(self.whole, counts).coefficients
         information = self.likelihood.derivatives(beta, counts)[1]
         factors = inverse_factors(information, diagonal(information))[0]
-        scores: Array = (self.likelihood.targets - self.likelihood.fitted(beta))[
-            :, :, None
-        ] * self.likelihood.products.transposed
+        residuals = self.likelihood.targets - self.likelihood.fitted(beta)
+        scores = residuals[:, :, None] * self.likelihood.products.transposed
         unscaling = np.kron(np.eye(beta.shape[1]), self.unscaling)
         return unscaling @ factors.transpose(0, 2, 1) @ factors @ scores.reshape(len(counts), -1, self.rows)

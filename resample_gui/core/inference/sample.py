@@ -124,11 +124,11 @@ def _estimators(statistic: Statistic, rows: Rows, for_each: str | None) -> list[
     parts: list[Estimator] = []
     for code, level in enumerate(levels.levels):
         checkpoint()
-        where, own = f"{for_each} = {level}", levels.values == code
+        where, of_level = f"{for_each} = {level}", levels.values == code
         try:
-            part = statistic.estimator_of(rows.take(own))
+            part = statistic.estimator_of(rows.take(of_level))
         except InputError as error:
             raise InputError(f"Where {where}: {error}", "for_each") from None
         part.problems = [replace(problem, message=f"Where {where}: {problem.message}") for problem in part.problems]
-        parts.append(within(own, part).named(*(f"{name}, {where}" for name in part.names)))
+        parts.append(within(of_level, part).named(*(f"{name}, {where}" for name in part.names)))
     return parts

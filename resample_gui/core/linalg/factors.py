@@ -74,7 +74,7 @@ def diagonal(matrices: Floats) -> Floats:
 
 
 def solve(factors: Floats, right: Floats) -> Floats:
-    """G⁻¹ b for a stack, from the inverse_factors of G."""
+    """G⁻¹ b for a stack, from the inverse factors of G."""
     return np.vecmat(np.matvec(factors, right), factors)
 
 

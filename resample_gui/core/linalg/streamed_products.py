@@ -94,9 +94,8 @@ class _Blocks:
         edges = np.flatnonzero(starts_run)
         tiles = self.rows[edges[:-1]] >> _TILE_BITS
         order = np.argsort(tiles, kind="stable")
-        self.runs = np.column_stack([edges[:-1], edges[1:], np.searchsorted(batch.starts, edges[:-1], "right") - 1])[
-            order
-        ]
+        splits = np.searchsorted(batch.starts, edges[:-1], "right") - 1
+        self.runs = np.column_stack([edges[:-1], edges[1:], splits])[order]
         self.edges = np.concatenate([[0], np.cumsum(np.bincount(tiles // _TILES_A_BLOCK))])
         # The shares do not depend on the cores, so that every machine adds in the same order.
         self.shares = ranges(0, len(self.edges) - 1, len(self.edges) // 16 + 1)
@@ -148,7 +147,7 @@ def _add_products(columns: Floats, first: int, rows: Ints, runs: Ints, x: Floats
 
 @kernel(reorder_sums=True)
 def _add_leverages(columns: Floats, inverse_factor: Floats, uses: Floats, whitened: Floats, out: Floats) -> None:
-    """The inverse_factor is lower triangular and padded with zeros, so its columns can be taken four at a time."""
+    """The inverse factor is lower triangular and padded with zeros, so its columns can be taken four at a time."""
     for start in range(0, columns.shape[1], _GATHERED):
         first, size = np.uint64(start), np.uint64(min(_GATHERED, columns.shape[1] - start))
         for j in range(uses.shape[1]):

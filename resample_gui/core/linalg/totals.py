@@ -16,15 +16,20 @@ def totals(counts: Array, features: Floats) -> Floats:
 
 @kernel(reorder_sums=True)
 def _add_totals(counts: Array, features: Floats, sums: Floats) -> None:
-    for first in range(0, counts.shape[1], 2048):
-        for k in range(len(features)):
-            values = features[k, first : first + 2048]
+    """Two features at a time, since turning a count into a float costs more than multiplying by it."""
+    for first in range(0, counts.shape[1], 1024):
+        for k in range(0, len(features), 2):
+            other = min(k + 1, len(features) - 1)
+            values, others = features[k, first : first + 1024], features[other, first : first + 1024]
             for resample in range(len(counts)):
-                weights = counts[resample, first : first + 2048]
-                total = 0.0
+                weights = counts[resample, first : first + 1024]
+                total = other_total = 0.0
                 for i in range(len(values)):
                     total += weights[i] * values[i]
+                    other_total += weights[i] * others[i]
                 sums[resample, k] += total
+                if other > k:
+                    sums[resample, other] += other_total
 
 
 def training_totals(batch: Batch, features: Floats, total: Floats) -> Floats:

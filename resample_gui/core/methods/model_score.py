@@ -65,5 +65,5 @@ def _of_model(statistic: ModelScore, study: Study, keep_drift: bool) -> tuple[st
     candidates = first.comparison.candidates
     whose = candidates[0].name if len(candidates) == 1 else f"the best of {len(candidates)} models"
     seconds = first.seconds + 6e-4 * len(statistic.models) + 5e-8 * len(order)
-    # FitContext loses more digits than adding does.
+    # Fitting loses more digits than adding does.
     return f"{study.metric.label} of {whose}", Null(arrangements, scores, order, relative=1e-9, fitting_seconds=seconds)

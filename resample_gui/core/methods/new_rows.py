@@ -79,10 +79,9 @@ class Predictor:
             if name in coding.levels:
                 if (unseen := (coding.codes(table, name) == len(coding.levels[name])) & column.present).any():
                     yield Flag(unseen, f'"{name}" has a level that the model never saw', "and is taken as average")
-            elif (
-                outside := ((values := coding.values(table, name)) < self.ranges[name][0])
-                | (values > self.ranges[name][1])
-            ).any():
+                continue
+            values, (least, most) = coding.values(table, name), self.ranges[name]
+            if (outside := (values < least) | (values > most)).any():
                 low, high = (
                     column.spell(end * SECONDS_A_DAY) if name in coding.dates else as_given(end)
                     for end in self.ranges[name]

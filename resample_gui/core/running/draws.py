@@ -16,6 +16,8 @@ from resample_gui.core.running.compiled import kernel
 U = np.uint64
 _STEP, _LOW, _HALF = U(0x9E3779B97F4A7C15), U(0xFFFFFFFF), U(32)
 _BLOCK = 256
+# With only this many draws made at a time, a processor makes the next in its vector units while it counts these.
+_FEW = 32
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def seeded(seed: int) -> Draws:
 
 
 def _scratch() -> tuple[Array, Array]:
-    pairs = np.empty(_BLOCK // 2, U)
+    pairs = np.empty(_FEW // 2, U)
     return pairs, pairs.view(np.uint32)
 
 
@@ -85,51 +87,77 @@ def _mix(word: Any) -> Any:
     return word ^ (word >> U(31))
 
 
-def _fill(state: Any, bound: Any, wanted: int, pairs: Array, block: Array) -> Any:
-    """Put up to `wanted` draws at the front of `block`; returns how many. `pairs` is the same memory, as words."""
-    reject, least = np.uint32(((_LOW + U(1)) - bound) % bound), np.uint32(_LOW)
-    # This loop vectorises, because it only notices a rejection and leaves the work to the next.
-    for i in range((wanted + 1) // 2):
+def _threshold(bound: Any) -> Any:
+    """A draw is rejected if the low half of its product is below this."""
+    return np.uint32(((_LOW + U(1)) - bound) % bound)
+
+
+def _product(state: Any, bound: Any, i: int) -> Any:
+    """Of a block's i-th 32 bits and the bound. Its high half is the draw."""
+    return ((_mix(state + U(i // 2) * _STEP) >> U(i % 2 * 32)) & _LOW) * bound
+
+
+def _fill(state: Any, bound: Any, pairs: Array, least: Any) -> Any:
+    """The next few draws, two to a word, none rejected. Returns the least low half so far."""
+    for i in range(_FEW // 2):
         word = _mix(state + U(i) * _STEP)
         first, second = (word & _LOW) * (bound & _LOW), (word >> _HALF) * (bound & _LOW)
         pairs[i] = (first >> _HALF) | (second & ~_LOW)
         lower = np.uint32(first) if np.uint32(first) < np.uint32(second) else np.uint32(second)
         least = lower if lower < least else least
-    if least >= reject:
-        return wanted
-    kept = 0
-    for i in range(wanted):
-        product = ((_mix(state + U(i // 2) * _STEP) >> U(i % 2 * 32)) & _LOW) * bound
-        block[kept] = product >> _HALF
-        kept += (product & _LOW) >= reject
-    return kept
+    return least
 
 
-@kernel(_mix, _fill)
-def _count(streams: Array, edges: Ints, counts: Counts, pairs: Array, block: Array) -> None:
+@kernel(_mix, _threshold, _product, _fill)
+def _count(streams: Array, edges: Ints, counts: Counts, pairs: Array, few: Array) -> None:
+    """Every draw is counted at once, and the rare one that should have been rejected is taken back."""
     for resample in range(len(streams)):
         state = streams[resample]
         for stratum in range(len(edges) - 1):
             units = counts[resample, edges[stratum] : edges[stratum + 1]]
-            left = len(units)
+            left, bound = len(units), U(len(units))
+            threshold = _threshold(bound)
             while left:
-                made = _fill(state, U(len(units)), left if left < _BLOCK else _BLOCK, pairs, block)
+                wanted, least = left if left < _BLOCK else _BLOCK, np.uint32(_LOW)
+                for first in range(0, wanted, _FEW):
+                    least = _fill(state + U(first // 2) * _STEP, bound, pairs, least)
+                    if wanted - first >= _FEW:
+                        for i in range(_FEW):
+                            units[few[i]] += 1
+                    else:
+                        for i in range(wanted - first):
+                            units[few[i]] += 1
+                if least < threshold:
+                    for i in range(wanted):
+                        product = _product(state, bound, i)
+                        if (product & _LOW) < threshold:
+                            units[product >> _HALF] -= 1
+                            left += 1
                 state += U(_BLOCK) * _STEP
-                left -= made
-                for i in range(made):
-                    units[block[i]] += 1
+                left -= wanted
 
 
-@kernel(_mix, _fill)
-def _collect(streams: Array, bound: Any, drawn: Ints, pairs: Array, block: Array) -> None:
+@kernel(_mix, _threshold, _product, _fill)
+def _collect(streams: Array, bound: Any, drawn: Ints, pairs: Array, few: Array) -> None:
+    threshold = _threshold(bound)
     for resample in range(len(streams)):
         state, left = streams[resample], drawn.shape[1]
         while left:
-            made = _fill(state, bound, left if left < _BLOCK else _BLOCK, pairs, block)
+            wanted, least = left if left < _BLOCK else _BLOCK, np.uint32(_LOW)
+            place = drawn[resample, left - wanted : left]
+            for first in range(0, wanted, _FEW):
+                least = _fill(state + U(first // 2) * _STEP, bound, pairs, least)
+                for i in range(min(_FEW, wanted - first)):
+                    place[U(first + i)] = few[i]
+            # Those that are kept move to the end of their place, and the next block fills the rest.
+            kept = 0 if least < threshold else wanted
+            for i in range(wanted - 1, kept - 1, -1):
+                product = _product(state, bound, i)
+                if (product & _LOW) >= threshold:
+                    kept += 1
+                    place[wanted - kept] = product >> _HALF
             state += U(_BLOCK) * _STEP
-            left -= made
-            for i in range(made):
-                drawn[resample, U(left + i)] = block[i]
+            left -= kept
 
 
 @kernel(_mix)

@@ -46,7 +46,7 @@ class Firth:
 
     def profile(self, estimands: Floats, cutoffs: Floats) -> Floats:
         """(estimands, 2): where twice the fall in each estimand's profile likelihood reaches its cutoff."""
-        # The low end of a estimand is the high end of its negative.
+        # The low end of an estimand is the high end of its negative.
         both, floors = np.concatenate([-estimands, estimands]), np.tile(self._top - cutoffs / 2, 2)
         cells = len(self.likelihood.y) * self.others**2 * self.width
         batches = ranges(0, len(both), batch_size(1e-9, 32 * cells))
@@ -79,7 +79,7 @@ class Firth:
         return steps * np.minimum(longest / moves, 1 if taken < _WHOLE_STEPS else 0.5)[:, None]
 
     def _at(self, flat: Floats) -> tuple[Floats, Floats, Floats]:
-        """The penalised log-likelihood, its gradient, and the inverse_factors of its approximate curvature."""
+        """The penalised log-likelihood, its gradient, and the inverse factors of its approximate curvature."""
         checkpoint()
         likelihood, beta = self.likelihood, flat.reshape(-1, self.others, self.width)
         once = np.ones((len(beta), len(likelihood.y)))
