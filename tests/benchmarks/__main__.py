@@ -22,7 +22,8 @@ def chosen(words: list[str]) -> list[Job]:
 def row(timing: Timing) -> str:
     job = timing.job
     times = f"{timing.ours * 1000:,.1f} ms | {timing.peer * 1000:,.1f} ms"
-    return f"| {job.name} | {job.peer} | {times} | {timing.ratio:.1f}x | {job.goal:g}x | {timing.verdict} |"
+    goal = f"{job.goal:g}x" if job.goal else ""
+    return f"| {job.name} | {job.peer} | {times} | {timing.ratio:.1f}x | {goal} | {timing.verdict} |"
 
 
 def main(words: list[str]) -> int:

@@ -27,7 +27,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Job:
-    """`goal` is how many times faster than `peer` we aim to be. `set_up` makes the data, and is not timed."""
+    """`goal` is how many times faster than `peer` we aim to be, or 0. `set_up` makes the data, and is not timed."""
 
     name: str
     peer: str
@@ -50,7 +50,7 @@ class Timing:
     def verdict(self) -> str:
         if not self.agreed:
             return "ANSWERS DIFFER"
-        return "met" if self.ratio >= self.job.goal else "short"
+        return "" if not self.job.goal else "met" if self.ratio >= self.job.goal else "short"
 
 
 def seconds(call: Callable[[], Any]) -> float:

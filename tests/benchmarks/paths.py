@@ -55,11 +55,6 @@ def cross_validation(response, kind):
     }
 
 
-def coefficients(predictors):
-    statistic = {"kind": "coefficients", "response": "y", "predictors": predictors}
-    return {"kind": "bootstrap", "statistic": statistic, "resamples": 1000}
-
-
 def simulation(predictors):
     return {"kind": "simulation", "models": [{"kind": "linear", "degree": [1, 2, 3]}]}
 
@@ -71,7 +66,6 @@ JOBS = [
         (2_000_000, 10),
         (streamed_products, "_FEWEST_ROWS", np.inf),
     ),
-    job("Counted: coefficients, 100,000 × 5", coefficients, (100_000, 5), (cross_products, "suits_counting", never)),
     job(
         "Mostly zero: linear, 100,000 rows, 95 levels",
         cross_validation("y", "linear"),

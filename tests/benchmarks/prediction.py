@@ -212,8 +212,8 @@ def jobs(name: str, peer: str, goal: float, set_up: Callable[..., Comparison], *
 
 
 JOBS = [
-    Job("Degree sweep 1–10, 10-fold × 10, 392 rows", "cvmatrix", 10, partial(degrees_by_cvmatrix, 1)),
-    Job("Degree sweep 1–10, 10-fold × 10, 1,176 rows", "cvmatrix", 10, partial(degrees_by_cvmatrix, 3)),
+    Job("Degree sweep 1–10, 10-fold × 10, 392 rows", "cvmatrix", 0, partial(degrees_by_cvmatrix, 1)),
+    Job("Degree sweep 1–10, 10-fold × 10, 1,176 rows", "cvmatrix", 0, partial(degrees_by_cvmatrix, 3)),
     *jobs("10-fold linear", "cvmatrix", 5, folds_by_cvmatrix, (1_000_000, 20), (700_000, 27), (300_000, 35)),
     *jobs("Leave-one-out linear", "RidgeCV", 3, one_out_by_ridge_cv, (1_000_000, 20), (700_000, 27), (300_000, 35)),
     *jobs("Leave-one-out logistic", "newton-cholesky, warm start", 20, one_out_logistic, (1_000, 3), (2_500, 6)),

@@ -100,9 +100,9 @@ JOBS = [
     Job("Lasso, 7 penalties, 10-fold, 40,000 × 5, 1,900 levels", "scikit-learn", 2, partial(lasso, 40_000, 5, 1_900)),
     job("10-fold logistic", 1, "logistic", LOGISTIC, 20_000, 10, 0, 50, 0.005),
     job("10-fold tree", 0.9, "tree", TREE, 50_000, 5, 1_500, 0, 0.01),
-    job("4-fold forest of 20", 0.9, "forest", FOREST, 8_000, 5, 500, 2, 0.06, folds=4, trees=20),
-    job("4-fold boosting", 0.9, "boosting", BOOSTING(categorical_features=[5]), 50_000, 5, 250, 0, 0.02, folds=4),
-    job("4-fold tree", 0.9, "tree", TREE, 150, 20_000, 0, 0, 0.3, folds=4),
+    job("10-fold forest of 20", 0.9, "forest", FOREST, 8_000, 5, 500, 2, 0.06, trees=20),
+    job("10-fold boosting", 0.9, "boosting", BOOSTING(categorical_features=[5]), 50_000, 5, 250, 0, 0.02),
+    job("10-fold tree", 0.9, "tree", TREE, 150, 20_000, 0, 0, 0.3),
     job("10-fold forest of 20", 0.9, "forest", FOREST, 150, 20_000, 0, 2, 0.3, trees=20),
     job("2-fold boosting of 10", 0.9, "boosting", BOOSTING(max_iter=10), 60, 20_000, 0, 0, 0.1, folds=2, trees=10),
 ]

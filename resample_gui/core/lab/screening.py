@@ -68,10 +68,8 @@ class Screening:
 
     def _evaluate(self, model: Model, design: Design) -> Evaluation:
         draws = seeded(self.seed)
-        comparison, plan = (
-            Comparison([model], design, 1, draws.of("models")),
-            _SPLITS.plan(design, draws.of("splits"), []),
-        )
+        comparison = Comparison([model], design, 1, draws.of("models"))
+        plan = _SPLITS.plan(design, draws.of("splits"), [])
         comparison.check(plan)
         return Evaluation(comparison, plan).finish(in_turn)
 

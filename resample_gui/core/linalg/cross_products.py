@@ -1,8 +1,8 @@
 """XᵀWX, the cross-products of a matrix's rows, for many resamples at once.
 
 `CrossProducts` is the interface and the plain way, by matrix products. It hands over to a compiled loop for rows that
-are mostly zero, and for resamples given as counts. `SparseProducts` and `StreamedProducts` are for matrices that are
-better not held whole. `python tests/benchmarks paths` times each of these against the plain way.
+are mostly zero. `SparseProducts` and `StreamedProducts` are for matrices that are better not held whole.
+`python tests/benchmarks paths` times each of these against the plain way.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +14,6 @@ import numpy as np
 from resample_gui.core.arrays import Array, Floats, Ints
 from resample_gui.core.data.batch import Batch
 from resample_gui.core.linalg.blocks import contiguous, long_blocks, row_blocks, summed
-from resample_gui.core.linalg.counted_products import counted_products, suits_counting
 from resample_gui.core.linalg.factors import diagonal
 from resample_gui.core.linalg.least_squares import leverages_of
 from resample_gui.core.running.compiled import kernel
@@ -113,8 +112,6 @@ class CrossProducts:
 
     def weighted(self, weights: Array) -> Floats:
         """(resamples, width, width) from weights (resamples, rows)."""
-        if weights.dtype == np.uint8 and suits_counting(weights.shape[1], self.width, len(weights)):
-            return counted_products(self.matrix, weights)
         return sum((self.of_block(weights[:, block], block) for block in self.blocks(len(weights))), np.zeros(()))
 
     def blocks(self, beside: int) -> list[slice]:

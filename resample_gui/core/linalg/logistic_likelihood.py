@@ -7,7 +7,7 @@ import numpy as np
 
 from resample_gui.core.arrays import Array, Floats, Ints, Mask
 from resample_gui.core.linalg.factors import diagonal, inverse_factors, solve
-from resample_gui.core.linalg.scaling import softmax
+from resample_gui.core.linalg.scaling import chances, softmax
 from resample_gui.core.linalg.sparse_products import SparseProducts, for_many_steps
 from resample_gui.core.running.stopping import checkpoint
 
@@ -200,10 +200,7 @@ class Likelihood:
             top = np.maximum(odds.max(axis=1, keepdims=True), 0)
             np.exp(np.subtract(odds, top, out=odds), out=odds)
             return np.multiply(odds, 1 / (odds.sum(axis=1, keepdims=True) + np.exp(-top)), out=odds)
-        odds_against = self.log_odds(-beta, block)
-        np.exp(odds_against, out=odds_against)
-        odds_against += 1
-        return np.reciprocal(odds_against, out=odds_against)
+        return chances(self.log_odds(-beta, block))
 
     def _step(self, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats, Mask]:
         factors, sound = inverse_factors(hessian, diagonal(hessian), 1e12)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from resample_gui.core.arrays import Floats, Ints
-from resample_gui.core.linalg.scaling import softmax
+from resample_gui.core.linalg.scaling import chances, softmax
 
 
 class Squares:
@@ -39,10 +39,7 @@ class Binomial(Squares):
     is_quadratic = False
 
     def mean(self, sums: Floats) -> Floats:
-        odds_against = np.negative(sums)
-        np.exp(odds_against, out=odds_against)
-        odds_against += 1
-        return np.reciprocal(odds_against, out=odds_against)
+        return chances(np.negative(sums))
 
     def variance(self, means: Floats) -> Floats:
         return means * (1 - means)

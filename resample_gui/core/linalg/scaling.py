@@ -32,3 +32,10 @@ def less_fit(y: Floats, columns: Floats) -> Floats:
 def softmax(scores: Floats, axis: int) -> Floats:
     odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
     return odds / odds.sum(axis=axis, keepdims=True)
+
+
+def chances(log_odds_against: Floats) -> Floats:
+    """The logistic function of their negatives. They are overwritten."""
+    odds_against = np.exp(log_odds_against, out=log_odds_against)
+    odds_against += 1
+    return np.reciprocal(odds_against, out=odds_against)

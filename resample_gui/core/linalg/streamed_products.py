@@ -54,10 +54,8 @@ class StreamedProducts:
         return total - tested, diagonal(total)
 
     def linear(self, batch: Batch, coefficients: Floats) -> Floats:
-        predictions, coefficients = (
-            np.empty((coefficients.shape[1], len(batch.rows))),
-            np.ascontiguousarray(coefficients),
-        )
+        predictions = np.empty((coefficients.shape[1], len(batch.rows)))
+        coefficients = np.ascontiguousarray(coefficients)
         blocks = _Blocks(self, batch)
 
         def fill(share: range) -> None:
@@ -68,10 +66,10 @@ class StreamedProducts:
         return predictions
 
     def _of_tested(self, batch: Batch) -> Floats:
-        blocks, padded = _Blocks(self, batch), -(-self.width // 4) * 4
+        blocks, padded = _Blocks(self, batch), self.width + 3
 
         def add(share: range) -> Floats:
-            grams, gathered = np.zeros((len(batch), padded, padded)), np.zeros((padded, _GATHERED))
+            grams, gathered = np.zeros((len(batch), padded, padded)), np.zeros((padded, _GATHERED + 8))
             for columns, first, runs in blocks.of(share):
                 _add_products(columns, first, blocks.rows, runs, gathered, grams)
             return grams[:, : self.width, : self.width]
@@ -125,24 +123,24 @@ def _gather(columns: Floats, first: int, rows: Ints, out: Floats) -> None:
 
 @kernel(_gather, reorder_sums=True)
 def _add_products(columns: Floats, first: int, rows: Ints, runs: Ints, x: Floats, grams: Floats) -> None:
-    """Add to the lower triangles, four columns by four, so that sixteen sums stay in registers."""
+    """Add to the lower triangles, four columns by three, so that the sums and their factors fit in 16 registers."""
     for run in range(len(runs)):
         out = grams[runs[run, 2]]
         for start in range(runs[run, 0], runs[run, 1], _GATHERED):
             some = rows[start : min(start + _GATHERED, runs[run, 1])]
             _gather(columns, first, some, x)
-            for j in range(0, len(x), 4):
-                for k in range(0, j + 4, 4):
-                    ap = aq = ar = at = bp = bq = br = bt = cp = cq = cr = ct = dp = dq = dr = dt = 0.0
+            for j in range(0, len(columns), 4):
+                for k in range(0, min(j + 4, len(columns)), 3):
+                    ap = aq = ar = bp = bq = br = cp = cq = cr = dp = dq = dr = 0.0
                     for i in range(len(some)):
                         a, b, c, d = x[j, i], x[j + 1, i], x[j + 2, i], x[j + 3, i]
-                        p, q, r, t = x[k, i], x[k + 1, i], x[k + 2, i], x[k + 3, i]
-                        ap, aq, ar, at = ap + a * p, aq + a * q, ar + a * r, at + a * t
-                        bp, bq, br, bt = bp + b * p, bq + b * q, br + b * r, bt + b * t
-                        cp, cq, cr, ct = cp + c * p, cq + c * q, cr + c * r, ct + c * t
-                        dp, dq, dr, dt = dp + d * p, dq + d * q, dr + d * r, dt + d * t
-                    for at_sum, total in enumerate((ap, aq, ar, at, bp, bq, br, bt, cp, cq, cr, ct, dp, dq, dr, dt)):
-                        out[j + at_sum // 4, k + at_sum % 4] += total
+                        p, q, r = x[k, i], x[k + 1, i], x[k + 2, i]
+                        ap, aq, ar = ap + a * p, aq + a * q, ar + a * r
+                        bp, bq, br = bp + b * p, bq + b * q, br + b * r
+                        cp, cq, cr = cp + c * p, cq + c * q, cr + c * r
+                        dp, dq, dr = dp + d * p, dq + d * q, dr + d * r
+                    for at, total in enumerate((ap, aq, ar, bp, bq, br, cp, cq, cr, dp, dq, dr)):
+                        out[j + at // 3, k + at % 3] += total
 
 
 @kernel(reorder_sums=True)

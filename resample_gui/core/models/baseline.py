@@ -14,7 +14,7 @@ from resample_gui.core.models.remarks import FitContext
 
 
 class Baseline(Model):
-    """Fit the training rows' mean, or their share of each class."""
+    """Predict the training rows' mean, or their share of each class."""
 
     label = "Baseline (ignores the predictors)"
     kind: Literal["baseline"] = "baseline"

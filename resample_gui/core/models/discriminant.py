@@ -95,9 +95,8 @@ class _Normals:
         centres = np.matvec(factors, self.means[splits])
         if factors.shape[1] == 1:
             # With one covariance the square of the row is the same in every class, and cancels.
-            scores = (centres @ factors[:, 0]) @ rows[..., 1:].transpose(0, 2, 1) - np.vecdot(centres, centres)[
-                ..., None
-            ] / 2
+            slopes, intercepts = centres @ factors[:, 0], -np.vecdot(centres, centres) / 2
+            scores = slopes @ rows[..., 1:].transpose(0, 2, 1) + intercepts[..., None]
         else:
             distances = rows[:, None, :, 1:] @ factors.transpose(0, 1, 3, 2) - centres[:, :, None]
             scores = np.einsum("skmp,skmp->skm", distances, distances) / -2

@@ -66,6 +66,8 @@ class Inputs:
 
     def __init__(self, train: Design, context: FitContext, rescale: bool = True) -> None:
         self.model_matrix = ModelMatrix(train, _Moved(train) if rescale else _Unchanged(train, 1), every_level=True)
+        # An estimator needs no intercept, unless it would otherwise have no column at all.
+        self.first = 1 if self.model_matrix.width > 1 else 0
         self.x, self.classes = self.matrix(train), train.classes
         if train.classes:
             self.seen, self.y = seen_classes(train)
@@ -75,7 +77,7 @@ class Inputs:
         self.seed = context.draws.of("estimator").key % 2**31
 
     def matrix(self, design: Design) -> Any:
-        return self.model_matrix.matrix(design)[:, self.model_matrix.width > 1 :]
+        return self.model_matrix.matrix(design)[:, self.first :]
 
     def question(self, feature: int, threshold: float) -> tuple[str, float | None, str]:
         """The predictor in a column of the matrix, and either the threshold in its own units or the column's level."""
@@ -117,7 +119,7 @@ class TreeInputs(Inputs):
     """In 32 bits, as a tree takes them, and sparse where most columns are the indicators of levels."""
 
     def matrix(self, design: Design) -> Any:
-        terms = self.model_matrix.terms[self.model_matrix.width > 1 :]
+        terms = self.model_matrix.terms[self.first :]
         if self.model_matrix.width < _SPARSE * design.filled():
             return np.concatenate([term.columns(design) for term in terms], dtype=np.float32).T
         from scipy.sparse import csc_array, hstack
@@ -142,7 +144,7 @@ class BoostingInputs(Inputs):
 
     def matrix(self, design: Design) -> Floats:
         parts, categorical = [], list[bool]()
-        for term in self.model_matrix.terms[self.model_matrix.width > 1 :]:
+        for term in self.model_matrix.terms[self.first :]:
             as_codes = isinstance(term, Indicators) and len(term.levels) > _MOST_INDICATORS
             parts.append(_codes(term, design) if isinstance(term, Indicators) and as_codes else term.columns(design))
             categorical += [as_codes] * len(parts[-1])

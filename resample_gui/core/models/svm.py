@@ -1,12 +1,13 @@
 """A support vector machine, from scikit-learn, on standardised predictors."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from resample_gui.core.arrays import Floats
+from resample_gui.core.arrays import Array, Floats
 from resample_gui.core.design.basis import Standardiser
 from resample_gui.core.design.design import Design
 from resample_gui.core.models.base import Model
@@ -14,6 +15,7 @@ from resample_gui.core.models.fits import Fit, SideBySide
 from resample_gui.core.models.remarks import UNDETERMINED, FitContext
 from resample_gui.core.models.scikit import Inputs
 from resample_gui.core.problems import InputError
+from resample_gui.core.running.runner import batch_size, in_turn
 from resample_gui.core.spec.declaration import Sweep
 from resample_gui.core.spec.markers import Labels, Rare, ShownWhen
 
@@ -88,6 +90,12 @@ class _StandardInputs(Inputs):
     def matrix(self, design: Design) -> Floats:
         x = np.clip(self.scaler.matrix(design), -1e100, 1e100)
         return x if x.shape[1] else np.zeros((design.rows, 1))
+
+    def answer(self, estimator: Any, x: Array) -> Floats:
+        """A few rows at a time, since each is set against thousands of support vectors and Stop must get between."""
+        step = batch_size(2e-10 * (self.x.size + 10 * len(self.x)), 1)
+        answer = partial(super().answer, estimator)
+        return np.concatenate(list(in_turn(answer, np.split(x, range(step, len(x), step)))), axis=1)
 
 
 def _estimator(inputs: Inputs, **settings: Any) -> Any:

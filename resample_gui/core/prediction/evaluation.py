@@ -91,10 +91,9 @@ class Evaluation:
 
     @property
     def seconds(self) -> float:
-        """Each shortcut takes about one plain fit to set up."""
-        return sum(
-            fit_seconds(model, self.comparison.design) for model in self.comparison.models
-        ) / 2 + self._cost.seconds * len(self.plan)
+        """Each shortcut takes about half a plain fit to set up."""
+        fits = sum(fit_seconds(model, self.comparison.design) for model in self.comparison.models)
+        return fits / 2 + self._cost.seconds * len(self.plan)
 
     @property
     def workload(self) -> Work:

@@ -151,10 +151,8 @@ class Scores:
         if not self.metric.is_root or self.metric.row_loss is None or large_folds:
             return self._spread_of(self.value(self.tested))
         # The delta method: a root varies by half as much, in proportion, as what is under it.
-        of_squares, roots = (
-            self._spread_of(self.tested[self.metric.row_loss[0]] / self.tested[ROWS]),
-            mean_of_known(self.repeats),
-        )
+        of_squares = self._spread_of(self.tested[self.metric.row_loss[0]] / self.tested[ROWS])
+        roots = mean_of_known(self.repeats)
         return np.where(roots == 0, 0, of_squares / (2 * roots))
 
     def _spread_of(self, by_fold: Floats) -> Floats:

@@ -111,9 +111,8 @@ def split_cost(model: Model, plan: Plan) -> Cost:
     """With its scoring, and the chance that a missed level forces a refit."""
     design = model.own(plan.design)
     refit = fit_seconds(model, design) * max(plan.training / design.rows, 0.4)
-    seconds, size = (
-        None if is_refitted(model, design) else _by_shortcut(model, replace(plan, design=design), refit)
-    ) or Cost(refit)
+    quicker = None if is_refitted(model, design) else _by_shortcut(model, replace(plan, design=design), refit)
+    seconds, size = quicker or Cost(refit)
     sizes = np.concatenate([[], *(np.bincount(column.values) for column in categories_of(design))])
     if (sizes := sizes[(sizes > 0) & (sizes < 200)]).size:
         missed = min(((1 - plan.training / design.rows) ** sizes).sum(), 1)

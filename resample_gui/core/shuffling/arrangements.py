@@ -139,5 +139,9 @@ def rearranging(values: Array, moved: Array, rows: Rows, what: str) -> Arrangeme
 
 def sign_flips(rows: Rows) -> Arrangements:
     units = Units.of(rows.table.rows, None if rows.groups is None else rows.groups.values)
+    return SignFlips(np.ones(len(units), np.uint8), units, swapping(rows))
+
+
+def swapping(rows: Rows) -> str:
     whose = "each row" if rows.groups is None else f'each group of "{rows.groups.name}"'
-    return SignFlips(np.ones(len(units), np.uint8), units, f"swapping the two columns at random in {whose}")
+    return f"swapping the two columns at random in {whose}"

@@ -8,6 +8,7 @@ from resample_gui.core.data.units import group_centres
 from resample_gui.core.estimators.spearman import Ranking
 from resample_gui.core.linalg.scaling import rounding_of
 from resample_gui.core.shuffling import in_time, studentized
+from resample_gui.core.shuffling.arrangements import swapping
 from resample_gui.core.shuffling.null import Null
 
 
@@ -26,11 +27,9 @@ def of_pairs(x: Floats, y: Floats, of: str, rows: Rows) -> Null:
         differences, rounding, test = np.sign(differences), 0.0, "Studentized sum of signs"
     if rows.times is not None:
         return in_time.of_level(differences, rows)
-    if rows.groups is None:
-        return studentized.of_signs(differences, rounding, "swapping the two columns at random in each row", test)
-    means = group_centres(differences, rows.groups.values, len(rows.groups.levels))
-    description = f'swapping the two columns at random in each group of "{rows.groups.name}"'
-    return studentized.of_signs(means, rounding, description, test)
+    if rows.groups is not None:
+        differences = group_centres(differences, rows.groups.values, len(rows.groups.levels))
+    return studentized.of_signs(differences, rounding, swapping(rows), test)
 
 
 def of_correlation(x: Floats, y: Floats, names: tuple[str, str], ranked: bool, rows: Rows) -> Null:

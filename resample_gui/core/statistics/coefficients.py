@@ -93,9 +93,9 @@ class Coefficients(Statistic):
         if dropped := sorted(basis.undetermined()):
             notes.append(
                 warning(
-                    f"{quoted(dropped)} is constant, has too few values, or follows from the other predictors. "
-                    "The terms "
-                    "that this leaves undetermined are left out of the fit. Remove the predictor, or lower the degree."
+                    f"{quoted(dropped)} is constant, has too few values, or follows from the other predictors. The "
+                    "terms that this leaves undetermined are left out of the fit. Remove the predictor, or lower the "
+                    "degree."
                 )
             )
         if levels := design.response.levels:

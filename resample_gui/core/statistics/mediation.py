@@ -52,18 +52,16 @@ class Mediation(Statistic):
 
     def _regression(self, table: Table, response: str, predictors: list[str], terms: list[str]) -> LinearCoefficients:
         """With only the coefficients of these terms."""
-        whole = Coefficients(response=response, predictors=(*predictors, *self.covariates), model=Linear()).estimator(
-            table
-        )
+        statistic = Coefficients(response=response, predictors=(*predictors, *self.covariates), model=Linear())
+        whole = statistic.estimator(table)
         if whole.basis.undetermined():
             raise InputError(
                 f"{quoted(sorted(whole.basis.undetermined()))} is constant or follows from the other columns, so the "
                 "paths cannot be told apart. Remove it.",
                 "mediators",
             )
-        return LinearCoefficients(
-            whole.basis, whole.design, whole.unscaling[[list(whole.names).index(term) for term in terms]]
-        ).named(*terms)
+        wanted = [list(whole.names).index(term) for term in terms]
+        return LinearCoefficients(whole.basis, whole.design, whole.unscaling[wanted]).named(*terms)
 
     def estimator(self, table: Table) -> Paths:
         for name, field in [(self.response, "response"), *((name, "mediators") for name in self.mediators)]:

@@ -93,7 +93,7 @@ class FirstOrder:
             leverages, directions = np.linalg.eigh(grams[:, :-1, :-1])
             sole, along = (leverages > 1 - _SOLE)[..., None], directions.transpose(0, 2, 1) @ self.estimands.T
             lost += np.square(along * sole).sum(axis=(0, 1))
-            # A group's term is readingᵀ (I − its cross-products)^−½ basisᵀ residuals.
+            # A group's term is estimandᵀ (I − its cross-products)^−½ basisᵀ residuals.
             inflated = directions @ np.where(sole, 0, along / np.sqrt(1 - leverages[..., None]))
             terms[at], together[at] = np.vecmat(grams[:, -1, :-1], inflated), np.vecmat(sums[at], inflated)
             explained[at] = grams[:, :-1, :-1] @ inflated

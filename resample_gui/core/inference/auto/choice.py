@@ -56,12 +56,8 @@ def _apart(sample: Sample, dependence: Dependence) -> Iterator[tuple[Estimator, 
     """Each estimator with the positions of its own rows, how those depend, and whether it is one of a family."""
     for estimator, positions in statistics_in(sample.estimator):
         if not isinstance(estimator, Family):
-            yield (
-                estimator,
-                positions,
-                dependence if len(positions) == sample.table.rows else dependence.take(positions),
-                False,
-            )
+            own = dependence if len(positions) == sample.table.rows else dependence.take(positions)
+            yield estimator, positions, own, False
             continue
         for member, rows in map(with_positions, estimator.parts):
             # One row stands for each whole group.
@@ -129,9 +125,8 @@ def _telling_rows(estimator: Estimator) -> float:
     """The rows behind its weakest part. For a count, that is twice those on the rarer side."""
     if isinstance(estimator, QuantileEstimator):
         return 2 * min(estimator.q, 1 - estimator.q) * estimator.rows
-    if (
-        x := estimator.positive if isinstance(estimator, Concordance) else counted.indicators_of(estimator)
-    ) is not None:
+    x = estimator.positive if isinstance(estimator, Concordance) else counted.indicators_of(estimator)
+    if x is not None:
         return 2 * min(float(x.sum()), len(x) - float(x.sum()))
     return min([estimator.rows, *map(_telling_rows, getattr(estimator, "parts", ()))])
 

@@ -87,9 +87,8 @@ class LinearFit(Fit):
         sums = np.tile(model_matrix.times(self.own, test), (len(names) + 1, 1, 1))
         for term, span in zip(model_matrix.terms, model_matrix.spans):
             if isinstance(term, Indicators):
-                sums[position.get(term.name, -1)] += term.times(self.own[:, span], donors) - term.times(
-                    self.own[:, span], test
-                )
+                effects = self.own[:, span]
+                sums[position.get(term.name, -1)] += term.times(effects, donors) - term.times(effects, test)
             else:
                 changes = self.own.T[span, :, None] * (term.columns(donors) - term.columns(test))[:, None]
                 np.add.at(sums, [position.get(owner, -1) for owner in term.owners], changes)

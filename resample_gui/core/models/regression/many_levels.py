@@ -98,10 +98,8 @@ def absorbed_least_squares(model_matrix: ModelMatrix, widths: Sequence[int], tra
 def fit_penalised(train: Design, penalties: Sequence[float], mix: float, context: FitContext) -> Fit:
     absorbed, origin = Absorbed(ModelMatrix(train, every_level=True), train), train.outcome.origin(train.y)
     loss = (Binomial if train.classes else Squares)(train.y[None] - origin)
-    descent, beta = (
-        LevelDescent(absorbed.rows, loss, np.ones(train.rows, bool)),
-        np.empty((len(penalties), absorbed.model_matrix.width)),
-    )
+    descent = LevelDescent(absorbed.rows, loss, np.ones(train.rows, bool))
+    beta = np.empty((len(penalties), absorbed.model_matrix.width))
     context.remark(UNDETERMINED, absorbed.owners(1 + np.flatnonzero(descent.spreads.rest[1:] == 0)))
     for position in np.argsort(penalties)[::-1].tolist():
         beta[position] = absorbed.beta(descent.minimise(penalties[position] * mix, penalties[position] * (1 - mix)))

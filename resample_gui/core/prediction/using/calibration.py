@@ -121,8 +121,5 @@ def _spread(plan: Plan, rows: Ints, influence: Floats) -> Spread:
         labels = design.groups.values if design.groups is not None else block_labels(plan)
         by_part, parts = np.bincount(labels, by_row), len(np.unique(labels[rows]))
         variance = max(variance, float(by_part @ by_part) * parts / max(parts - 1, 1))
-    return (
-        Spread(float(np.sqrt(variance * (_OVERLAP + _OVERLAP_OF_FEW / design.rows if len(plan) > 1 else 1))), parts - 1)
-        if parts > 1
-        else NO_SPREAD
-    )
+    overlap = _OVERLAP + _OVERLAP_OF_FEW / design.rows if len(plan) > 1 else 1
+    return Spread(float(np.sqrt(variance * overlap)), parts - 1) if parts > 1 else NO_SPREAD
