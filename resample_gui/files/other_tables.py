@@ -39,10 +39,8 @@ def second_table(analysis: Analysis, first: Table, path: Path | None = None) -> 
         table = _like(path, recipe, wanted, first)[1]
     except InputError as error:
         raise InputError(f'In "{splits.name}": {error}', "data") from None
-    return replace(
-        table,
-        problems=(*about_change(splits.fingerprint, splits.fingerprint and fingerprint(path), path), *table.problems),
-    )
+    changed = about_change(splits.fingerprint, fingerprint(path), path) if splits.fingerprint else []
+    return replace(table, problems=(*changed, *table.problems))
 
 
 def new_rows(source: Any, recipe: Recipe, predictor: Predictor, first: Table) -> NewRows:

@@ -84,11 +84,8 @@ def write_project(project: Project, path: Path, with_data: bool = True) -> None:
     if len(project.analyses) > MOST_ANALYSES:
         raise InputError(f"A project holds up to {MOST_ANALYSES} analyses. Divide these among several.")
     data = project.data
-    methods, seconds = (
-        zip(*(with_second_copy(each.method, data.folder) for each in project.analyses))
-        if project.analyses
-        else ((), ())
-    )
+    copied = [with_second_copy(each.method, data.folder) for each in project.analyses]
+    methods, seconds = [method for method, _ in copied], [second for _, second in copied]
     index = {
         "format": FORMAT,
         "version": __version__,

@@ -209,7 +209,7 @@ class Commands:
 
     def _close(self) -> None:
         if (tab := self._session.tab) is not None:
-            self._session.change(self._session.workspace.without(tab.key))
+            self._session.remove(tab.key)
 
     def _step_tab(self, step: int) -> None:
         bar = self._parts.tabs.tabs

@@ -93,10 +93,8 @@ class Documents(QObject):
             lost = f'The data file "{data}" is no longer there.' if data else "This analysis names no data file."
             if not messages.ask(self._window, f"{lost} Do you want to locate it?", "Locate…"):
                 return
-            data, located = (
-                messages.data_to_open(self._window, "Locate the data"),
-                True,
-            )
+            data = messages.data_to_open(self._window, "Locate the data")
+            located = True
         if data is not None and self.may_discard():
             reading = analysis.reading.chosen
             self._session.open(DataOpening(path=data, reading=reading, analysis=analysis, file=file, unsaved=located))

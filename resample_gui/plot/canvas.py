@@ -55,9 +55,8 @@ class Canvas(pg.GraphicsView):
         """Give the text the room it needs and the panels the rest."""
         inner = max(width - 2 * _PAD, _NARROWEST)
         title = wrapped(chart.title, inner, max(int(height / 4 / LINE), 1), bold=True)
-        marks = [*chart.marks, *(mark for panel in chart.panels for mark in panel.marks)]
         top = _PAD + room_for(title) + LINE / 2
-        legend_top = height - _PAD / 2 - self.legend.fit(marks if chart.legend else [], inner, height * 0.3)
+        legend_top = height - _PAD / 2 - self.legend.fit(chart.all_marks if chart.legend else [], inner, height * 0.3)
         self.grid.draw(QRectF(_PAD, top, inner, legend_top - top), width * 0.35, height * 0.3, style)
 
         centre, title_width = self.grid.plot_area.center().x(), widest(title, bold=True)

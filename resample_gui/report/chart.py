@@ -94,6 +94,22 @@ class Texts(Mark):
     texts: Sequence[str]
 
 
+def fields_along(mark: Mark, side: str) -> tuple[str, ...]:
+    """The fields that hold a mark's positions along the x or the y axis."""
+    match mark:
+        case Line() | Points() | Texts():
+            return (side,)
+        case Boxes():
+            return ("left", "right") if side == "x" else ("bottom", "top")
+        case Band(upright=upright):
+            return ("x",) if upright == (side == "x") else ("low", "high")
+        case Intervals(upright=upright):
+            return ("at",) if upright == (side == "x") else ("low", "high")
+        case Rule(upright=upright) if upright == (side == "x"):
+            return ("at",)
+    return ()
+
+
 @dataclass(frozen=True)
 class Axis:
     """`limits`, `ticks` and the marks are in the data's units, on a log axis too.
@@ -179,3 +195,7 @@ class Chart:
     square: bool = False
     traces: Sequence[Trace] = ()
     layout: Literal["curves", "list", "histogram", "rows", "columns", "none"] = "none"
+
+    @property
+    def all_marks(self) -> list[Mark]:
+        return [*self.marks, *(mark for panel in self.panels for mark in panel.marks)]

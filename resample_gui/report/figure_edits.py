@@ -22,6 +22,7 @@ from resample_gui.report.chart import (
     Points,
     Rule,
     Texts,
+    fields_along,
 )
 from resample_gui.report.content import Report
 
@@ -64,14 +65,10 @@ class FigureEdits(FrameEdits):
     order: tuple[str, ...] = ()
 
 
-def _all_marks(chart: Chart) -> list[Mark]:
-    return [*chart.marks, *(mark for panel in chart.panels for mark in panel.marks)]
-
-
 def _layer_namer(chart: Chart) -> Callable[[Mark], str]:
     """A mark with no label of its own goes with the one labelled mark of its colour, as error bars do with a curve."""
     labels: dict[Colour, set[str]] = {}
-    for mark in _all_marks(chart):
+    for mark in chart.all_marks:
         if mark.label:
             labels.setdefault(mark.colour, set()).add(mark.label)
 
@@ -85,7 +82,7 @@ def _layer_namer(chart: Chart) -> Callable[[Mark], str]:
 def layers_of(chart: Chart) -> dict[str, Colour]:
     """Each layer's name and colour, from the first drawn to the last."""
     name, layers = _layer_namer(chart), dict[str, Colour]()
-    for mark in _all_marks(chart):
+    for mark in chart.all_marks:
         layers.setdefault(name(mark), mark.colour)
     return layers
 
@@ -136,7 +133,7 @@ def edited(chart: Chart, edits: FigureEdits | None) -> Chart:
             y=panel.y and _axis(panel.y, own.y, "y", panel.marks),
         )
 
-    every = _all_marks(chart)
+    every = chart.all_marks
     return replace(
         chart,
         title=chart.title if edits.title is None else edits.title,
@@ -158,22 +155,6 @@ def _colour(layer: str, mark: Mark, edits: FigureEdits) -> Colour:
     return edits.colours.get(layer) or edits.colours.get(follows) or mark.colour
 
 
-def _fields_along(mark: Mark, side: str) -> tuple[str, ...]:
-    """The fields that hold a mark's positions along the x or the y axis."""
-    match mark:
-        case Line() | Points() | Texts():
-            return (side,)
-        case Boxes():
-            return ("left", "right") if side == "x" else ("bottom", "top")
-        case Band(upright=upright):
-            return ("x",) if upright == (side == "x") else ("low", "high")
-        case Intervals(upright=upright):
-            return ("at",) if upright == (side == "x") else ("low", "high")
-        case Rule(upright=upright) if upright == (side == "x"):
-            return ("at",)
-    return ()
-
-
 def _places(axis: Axis, edits: AxisEdits) -> Ints | None:
     """The new place of each category."""
     if not edits.order or not (names := categories_of(axis)):
@@ -183,7 +164,7 @@ def _places(axis: Axis, edits: AxisEdits) -> Ints | None:
 
 
 def _moved(mark: Mark, side: str, places: Ints | None) -> Mark:
-    if places is None or isinstance(mark, Rule) or not (fields := _fields_along(mark, side)):
+    if places is None or isinstance(mark, Rule) or not (fields := fields_along(mark, side)):
         return mark
     values = np.broadcast_arrays(*(np.asarray(getattr(mark, field), float) for field in fields))
     category = np.clip(np.nan_to_num(np.mean(values, axis=0)).round(), 0, len(places) - 1).astype(int)
@@ -193,7 +174,7 @@ def _moved(mark: Mark, side: str, places: Ints | None) -> Mark:
 
 def _extent(marks: Sequence[Mark], side: str, log: bool) -> tuple[float, float] | None:
     values = np.concatenate(
-        [[], *(np.ravel(getattr(mark, field)) for mark in marks for field in _fields_along(mark, side))]
+        [[], *(np.ravel(getattr(mark, field)) for mark in marks for field in fields_along(mark, side))]
     )
     values = values[np.isfinite(values) & (values > 0)] if log else values[np.isfinite(values)]
     if not len(values):

@@ -6,17 +6,26 @@ from resample_gui.core.methods.model_score import ModelScore
 from resample_gui.core.methods.permutation import FamilyResult, PermutationResult
 from resample_gui.core.prediction.comparison import told_apart
 from resample_gui.core.problems import counted
-from resample_gui.core.rounding import number, upper_bound
+from resample_gui.core.rounding import number
 from resample_gui.core.shuffling.p_values import SIGNIFICANT
 from resample_gui.report.chart import Axis, Chart, Mark, Rule, Trace, as_span
-from resample_gui.report.content import Cell, Grid, KeyFigure, Report
+from resample_gui.report.content import Cell, Grid, Report
 from resample_gui.report.estimation import family
 from resample_gui.report.estimation.bootstrap import replicates_sheet
 from resample_gui.report.estimation.estimands import family_phrase, statistic_phrase
 from resample_gui.report.histogram import Histogram
 from resample_gui.report.model_names import model_phrase
 from resample_gui.report.prediction.findings import task
-from resample_gui.report.wording import capital, error_figure, figure, p_figure, p_phrase, provenance, whole
+from resample_gui.report.wording import (
+    arrangements,
+    capital,
+    error_figure,
+    figure,
+    p_figure,
+    p_phrase,
+    provenance,
+    whole,
+)
 
 _MOST_LINES = 8
 _SIDES = {"two_sided": "two-sided", "less": "one-sided, for smaller values", "greater": "one-sided, for larger values"}
@@ -24,15 +33,9 @@ _SIDES = {"two_sided": "two-sided", "less": "one-sided, for smaller values", "gr
 
 def report(result: PermutationResult, focus: int | None, full: bool, along: str | None) -> Report:
     entry, sides, test = result.entries[0], _SIDES[result.alternative], result.null.test
-    (name, subject), p_value, p = _names(result), p_figure(entry.p_value), p_phrase(entry.p_value)
-    if entry.p_value is not None and entry.p_value <= result.least_p_value:
-        p_value = KeyFigure(f"≤ {upper_bound(result.least_p_value)}", entry.p_value)
-        p = f"p {p_value}"
-    how = (
-        f"all {counted(result.total, 'possible arrangement')}"
-        if result.exact
-        else counted(result.done, "random arrangement")
-    )
+    name, subject = _names(result)
+    p_value, p = p_figure(entry.p_value, result.least_p_value), p_phrase(entry.p_value, result.least_p_value)
+    how = arrangements(result.total if result.exact else result.done, result.exact)
     estimate = "undefined" if entry.estimate is None else number(entry.estimate)
     headline = f"{capital(subject)} is {estimate}.{_adjusted(result)}"
     results = f"With n = {result.rows_used:,}, {subject} was {estimate}.{_adjusted(result)}"
@@ -72,11 +75,9 @@ def _test_phrase(test: str) -> str:
 
 
 def _null_distribution(result: PermutationResult, name: str, subject: str, how: str) -> Chart:
-    histogram, test, statistic = (
-        Histogram.of(result.replicates, result.total),
-        result.null.test,
-        result.method.statistic,
-    )
+    histogram = Histogram.of(result.replicates, result.total)
+    test = result.null.test
+    statistic = result.method.statistic
     what = (
         f"{result.name.partition(' of ')[0]} for {statistic.response}" if isinstance(statistic, ModelScore) else subject
     )
@@ -123,11 +124,9 @@ def family_report(result: FamilyResult, focus: int | None, full: bool, along: st
 
 
 def _maxima(result: FamilyResult, found: family.Compared) -> Chart:
-    histogram, scores, several = (
-        Histogram.of(result.test.maxima.values, result.total),
-        result.test.observed,
-        len(result.entries) > 1,
-    )
+    histogram = Histogram.of(result.test.maxima.values, result.total)
+    scores = result.test.observed
+    several = len(result.entries) > 1
     marks: list[Mark] = [histogram.bars(label="By chance")]
     for rank, at in enumerate(np.argsort(-scores)[:_MOST_LINES].tolist()):
         marks.append(

@@ -100,11 +100,9 @@ def _about_spread(result: SimulationResult, focus: int) -> str:
 
 
 def _results(result: SimulationResult, focus: int) -> str:
-    name, means, spreads = (
-        model_phrase(result.trials.first.candidates[focus]),
-        result.means[:, focus],
-        result.spreads[:, focus],
-    )
+    name = model_phrase(result.trials.first.candidates[focus])
+    means = result.means[:, focus]
+    spreads = result.spreads[:, focus]
     if result.done == 1:
         figures = [written(mean, decimals(means[TRUTH])) for mean in means]
     else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from resample_gui.core.methods.base import DataMethod
 from resample_gui.core.problems import counted, listed
 from resample_gui.core.result import Entry, Result, known
-from resample_gui.core.rounding import decimals, interval_decimals, p_value, written
+from resample_gui.core.rounding import decimals, interval_decimals, p_value, upper_bound, written
 from resample_gui.core.version import __version__
 from resample_gui.report.content import KeyFigure
 
@@ -23,15 +23,23 @@ def error_figure(error: float | None) -> KeyFigure:
     return figure(error, error)
 
 
-def p_figure(value: float | None) -> KeyFigure:
+def p_figure(value: float | None, least: float | None = None) -> KeyFigure:
+    """`least` is the smallest that a permutation test can give, which is only a bound."""
+    if value is not None and least is not None and value <= least:
+        return KeyFigure(f"≤ {upper_bound(least)}", value)
     return KeyFigure(p_value(value), known(value))
 
 
-def p_phrase(value: float | None) -> str:
+def p_phrase(value: float | None, least: float | None = None) -> str:
     """`p = 0.023` or `p < 0.0001`, and nothing where there is none."""
     if known(value) is None:
         return ""
-    return f"p {text}" if (text := p_value(value)).startswith("<") else f"p = {text}"
+    text = p_figure(value, least).text
+    return f"p {text}" if text.startswith(("<", "≤")) else f"p = {text}"
+
+
+def arrangements(count: int, exact: bool) -> str:
+    return f"all {counted(count, 'possible arrangement')}" if exact else counted(count, "random arrangement")
 
 
 def span_figures(estimate: float | None, low: float | None, high: float | None) -> list[KeyFigure]:

@@ -95,6 +95,9 @@ def through_window(method: dict[str, Any], shape: Shape) -> float:
     deadline = time.perf_counter() + MOST_SECONDS
     own.session.set_field(("seed",), 2)
     seconds, gap = watch(own.session.run.start, lambda: own.idle() or time.perf_counter() > deadline)
+    if not own.idle():
+        own.session.stop()
+        raise Stopped
     if gap > 0.25:
         print(f"The window paused for {gap:.2f} s in the next job.")
     return seconds

@@ -78,10 +78,8 @@ class CurveProblem:
         for _ in range(most_steps):
             checkpoint()
             if free is not None:
-                gradient, gram = (
-                    gradient * free[active],
-                    np.where(free[active, None] & free[active, :, None], gram, identity),
-                )
+                gradient = gradient * free[active]
+                gram = np.where(free[active, None] & free[active, :, None], gram, identity)
             factors, determined = inverse_factors(gram, diagonal(gram), _WORST_CONDITION)
             step = solve(factors, gradient)
             arrived = (np.vecdot(step, gradient) <= tolerance**2 * self.noise) & np.isfinite(squares[active])

@@ -152,12 +152,10 @@ def _add_leverages(columns: Floats, inverse_factor: Floats, uses: Floats, whiten
             for i in range(size):
                 whitened[i] = 0.0
             for k in range(0, j + 1, 4):
-                a, b, c, d = (
-                    inverse_factor[j, k],
-                    inverse_factor[j, k + 1],
-                    inverse_factor[j, k + 2],
-                    inverse_factor[j, k + 3],
-                )
+                a = inverse_factor[j, k]
+                b = inverse_factor[j, k + 1]
+                c = inverse_factor[j, k + 2]
+                d = inverse_factor[j, k + 3]
                 p, q, r, t = columns[k], columns[min(k + 1, j)], columns[min(k + 2, j)], columns[min(k + 3, j)]
                 for i in range(size):
                     whitened[i] += a * p[first + i] + b * q[first + i] + c * r[first + i] + d * t[first + i]

@@ -204,9 +204,7 @@ def _newton_seconds(design: Design, degree: int) -> float:
 def _path_seconds(model: Penalised, design: Design) -> float:
     """For one split, once it has the standardised columns."""
     rows, width, equations = design.rows, design.terms(), design.classes if design.classes > 2 else 1
-    active, steps = (
-        min(rows, width) * equations,
-        (4 * len(model.penalty) + 25 if design.classes else 2 * len(model.penalty)),
-    )
+    active = min(rows, width) * equations
+    steps = 4 * len(model.penalty) + 25 if design.classes else 2 * len(model.penalty)
     step = _CALL / 8 + equations * rows * (_CELL + 8 * _PRODUCT * width)
     return steps * (step + _PRODUCT * active**2 * (rows + active) / 4)

@@ -36,16 +36,12 @@ class PredictDialog(QDialog):
         self.new: NewRows | None = None
         self._source: Path | None = None
         self.fields: dict[str, QLineEdit | Choice] = {}
-        self.about, self.answer, self.flags = (
-            Text("Fitting the model…", bold=True),
-            Text(scale=1.25),
-            Text(colour="accent"),
-        )
+        self.about = Text("Fitting the model…", bold=True)
+        self.answer = Text(scale=1.25)
+        self.flags = Text(colour="accent")
         self.summary, self.problems, self.table = Text(), ProblemList("About the new rows", 5), DataView()
-        self.choose, self.export = (
-            styled(button("Open a file of new rows…", self._choose), "primary"),
-            button("Export…", self._export),
-        )
+        self.choose = styled(button("Open a file of new rows…", self._choose), "primary")
+        self.export = button("Export…", self._export)
         self.tabs, self._form = QTabWidget(), QFormLayout()
         self._arrange()
         self._fitting, self._typed, self._reading, self._writing = lanes = [Lane(session) for _ in range(4)]

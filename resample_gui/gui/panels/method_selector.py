@@ -64,9 +64,8 @@ class MethodSelector(QWidget):
         if self._session.tab is not None and self._offered(choice):
             self._session.set_method(*choice)
             self._show()
-            lacks_file = self._session.draft.choice[1] == "test_file" and not self._session.draft.method["splits"].get(
-                "data"
-            )
+            draft = self._session.draft
+            lacks_file = draft.choice[1] == "test_file" and not draft.method["splits"].get("data")
             if lacks_file and (path := messages.data_to_open(self, "The file to test on")):
                 self._session.set_file(("method", "splits", "data"), path)
 

@@ -82,13 +82,10 @@ class ProjectBar(QWidget):
                     self.tabs.setTabIcon(number, wanted)
 
     def _closer(self, key: int) -> QToolButton:
-        closer = tool("", "close", partial(self._close, key), "Close this analysis. Undo brings it back.")
+        closer = tool("", "close", partial(self._session.remove, key), "Close this analysis. Undo brings it back.")
         closer.setFixedSize(24, 22)
         closer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return closer
-
-    def _close(self, key: int) -> None:
-        self._session.change(self._session.workspace.without(key))
 
     def _choose(self, position: int) -> None:
         self._session.show(self.tabs.tabData(position))

@@ -50,10 +50,8 @@ class ResultsPanel(QWidget):
         self._offered: Fix | None = None
         self._tables, self.splitter = QStackedWidget(), QSplitter(Qt.Orientation.Vertical)
         self._arrange()
-        self.veil, self._grey = (
-            Veil(self, lambda: session.run.start()),
-            QTimer(self, singleShot=True, interval=_GREY_MS),
-        )
+        self.veil = Veil(self, lambda: session.run.start())
+        self._grey = QTimer(self, singleShot=True, interval=_GREY_MS)
         self.banner, self._waited = self.veil.reasons, False
         for tabs in (self.plot_tabs, self.table_tabs):
             tabs.currentChanged.connect(self._show_tabs)

@@ -193,6 +193,9 @@ class Session(QObject):
     def add(self, draft: Draft) -> None:
         self.change(self.workspace.with_new(Tab(next(self._keys), draft)))
 
+    def remove(self, key: int) -> None:
+        self.change(self.workspace.without(key))
+
     def add_after_step(self, step: Values, draft_for: Callable[[Table], Draft]) -> None:
         """A step that prepares the table and a new analysis of what it gives, which Undo takes back together."""
         steps, key = as_recipe(None, [*self.workspace.prepare, step]).plain_steps, next(self._keys)

@@ -150,7 +150,7 @@ def _filled(
 
 
 def sidebar(content: QLayout) -> QScrollArea:
-    """The down at the left of a page."""
+    """The column at the left of a page."""
     inner, area = styled(QWidget(), "side"), styled(QScrollArea(), "side")
     inner.setLayout(content)
     area.setWidget(inner)

@@ -129,7 +129,10 @@ class GridView(CompactView):
             self.scrollToTop()
         self._fill(grid)
         chooses = grid.follows_focus and len(grid.rows) > 1
-        self.selectRow(focus) if chooses else self.clearSelection()
+        if chooses:
+            self.selectRow(focus)
+        else:
+            self.clearSelection()
         self.setToolTip("Click a row to show it in the plots." if chooses else "")
         self.blockSignals(False)
 

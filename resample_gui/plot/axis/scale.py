@@ -1,7 +1,7 @@
 """From the data's units to the coordinates of pyqtgraph's view box."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from resample_gui.core.arrays import Floats, Mask
 from resample_gui.plot.axis.dates import DAY
-from resample_gui.report.chart import Axis, Band, Boxes, Intervals, Line, Mark, Points, Rule, Texts
+from resample_gui.report.chart import Axis, Boxes, Mark, fields_along
 
 # The least and the greatest coordinate in view.
 Span = tuple[float, float]
@@ -83,7 +83,8 @@ def _along(axis: Axis, values: ArrayLike) -> Floats:
 
 
 def _covering(axis: Axis, marks: Sequence[Mark], direction: int) -> Span:
-    values = np.concatenate([[], *(_along(axis, part) for mark in marks for part in _reach(mark, direction))])
+    positions = (getattr(mark, name) for mark in marks for name in fields_along(mark, "xy"[direction]))
+    values = np.concatenate([[], *(_along(axis, each) for each in positions)])
     values = values[np.isfinite(values)].clip(-HUGE, HUGE)
     if not values.size:
         return 0.0, 1.0
@@ -106,18 +107,3 @@ def _widened(axis: Axis, low: float, high: float) -> Span:
     else:
         half = abs(low) / 10
     return low - half, high + half
-
-
-def _reach(mark: Mark, direction: int) -> Iterator[ArrayLike]:
-    """The mark's coordinates along x (direction 0) or y (1)."""
-    match mark:
-        case Line() | Points() | Texts():
-            yield (mark.x, mark.y)[direction]
-        case Boxes():
-            yield from ((mark.left, mark.right), (mark.bottom, mark.top))[direction]
-        case Band():
-            yield from (mark.low, mark.high) if mark.upright == bool(direction) else (mark.x,)
-        case Intervals():
-            yield from (mark.low, mark.high) if mark.upright == bool(direction) else (mark.at,)
-        case Rule() if mark.upright != bool(direction):
-            yield mark.at

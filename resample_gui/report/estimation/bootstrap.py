@@ -36,10 +36,8 @@ from resample_gui.report.wording import (
 
 def report(result: BootstrapResult, focus: int | None, full: bool, along: str | None) -> Report:
     names, method, estimands = result.names, result.method, estimands_of(result.method, result.sample)
-    focus, kind = (
-        estimand_in_focus(focus, estimands),
-        "" if method.interval == "auto" else f"{INTERVALS[method.interval]} ",
-    )
+    focus = estimand_in_focus(focus, estimands)
+    kind = "" if method.interval == "auto" else f"{INTERVALS[method.interval]} "
     interval, regression = f"{percent(method.level)} {kind}interval", drawn_regression(result)
     families = list(family.families_of(result, estimands, interval))
     shown = next((each for each in families if each.family is estimands[focus].inner), None)
@@ -140,10 +138,8 @@ def _results(result: BootstrapResult) -> Grid:
     level, failures = percent(result.method.level), any(entry.failed for entry in result.entries)
     headers = ["Statistic", "Estimate", "Standard error", f"{level} low", f"{level} high", "Mean of replicates", "Bias"]
     # The finding names the interval, which is enough where they all have the same.
-    several, rows = (
-        len({entry.words["interval"] for entry in result.entries}) > 1 and bool(result.choice),
-        list[list[Cell]](),
-    )
+    several = len({entry.words["interval"] for entry in result.entries}) > 1 and bool(result.choice)
+    rows = list[list[Cell]]()
     for entry in result.entries:
         places, values = entry_decimals(entry), (entry.estimate, entry.se, entry.low, entry.high, entry.more["mean"])
         row: list[Cell] = [entry.name, *(figure_to(value, places) for value in values), _bias(entry, places)]

@@ -6,15 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from resample_gui.core.methods.bootstrap_result import BootstrapResult
-from resample_gui.core.problems import counted, listed
+from resample_gui.core.problems import listed
 from resample_gui.core.result import Entry, known
-from resample_gui.core.rounding import decimals, number, percent, upper_bound, written
+from resample_gui.core.rounding import decimals, number, percent, written
 from resample_gui.core.shuffling.adjusted import FamilyTest
 from resample_gui.core.statistics.contrasts import Family
 from resample_gui.report.content import Cell, Grid, KeyFigure
 from resample_gui.report.estimation.estimands import Estimand, statistic_phrase
 from resample_gui.report.estimation.family_chart import cell_centres, effect_title
-from resample_gui.report.wording import capital, entry_decimals, figure_to, p_figure, p_phrase, whole, with_interval
+from resample_gui.report.wording import (
+    arrangements,
+    capital,
+    entry_decimals,
+    figure_to,
+    p_figure,
+    p_phrase,
+    whole,
+    with_interval,
+)
 
 _MOST_IN_HEADLINE, _MOST_IN_RESULTS = 2, 20
 
@@ -66,12 +75,10 @@ class Compared:
         return {self.excludes(entry), self.rejects(entry.p_value)} - {None} == {True}
 
     def p_figure(self, value: float | None) -> KeyFigure:
-        if value is not None and self.test and value <= self.test.least_p_value:
-            return KeyFigure(f"≤ {upper_bound(self.test.least_p_value)}", value)
-        return p_figure(value)
+        return p_figure(value, self.test.least_p_value if self.test else None)
 
     def p_phrase(self, value: float | None) -> str:
-        return f"p {text}" if (text := self.p_figure(value).text).startswith("≤") else p_phrase(value)
+        return p_phrase(value, self.test.least_p_value if self.test else None)
 
     def value(self, entry: Entry) -> str:
         adjusted = "adjusted " if len(self.entries) > 1 and entry.p_value is not None else ""
@@ -140,10 +147,8 @@ def _disagreement(found: Compared) -> str:
         if found.test and not found.rejects(found.test.least_p_value):
             return f"{start}, since shuffling so few values cannot give a small p-value."
         return f"{start}. They come by different routes, so take the evidence as borderline."
-    overall, any_one = (
-        found.rejects(found.overall_p_value),
-        any(found.rejects(entry.p_value) for entry in found.entries),
-    )
+    overall = found.rejects(found.overall_p_value)
+    any_one = any(found.rejects(entry.p_value) for entry in found.entries)
     if overall is None or overall == any_one:
         return ""
     if overall and found.family.statistic.against is not None:
@@ -181,8 +186,7 @@ def methods(found: Compared, level_of_each: float | None = None, by_shuffles: bo
     if family.arms.matched:
         sentences.append(f"Values were matched by {family.unit}.")
     if test is not None:
-        count = len(test.replicates)
-        how = f"all {counted(count, 'possible arrangement')}" if test.listed else counted(count, "random arrangement")
+        how = arrangements(len(test.replicates), test.listed)
         what = "studentized differences" if test.null.test else "differences"
         sentences.append(
             f"P-values come from a permutation test of the {what} over {how}, made by "

@@ -84,9 +84,7 @@ def _behind(result: BootstrapResult, groups: Sequence[Estimand], places: Sequenc
     if first.statistic.kind not in _ON_THE_DATAS_SCALE:
         return []
     if first not in _SWARMS:
-        column, most = (
-            result.sample.table.column(first.statistic.uses()[0][0]),
-            min(_MOST_POINTS // len(groups), MOST_IN_SWARM),
-        )
+        column = result.sample.table.column(first.statistic.uses()[0][0])
+        most = min(_MOST_POINTS // len(groups), MOST_IN_SWARM)
         _SWARMS[first] = swarmed([group.own(column.values)[some_rows(group.rows, most)] for group in groups], places)
     return [as_points(*_SWARMS[first], "faint", "Rows", len(groups))]

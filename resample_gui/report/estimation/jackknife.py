@@ -18,11 +18,9 @@ from resample_gui.report.wording import capital, dependence, figure, figure_to, 
 
 
 def report(result: JackknifeResult, focus: int | None, full: bool, along: str | None) -> Report:
-    entries, names, estimands = (
-        result.entries,
-        result.sample.estimator.names,
-        estimands_of(result.method, result.sample),
-    )
+    entries = result.entries
+    names = result.sample.estimator.names
+    estimands = estimands_of(result.method, result.sample)
     focus = estimand_in_focus(focus, estimands)
     entry, influential, estimand = entries[focus], result.influential(focus, 10), estimands[focus]
     unit = "row" if result.leaving.units.are_rows else "group" if result.method.group_by else "block"

@@ -127,6 +127,6 @@ class _Cells:
         first, *second = (self._spell(each, column) for each in node.arguments)
         if second:
             return f"({first}{node.name}{second[0]})"
-        return {"beyond": f"MAX({first},0)", "log2": f"LOG({first},2)"}.get(
-            node.name
-        ) or f"{_FUNCTIONS[node.name]}({first})"
+        if node.name == "beyond":
+            return f"MAX({first},0)"
+        return f"LOG({first},2)" if node.name == "log2" else f"{_FUNCTIONS[node.name]}({first})"

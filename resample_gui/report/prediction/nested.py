@@ -96,10 +96,8 @@ def _results(result: NestedResult) -> str:
 def _curve(result: NestedResult) -> Chart:
     scores, nested = result.scores, result.scores.estimates[-1]
     title = f"Each candidate's plain score for {result.method.response}, and the nested estimate"
-    chart, label = (
-        error_chart({result.study.splits: scores}, False, title),
-        f"Nested, {written(nested, _decimals(result))}",
-    )
+    chart = error_chart({result.study.splits: scores}, False, title)
+    label = f"Nested, {written(nested, _decimals(result))}"
     upright = chart.layout == "list"
     chart = replace(chart, x=covering(chart.x, [nested])) if upright else replace(chart, y=covering(chart.y, [nested]))
     return replace(

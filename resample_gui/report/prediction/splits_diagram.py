@@ -19,7 +19,7 @@ def splits_diagram(plan: Plan) -> Chart:
     batch = plan.batch(range(count))
     columns, label = some_rows(rows, MOST_COLUMNS), "Row, in time order" if plan.design.times else "Row"
     width = rows / len(columns)
-    if plan.tested < 2 * width and not plan.counted and rows > 2 * MOST_STRIPS and plan.tested < 3:
+    if plan.tested < min(2 * width, 3) and not plan.counted and rows > 2 * MOST_STRIPS:
         others = np.setdiff1d(np.arange(min(rows, 8 * MOST_STRIPS)), batch.rows)[:MOST_STRIPS]
         columns, width = np.concatenate([batch.rows, others]), 1
         label = f"{len(columns)} of the {rows:,} rows"
@@ -32,13 +32,9 @@ def splits_diagram(plan: Plan) -> Chart:
         np.array([np.isin(columns, batch.rows[batch.span(split)], kind="table") for split in range(count)]) & ~trains
     )
     what = "Fold" if within_repeat else "Resample" if plan.counted else "Repeat"
-    title = (
-        f"The first {count} of {len(plan):,} splits"
-        if count < len(plan)
-        else "The splits"
-        if count > 1
-        else "The split"
-    )
+    title = "The splits" if count > 1 else "The split"
+    if count < len(plan):
+        title = f"The first {count} of {len(plan):,} splits"
     marks = [_strips(trains, width, "training"), _strips(tests, width, "validation")]
     y = Axis(what, (0.4, count + 0.6), [(split, str(split)) for split in range(1, count + 1)], reversed=True)
     x = Axis(label, (0, width * len(columns)), whole_numbers=True)

@@ -53,6 +53,10 @@ class Words:
         return cls(codes, "\0".join(words).encode(errors="replace"), len(words))
 
     @classmethod
+    def one_each(cls, words: Sequence[str]) -> "Words":
+        return cls.of(np.arange(len(words)), words)
+
+    @classmethod
     def of_bytes(cls, cells: Array) -> "Words":
         """`cells` are UTF-8 of one length, each padded with at least one NUL."""
         characters = cells.view(np.uint8).reshape(len(cells), cells.itemsize)

@@ -287,4 +287,4 @@ def _without(cells: Cells, missing: tuple[str, ...]) -> Cells:
 
 @lru_cache(64)
 def _as_numbers(words: tuple[str, ...]) -> Floats:
-    return Numbers(Cells([Words.of(np.arange(len(words)), words)])).exact_values
+    return Numbers(Cells([Words.one_each(words)])).exact_values

@@ -126,7 +126,7 @@ class Body:
         for place in [place for place, found in enumerate(self.layout.classes) if found == "number"][:8]:
             words = [row[place] if place < len(row) else "" for row in tail[: index + 1]]
             pieces = [block.pieces[place] for block in self.blocks if block.rows]
-            cells = Cells([*pieces, Words.of(np.arange(len(words)), words)])
+            cells = Cells([*pieces, Words.one_each(words)])
             numbers = Numbers(cells)
             numbers.settle(self.reading.decimal or self.habits.decimal or ".")
             values = cells.spread(numbers.values)

@@ -3,8 +3,6 @@
 from collections import Counter
 from itertools import islice, zip_longest
 
-import numpy as np
-
 from resample_gui.core.spec.reading import DateOrder, Decimal
 from resample_gui.files.reader.cells.dates import Dates
 from resample_gui.files.reader.cells.numbers import Numbers
@@ -27,4 +25,4 @@ def habits_of(layout: Layout) -> Habits:
 
 
 def _as_cells(words: list[str]) -> Cells:
-    return Cells([Words.of(np.arange(len(words)), words)])
+    return Cells([Words.one_each(words)])
