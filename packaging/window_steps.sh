@@ -25,6 +25,8 @@ focus() { xdotool windowactivate "$(shown "$1" | tail -n 1)"; sleep 0.5; }
 answer() { window "$1"; sleep 1; press Home shift+End; xdotool type "$work_typed$2"; press Return; sleep 1; focus 'Resample$'; }
 written() { for _ in {1..100}; do [ -s "$work/$1" ] && return; sleep 0.2; done; fail "$1 was not written"; }
 
+save_project() { press ctrl+s; answer 'Save the project' "$1"; written "$1"; sleep 1; }
+
 launch() {
     local started
     started=$(date +%s%3N)
@@ -76,7 +78,9 @@ long_fit() {
     launch "${work_typed}long.json"
     sleep 10
     stale='' method long-fit '300 trees,\|forest' ctrl+r
-    pgrep -f -- --multiprocessing-fork >/dev/null || fail "the long fit had no process of its own"
+    pgrep -f 'resample-gui.*--multiprocessing-fork' >/dev/null || fail "the long fit had no process of its own"
+    # A slow result that is not saved would raise a question on quitting.
+    save_project long.resample
     quit
 }
 
@@ -106,10 +110,8 @@ use_window() {
     written curve.png
     identify "$work/curve.png" >/dev/null || fail "the exported plot is no picture"
     sleep 1
-    press Escape ctrl+s
-    answer 'Save the project' cars.resample
-    written cars.resample
-    sleep 1
+    press Escape
+    save_project cars.resample
     quit
     # As a double click does.
     launch "${work_typed}cars.resample"
