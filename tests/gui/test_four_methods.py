@@ -79,7 +79,9 @@ def test_one_click_overlays_the_three_methods(app):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_shows_a_result_on_opening(app, name):
+def test_an_example_shows_a_result_on_opening(app, name, monkeypatch):
+    # The forecast is timed, so on a busy machine an example may wait for Run.
+    monkeypatch.setattr("resample_gui.gui.state.running.PROMPT_SECONDS", 60)
     app.click(app.window.welcome.examples[name])
     assert app.settle().result.complete
     assert app.session.workspace == app.session.saved

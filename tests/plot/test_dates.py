@@ -72,9 +72,9 @@ def test_zooming_in_goes_from_years_to_days(view, qapp):
 
 
 def test_an_upright_axis_shows_dates_too(view):
-    y = Axis(limits=(seconds("2021-11-01"), seconds("2022-02-10")), dates=True)
+    y = Axis(limits=(seconds("2021-11-01"), seconds("2022-04-10")), dates=True)
     view.show_chart(chart_of(title="", x=Axis(ticks=()), y=y))
-    assert texts(view) == ["Feb 2022", "Jan 2022", "Dec 2021", "Nov 2021"]
+    assert texts(view) == ["Apr 2022", "Mar 2022", "Feb 2022", "Jan 2022", "Dec 2021", "Nov 2021"]
 
 
 def test_dates_are_exported_as_text(qapp):
