@@ -19,7 +19,7 @@ export LANG=C.UTF-8 LC_ALL=C.UTF-8
 
 as_windows() { echo "Z:${1//\//\\}"; }
 # Python will not start under Wine if a standard stream is a plain file, so each is a pipe.
-# With random addresses, Wine now and then finds one that it needs taken, and the process never starts.
+# Debian's Wine has no preloader to reserve the addresses that it needs, so a heap placed at random could take one.
 piped() { : | setarch --addr-no-randomize wine "$@" 2>&1 | cat; }
 windows_python() { WINEPATH="$(as_windows "$python");$(as_windows "$python/Library/bin")" piped "$python/python.exe" "$@"; }
 start_app() { piped "$bundle/resample-gui.exe" "$@"; }
